@@ -1,0 +1,6 @@
+module.exports = {
+	...require('./dist/credentials/BctrlApi.credentials.js'),
+	...require('./dist/nodes/Bctrl/Bctrl.node.js'),
+	...require('./dist/nodes/Bctrl/BctrlToolTrigger.node.js'),
+	...require('./dist/nodes/Bctrl/BctrlTrigger.node.js'),
+};

@@ -1,0 +1,73 @@
+import { NodeConnectionTypes, NodeOperationError } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeType,
+	INodeTypeDescription,
+} from 'n8n-workflow';
+
+import { operationFields, operations } from './operations';
+import {
+	getInputFields,
+	searchBrowsers,
+	searchSecrets,
+	searchSpaces,
+	searchTools,
+} from './pickers';
+import { runItems } from './run/itemLoop';
+
+export class Bctrl implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'BCTRL Tool',
+		name: 'bctrl',
+		icon: { light: 'file:bctrl.svg', dark: 'file:bctrl.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
+		description: 'Provision and call the tools of BCTRL agents',
+		defaults: { name: 'BCTRL Tool' },
+		usableAsTool: {
+			replacements: {
+				// n8n appends "Tool".
+				displayName: 'BCTRL Agent',
+				description: 'Let an AI agent call or manage BCTRL tools',
+			},
+		},
+		inputs: [NodeConnectionTypes.Main],
+		outputs: [NodeConnectionTypes.Main],
+		credentials: [{ name: 'bctrlApi', required: true }],
+		properties: [
+			{
+				displayName: 'Resource',
+				name: 'resource',
+				type: 'options',
+				noDataExpression: true,
+				options: [
+					{ name: 'Tool', value: 'tool' },
+					{ name: 'Tool Call', value: 'toolCall' },
+				],
+				default: 'tool',
+			},
+			...operationFields,
+		],
+	};
+
+	methods = {
+		listSearch: { searchBrowsers, searchSecrets, searchSpaces, searchTools },
+		resourceMapping: { getInputFields },
+	};
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		const resource = this.getNodeParameter('resource', 0);
+		const name = this.getNodeParameter('operation', 0);
+		const operation = operations.find(
+			(each) => each.resource === resource && each.entry.value === name,
+		);
+		if (!operation) {
+			throw new NodeOperationError(this.getNode(), `'Operation' cannot be "${name}"`, {
+				description: `Choose one from the list. To send a request of your own, use the HTTP Request node with the BCTRL API credential.`,
+			});
+		}
+		return [await runItems(this, operation)];
+	}
+}

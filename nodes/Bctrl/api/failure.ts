@@ -1,0 +1,100 @@
+import type { NodeApiError } from 'n8n-workflow';
+
+import { isObject, parseOrUndefined } from '../json';
+import { Problem } from '../problem';
+import type { Transport } from './transport';
+import type { Reply } from './types';
+import { mismatchHint, readEnvelope } from './versions';
+
+/** Why one attempt at a request came to nothing. */
+export interface Failure {
+	problem: Problem;
+	/** Whether the same request may yet succeed. */
+	isTransient: boolean;
+	/** For a write: BCTRL decided against it, never looked at it, or may have applied it. */
+	outcome: 'refused' | 'unseen' | 'unknown';
+	retryAfterMs?: number;
+}
+
+const CHECK_BASE_URL = "Check that the credential's 'Base URL' is the address of BCTRL's API";
+const TRY_LATER = 'Try again later';
+
+const NEVER_CONNECTED = ['ECONNREFUSED', 'EAI_AGAIN', 'ENOTFOUND'];
+const BROKEN_CONNECTION =
+	/^(ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|E(HOST|NET)UNREACH|ENETDOWN|ERR_BAD_RESPONSE)/;
+
+export function failureOfError(error: unknown, transport: Transport): Failure {
+	if (error instanceof Problem) return { problem: error, isTransient: false, outcome: 'unseen' };
+	// n8n reports a system error's code as `httpCode`.
+	const { httpCode, messages, message } = error as NodeApiError;
+	const code = httpCode ?? '';
+	const reason = transport.mask(messages?.[0] ?? message);
+	return {
+		problem: new Problem(
+			`No reply from ${transport.connection.baseUrl}: ${reason}`,
+			`${CHECK_BASE_URL}, and that n8n can reach it`,
+		),
+		// A numeric code means that the reply began and then broke off.
+		isTransient: BROKEN_CONNECTION.test(code) || /^\d+$/.test(code),
+		outcome: NEVER_CONNECTED.includes(code) ? 'unseen' : 'unknown',
+	};
+}
+
+export function failureOfReply(reply: Reply, transport: Transport): Failure {
+	const status = reply.statusCode;
+	const problem = describe(reply, transport);
+	const code = problem.facts.code ?? '';
+	const isUnsettled = status < 300 || status >= 500 || status === 408 || /^idempotency/.test(code);
+	const isVerdict = code !== '' && ![401, 403, 429].includes(status);
+	const saysUnknown = /outcome_unknown|uncertain/.test(code);
+	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
+	return {
+		problem,
+		isTransient: mayPass && !saysUnknown,
+		outcome: isUnsettled || saysUnknown ? 'unknown' : isVerdict ? 'refused' : 'unseen',
+		retryAfterMs: retryAfterMs(reply),
+	};
+}
+
+function describe(reply: Reply, transport: Transport): Problem {
+	const { statusCode: httpStatus, headers } = reply;
+	const envelope = readEnvelope(parseOrUndefined(reply.body)) ?? {};
+	const [message, hint, code, requestId] = [
+		envelope.message,
+		envelope.hint,
+		envelope.code,
+		envelope.requestId ?? headers['bctrl-request-id'] ?? headers['x-request-id'],
+	].map((value) => (typeof value === 'string' ? transport.mask(value) : undefined));
+	const details = isObject(envelope.details) ? envelope.details : undefined;
+	const facts = { httpStatus, code, requestId, details };
+	const isRefusal = httpStatus >= 400 && httpStatus < 500;
+
+	if (httpStatus >= 300 && httpStatus < 400) {
+		return new Problem(
+			`The server redirects to ${transport.mask(headers.location ?? 'another address')}`,
+			"Redirects are not followed, to keep the key safe. Put the final address in the credential's 'Base URL'",
+			facts,
+		);
+	}
+	if (!message) {
+		const content = reply.body.trimStart().startsWith('<') ? 'an HTML page' : 'unexpected content';
+		return new Problem(
+			`The server answered ${httpStatus} with ${content} instead of BCTRL's JSON`,
+			httpStatus >= 500 ? TRY_LATER : CHECK_BASE_URL,
+			facts,
+		).with(isRefusal ? mismatchHint(transport.connection.version, reply) : '');
+	}
+	return new Problem(message, hint ?? (isRefusal ? '' : TRY_LATER), facts)
+		.with(httpStatus === 401 ? "Check the credential's 'API Key'" : '')
+		.with(isRefusal ? mismatchHint(transport.connection.version, reply) : '');
+}
+
+function retryAfterMs({ statusCode, headers }: Reply): number | undefined {
+	const header = headers['retry-after'];
+	if (!header) {
+		const reset = statusCode === 429 ? Number(headers['ratelimit-reset']) : 0;
+		return reset > 0 ? reset * 1000 : undefined;
+	}
+	const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+	return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}

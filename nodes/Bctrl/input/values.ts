@@ -1,0 +1,72 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { isObject } from '../json';
+import { Problem } from '../problem';
+import { isBlank, type Parser } from './scalars';
+
+type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
+
+/** Named values, read through parsers: a node's parameters for one item, a collection, or a pasted object. */
+export class Values {
+	/**
+	 * @param evaluate Resolves the expressions at a parameter path. Without it, all is literal.
+	 * @param constants Shared between items, so that a field without expressions is parsed once.
+	 */
+	constructor(
+		private readonly stored: Record<string, unknown>,
+		private readonly evaluate?: (path: string) => unknown,
+		private readonly constants = new Map<string, unknown>(),
+		private readonly prefix = '',
+	) {}
+
+	read<T>(field: Field, parse: Parser<T>): T {
+		const path = this.prefix + field.name;
+		if (this.constants.has(path)) return this.constants.get(path) as T;
+		const isDynamic = this.isDynamic(field);
+		const value = isDynamic ? this.evaluate?.(path) : this.stored[field.name];
+		const isLocator = field.type === 'resourceLocator' && isObject(value) && 'mode' in value;
+		const result = labelled(field.displayName, () => parse(isLocator ? value.value : value));
+		if (!isDynamic) this.constants.set(path, result);
+		return result;
+	}
+
+	/** Undefined when the field is absent or blank. */
+	optional<T>(field: Field, parse: Parser<T>): T | undefined {
+		return this.read(field, (value) => (isBlank(value) ? undefined : parse(value)));
+	}
+
+	/** The values inside a collection. */
+	group(field: Field): Values {
+		const stored = (this.stored[field.name] ?? {}) as Record<string, unknown>;
+		return new Values(stored, this.evaluate, this.constants, `${this.prefix}${field.name}.`);
+	}
+
+	/** Which of a locator's modes is chosen. */
+	mode(field: Field): unknown {
+		const stored = this.stored[field.name];
+		return isObject(stored) ? stored.mode : undefined;
+	}
+
+	isDynamic(field: Field): boolean {
+		return this.evaluate !== undefined && hasExpression(this.stored[field.name]);
+	}
+}
+
+/** Starts the message of any problem in `work` with the label of the field that it concerns. */
+export function labelled<T>(label: string, work: () => T): T {
+	try {
+		return work();
+	} catch (error) {
+		throw withLabel(label, Problem.from(error));
+	}
+}
+
+function withLabel(label: string, { message, hint }: Problem): Problem {
+	const joint = message.startsWith("'") ? ' > ' : ' ';
+	return new Problem(`'${label}'${joint}${message}`, hint);
+}
+
+function hasExpression(value: unknown): boolean {
+	if (typeof value === 'string') return value.startsWith('=');
+	return typeof value === 'object' && value !== null && Object.values(value).some(hasExpression);
+}

@@ -1,0 +1,47 @@
+import type { JsonObject, JsonValue } from 'n8n-workflow';
+
+export type JsonType = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
+
+export const isObject = (value: unknown): value is JsonObject =>
+	typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export function typeOf(value: unknown): JsonType {
+	if (value === null) return 'null';
+	return Array.isArray(value) ? 'array' : (typeof value as JsonType);
+}
+
+/** Undefined for text that is not JSON. */
+export function parseOrUndefined(text: string): JsonValue | undefined {
+	try {
+		return JSON.parse(text) as JsonValue;
+	} catch {
+		return undefined;
+	}
+}
+
+/** Equality in which the order of keys does not count. */
+export function sameJson(a: unknown, b: unknown): boolean {
+	if (Array.isArray(a) && Array.isArray(b)) {
+		return a.length === b.length && a.every((entry, index) => sameJson(entry, b[index]));
+	}
+	if (!isObject(a) || !isObject(b)) return a === b;
+	const keys = Object.keys(a);
+	return (
+		keys.length === Object.keys(b).length &&
+		keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
+	);
+}
+
+export const sameMembers = (a: string[], b: string[]): boolean =>
+	a.every((entry) => b.includes(entry)) && b.every((entry) => a.includes(entry));
+
+/** Gathers the values that several objects hold under each key. */
+export function valuesByKey(objects: JsonObject[]): Array<[string, JsonValue[]]> {
+	const groups = new Map<string, JsonValue[]>();
+	for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
+		const group = groups.get(key) ?? [];
+		group.push(value);
+		groups.set(key, group);
+	}
+	return [...groups];
+}

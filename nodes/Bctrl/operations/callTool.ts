@@ -1,0 +1,95 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { ToolCalls } from '../api/toolCalls';
+import type { ToolCall } from '../api/types';
+import { identifier, quote, type Parser } from '../input/scalars';
+import { fromList, readTarget, toolField } from '../locators';
+import { Problem } from '../problem';
+import { readPatience, waitFields } from './callFields';
+import { inputFields, readInput } from './callInput';
+import { optionsField, type Operation } from './operation';
+
+const browser: INodeProperties = {
+	displayName: 'Browser',
+	name: 'browser',
+	type: 'resourceLocator',
+	default: { mode: 'list', value: '' },
+	description: 'The running browser that the tool acts on, if it needs one',
+	typeOptions: { loadOptionsDependsOn: ['space.value'] },
+	modes: [
+		fromList('searchBrowsers'),
+		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. br_u3fQ…' },
+	],
+};
+
+const browserId: Parser<string> = (value) => {
+	const id = identifier(value);
+	if (id.startsWith('br_')) return id;
+	throw new Problem(
+		`cannot be ${quote(id)}`,
+		'Pick a browser, or enter its ID, which starts with "br_"',
+	);
+};
+
+const ENDINGS: Partial<Record<ToolCall['status'], [ending: string, hint: string]>> = {
+	failed: ['failed', ''],
+	canceled: ['was canceled', 'A retry does not start a canceled call again'],
+	unknown: [
+		'has an unknown outcome',
+		'It may have taken effect, so a retry does not start it again',
+	],
+};
+
+export const callTool: Operation = {
+	resource: 'tool',
+	entry: {
+		name: 'Call',
+		value: 'call',
+		action: 'Call tool',
+		description: 'Run a custom or built-in tool and get its result',
+	},
+	fields: [toolField, ...inputFields],
+	options: [browser, ...waitFields(true)],
+	// Calls cost money and often share one browser.
+	concurrency: 1,
+	async plan(values, { client, tools, logger }, item) {
+		const target = readTarget(values);
+		const calls = new ToolCalls(client, target.space);
+		const patience = readPatience(values, true);
+		const runtimeId = values.group(optionsField).optional(browser, browserId);
+		const input = await readInput(values, item, async () => await tools.get(target));
+
+		return {
+			async run(progress) {
+				const since = Date.now();
+				let call = progress.callId
+					? await calls.get(progress.callId)
+					: await calls.start(target, { input, runtimeId }, patience !== undefined, progress);
+				const callId = (progress.callId = call.id);
+				try {
+					if (patience) call = await calls.waitFor(call, patience, since);
+					// Only a call that is known to have failed may be started again.
+					if (call.status === 'failed') progress.callId = undefined;
+					assertNotEndedBadly(call);
+					return await calls.withResult(call);
+				} catch (error) {
+					throw Problem.from(error).with('', { callId });
+				} finally {
+					if (client.isStopped && !call.finishedAt) {
+						await new ToolCalls(client.forCleanUp(), target.space)
+							.cancel(callId, progress)
+							.catch(({ message }: Error) => logger.warn(`Could not cancel ${callId}: ${message}`));
+					}
+				}
+			},
+		};
+	},
+};
+
+function assertNotEndedBadly({ tool, status, error }: ToolCall): void {
+	const [ending, hint = ''] = ENDINGS[status] ?? [];
+	if (!ending) return;
+	throw new Problem(`The call of "${tool}" ${ending}: ${error?.message}`, hint, {
+		code: error?.code,
+	});
+}

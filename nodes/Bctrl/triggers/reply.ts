@@ -1,0 +1,33 @@
+import type { IDataObject, IExecuteFunctions, IRun } from 'n8n-workflow';
+
+/** The part of n8n's execution context that announces the end of a run. */
+interface WithRunHooks {
+	additionalData: {
+		hooks: { addHandler(name: 'workflowExecuteAfter', handler: (run: IRun) => unknown): void };
+	};
+}
+
+/**
+ * Replies to the caller once the run ends or parks. n8n's own "last node" mode answers a parked run
+ * with 200 and whatever item entered the Wait, and no public API tells a node that its run parked.
+ */
+export function replyWhenDone(context: IExecuteFunctions): void {
+	const { hooks } = (context as unknown as WithRunHooks).additionalData;
+	hooks.addHandler('workflowExecuteAfter', async (run) => {
+		await context.sendResponse({ ...replyTo(run), headers: {} });
+	});
+}
+
+function replyTo({ status, waitTill, data }: IRun): { statusCode: number; body: IDataObject } {
+	const failure = (message: string) => ({ statusCode: 500, body: { message } });
+	if (status === 'waiting' || waitTill) {
+		return failure('The workflow paused to wait, so it has no result yet. It will go on later.');
+	}
+	const { runData, lastNodeExecuted = '' } = data.resultData;
+	const lastRun = runData[lastNodeExecuted]?.at(-1);
+	// The reason stays in n8n, as it may quote data that the agent is not meant to see.
+	if (status !== 'success' || lastRun?.error) return failure('The workflow did not succeed');
+
+	const item = lastRun?.data?.main[0]?.[0];
+	return item ? { statusCode: 200, body: item.json } : failure('The workflow returned no item');
+}

@@ -1,0 +1,110 @@
+import type { IHookFunctions, INodeProperties, IWebhookFunctions } from 'n8n-workflow';
+import { createHash, randomBytes } from 'node:crypto';
+
+import { Client, newWriteLog } from '../api/client';
+import { Tools } from '../api/tools';
+import type { Target, Tool } from '../api/types';
+import { requireFeature } from '../api/versions';
+import { patchBody } from '../definition/bodies';
+import * as fields from '../definition/fields';
+import { description, timeoutMs, toolName, type Definition } from '../definition/settings';
+import { Values } from '../input/values';
+import { readSpace, spaceField } from '../locators';
+import { Problem, unlessMissing } from '../problem';
+import { inputForm, outputForm } from '../schema/schemaForm';
+import { isSameSecret, ownUrl } from './endpoint';
+
+/** n8n saves this for the published workflow, and starts a test with a blank one that it never saves. */
+interface Memory {
+	token?: string;
+	testTool?: Target;
+}
+
+export const servedToolFields: INodeProperties[] = [
+	spaceField,
+	fields.name,
+	fields.description,
+	...inputForm.fields,
+	...outputForm.fields,
+	fields.timeoutMs,
+];
+
+const memoryOf = (context: IHookFunctions | IWebhookFunctions): Memory =>
+	context.getWorkflowStaticData('node');
+
+export function hasToken(context: IWebhookFunctions): boolean {
+	const { token } = memoryOf(context);
+	const given = (context.getQueryData() as { token?: unknown }).token;
+	return Boolean(token) && typeof given === 'string' && isSameSecret(given, String(token));
+}
+
+export async function isToolCurrent(context: IHookFunctions): Promise<boolean> {
+	const { token } = memoryOf(context);
+	if (!token) return false;
+	const { client, target, definition } = await plan(context, token);
+	const tool = await new Tools(client).finder.find(target);
+	return Boolean(tool && pointsHere(context, tool) && !patchBody(tool, definition, client.version));
+}
+
+export async function publishTool(context: IHookFunctions): Promise<void> {
+	const memory = memoryOf(context);
+	memory.token ??= randomBytes(32).toString('hex');
+	const { client, target, definition } = await plan(context, memory.token);
+
+	const { tool } = await new Tools(client).upsert(target, definition, newWriteLog(), (existing) => {
+		if (pointsHere(context, existing)) return;
+		throw new Problem(
+			`The name "${existing.name}" belongs to another tool, which this workflow does not serve`,
+			"Choose another 'Name', or delete that tool in BCTRL first",
+		);
+	});
+	if (isTest(context)) memory.testTool = { ...target, ref: tool.id, isName: false };
+}
+
+/** The live tool stays, because agents refer to it and n8n does not say whether a republish follows. */
+export async function removeTestTool(context: IHookFunctions): Promise<void> {
+	const memory = memoryOf(context);
+	if (!memory.testTool) return;
+	const tools = new Tools(await Client.open(context));
+	const tool = await tools.finder.find(memory.testTool);
+	if (tool && pointsHere(context, tool)) {
+		await tools.delete(memory.testTool, newWriteLog()).catch(unlessMissing);
+	}
+	delete memory.testTool;
+}
+
+const isTest = (context: IHookFunctions): boolean => context.getMode() === 'manual';
+
+const pointsHere = (context: IHookFunctions, tool: Tool): boolean =>
+	tool.implementation?.url?.split('?')[0] === ownUrl(context);
+
+async function plan(
+	context: IHookFunctions,
+	token: string,
+): Promise<{ client: Client; target: Target; definition: Definition }> {
+	const client = await Client.open(context);
+	requireFeature(client.version, 'triggers');
+	const values = new Values(context.getNode().parameters, (path) => context.getNodeParameter(path));
+	const liveName = values.read(fields.name, toolName);
+	const name = isTest(context) ? testName(liveName, ownUrl(context)) : liveName;
+	return {
+		client,
+		target: { space: readSpace(values), ref: name, isName: true },
+		definition: {
+			name,
+			type: 'webhook',
+			url: `${ownUrl(context)}?token=${token}`,
+			// The node owns this tool, so a cleared description is cleared there too.
+			description: values.optional(fields.description, description) ?? '',
+			timeoutMs: values.optional(fields.timeoutMs, timeoutMs),
+			inputSchema: inputForm.read(values),
+			outputSchema: outputForm.read(values),
+		},
+	};
+}
+
+/** The same for each test of one node, so that a tool left over from a restart is reused. */
+function testName(name: string, url: string): string {
+	const suffix = createHash('sha256').update(url).digest('hex').slice(0, 6);
+	return `${name.slice(0, 188).replace(/[._-]$/, '')}.test-${suffix}`;
+}
