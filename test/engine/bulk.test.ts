@@ -1,0 +1,84 @@
+import { setUp } from '../support/engine';
+import { byName, named, webhookForm } from '../support/parameters';
+
+const get = { operation: 'get', tool: byName('={{ $json.name }}') };
+
+async function withTools(count: number) {
+	const { api, engine } = await setUp();
+	const inputSchema = { type: 'object', properties: {} };
+	for (const { name } of named(count)) api.seed(name, { inputSchema });
+	return { api, engine };
+}
+
+test.each([
+	[{}, 64],
+	[{ concurrency: 5 }, 5],
+	[{ concurrency: 500 }, 64],
+])('options %j keep at most %d requests in flight, and outputs in order', async (options, most) => {
+	const { api, engine } = await setUp();
+	// Holds every request until the limit is reached, and then answers the newest first.
+	const held: Array<() => void> = [];
+	const items = named(most * 2);
+	api.intercept = async () =>
+		await new Promise<void>((release) => {
+			if (held.unshift(release) === most)
+				setTimeout(() => held.splice(0).forEach((go) => go()), 50);
+		});
+
+	expect(await engine.output(webhookForm('create', { options }), { items })).toMatchObject(items);
+	expect(api.mostInFlight).toBe(most);
+});
+
+test('many tools are read from the list', async () => {
+	const { api, engine } = await withTools(1100);
+	const items = named(1000);
+	expect(await engine.output(get, { items })).toMatchObject(items);
+	expect(api.requests).toHaveLength(6);
+});
+
+test('syncing many unchanged tools reads the list and writes nothing', async () => {
+	const { api, engine } = await withTools(1000);
+	await engine.output(webhookForm('upsert'), { items: named(1000) });
+	expect(api.requests.map(({ method }) => method)).toEqual(Array(5).fill('GET'));
+});
+
+test.each([
+	[get, 1, 1],
+	[webhookForm('upsert', { description: 'new' }), 1, 2],
+	[get, 20, 20],
+	[get, 100, 101],
+])('a few items do not pay for a large Space: case %#', async (parameters, count, requests) => {
+	const { api, engine } = await withTools(5000);
+	expect(await engine.output(parameters, { items: named(count) })).toHaveLength(count);
+	expect(api.requests).toHaveLength(requests);
+});
+
+test('one tool is read once, however many items ask', async () => {
+	const { api, engine } = await withTools(1);
+	expect(await engine.output(get, { items: Array(100).fill(named(1)[0]) })).toHaveLength(100);
+	expect(api.requests).toHaveLength(1);
+});
+
+test('a key that may not list still reads', async () => {
+	const { api, engine } = await withTools(50);
+	api.intercept = ({ path }) => (path === '/v1/tools' ? { status: 403 } : undefined);
+	expect(await engine.output(get, { items: named(50) })).toMatchObject(named(50));
+});
+
+test('nothing is remembered from one execution to the next', async () => {
+	const { api, engine } = await withTools(50);
+	await engine.output(get, { items: named(50) });
+	api.tools.delete(api.stored('tool.n7')[0]);
+	expect(await engine.failure(get, { items: named(50) })).toMatch(/not found \[item 7\]/);
+});
+
+test.concurrent.each([true, false])(
+	'all succeed under a rate limit (announced: %s)',
+	async (announced) => {
+		const { api, engine } = await setUp();
+		api.limitWrites({ perSecond: 100, kind: 'window', announced });
+		expect(await engine.output(webhookForm('create'), { items: named(500) })).toHaveLength(500);
+		const refused = api.writes.filter(({ status }) => status === 429);
+		expect(refused.length).toBeLessThanOrEqual(announced ? 0 : 256);
+	},
+);

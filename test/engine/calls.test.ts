@@ -1,0 +1,275 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+import { until } from '../../scripts/n8n/service';
+import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
+import { first, outage } from '../support/faults';
+import { byId, byName, callWithJson, locate, mapped } from '../support/parameters';
+
+const call = callWithJson('shop.order');
+const toolCall = (operation, more = {}) => ({
+	resource: 'toolCall',
+	operation,
+	toolCallId: '={{ $json.call.id }}',
+	...more,
+});
+const never = async () => await new Promise(() => {});
+const ending = (status) => () =>
+	Promise.reject(Object.assign(new Error('Out of stock'), { status }));
+const ANY_JSON = [null, false, 0, '', '123', 'null', [], {}, { error: 'data' }];
+
+async function withTool(behaviour = (input) => input, inputSchema = {}) {
+	const { api, engine } = await setUp();
+	const tool = api.seed('shop.order', { inputSchema });
+	api.calls.behaviours.set('shop.order', behaviour);
+	return { api, engine, tool, started: () => Object.values(api.state.calls) };
+}
+
+describe('Call', () => {
+	test.concurrent('any JSON value works as a result, and none looks like a failure', async () => {
+		const { api, engine } = await withTool(({ value }) => value);
+		const items = ANY_JSON.toReversed().map((value) => ({ value }));
+		const output = await engine.output(call, { items, node: { ...RETRY, ...ERROR_OUTPUT } });
+
+		expect(output.map(({ result }) => result)).toEqual(ANY_JSON.toReversed());
+		expect([api.writes.length, api.mostInFlight]).toEqual([ANY_JSON.length, 1]);
+	});
+
+	test.concurrent('runs side by side when told to', async () => {
+		const { api, engine } = await withTool(() => until('all', () => api.writes.length === 5));
+		await engine.output({ ...call, options: { concurrency: 5 } }, { items: Array(5).fill({}) });
+		expect(api.mostInFlight).toBe(5);
+	});
+
+	test.concurrent('long-polls a slow call, within the limits of the API', async () => {
+		const { api, engine } = await withTool(() => delay(2500, 'late'));
+		const output = await engine.output({ ...call, options: { timeoutSeconds: 3600 } });
+
+		expect(output).toMatchObject([{ call: { status: 'succeeded' }, result: 'late' }]);
+		expect(api.requests.map(({ query }) => query.wait)).toEqual(['1', '30', undefined]);
+	});
+
+	test.concurrent('need not wait, and Get fetches the result later', async () => {
+		const { engine } = await withTool(() => delay(1000, 'late'));
+		const items = await engine.output({ ...call, options: { wait: false } });
+		expect(items).toEqual([{ call: expect.objectContaining({ status: 'running' }) }]);
+
+		const output = await engine.output(toolCall('get', { options: { wait: true } }), { items });
+		expect(output).toMatchObject([{ result: 'late' }]);
+	});
+
+	test.concurrent('a call that keeps no result gives none', async () => {
+		const { engine } = await withTool(() => undefined);
+		expect(await engine.output(call)).toEqual([
+			{ call: expect.objectContaining({ status: 'succeeded' }) },
+		]);
+	});
+
+	test.concurrent('passes the browser on to a built-in tool', async () => {
+		const { api, engine } = await setUp();
+		const { id } = api.state.browsers[0];
+		const options = { browser: locate('list', id) };
+		const output = await engine.output(callWithJson('browser.pages.list', { options }));
+		expect(output).toMatchObject([{ call: { runtimeId: id } }]);
+	});
+
+	test.concurrent.each([call, toolCall('get', { toolCallId: 'tc_1' })])(
+		'is refused on unversioned: $operation',
+		async (parameters) => {
+			const { api, engine } = await setUp({ version: 'unversioned' });
+			expect(await engine.failure(parameters)).toMatch(/"unversioned" does not support tool calls/);
+			expect(api.requests).toEqual([]);
+		},
+	);
+});
+
+describe('a call runs again only if it is known to have failed', () => {
+	test.concurrent.each([
+		['failed', 3, /failed: Out of stock \[item 0\].*tool.host_failed.*Tool call ID: tc_/],
+		['canceled', 1, /was cancelled: Out of stock/],
+		['unknown', 1, /unknown outcome.*may have taken effect/],
+	])('%s: %d starts in three tries', async (status, starts, expected) => {
+		const { engine, started } = await withTool(ending(status));
+		const run = await engine.run(call, { node: RETRY });
+		expect(`${run.error.message} ${run.error.description}`).toMatch(expected);
+		expect(run.status).toBe('error');
+		expect(started()).toHaveLength(starts);
+	});
+
+	test.concurrent.each([{}, ERROR_OUTPUT])('not one that succeeded beside it: %j', async (node) => {
+		const { engine, started } = await withTool(({ ok }) => ok || ending('failed')());
+		const items = 'onError' in node ? [{ ok: false }, { ok: true }] : [{ ok: true }, { ok: false }];
+		await engine.run(call, { items, node: { ...RETRY, ...node } });
+		expect(
+			started()
+				.map(({ input }) => input.ok)
+				.sort(),
+		).toEqual([false, false, false, true]);
+	});
+
+	test.concurrent('not when every reply of the first try was lost', async () => {
+		const { api, engine, started } = await withTool();
+		api.intercept = first(outage('lose'));
+		const inputJson = '={{ { at: $now.toMillis() } }}';
+		const output = await engine.output({ ...call, inputJson }, { node: RETRY });
+
+		expect(started()).toHaveLength(1);
+		expect(output).toMatchObject([{ result: started()[0].input }]);
+	});
+
+	test.concurrent('not when only its result could not be fetched', async () => {
+		const { api, engine, started } = await withTool();
+		api.intercept = first([{ status: 403 }], ({ path }) => path.endsWith('/result'));
+		expect(await engine.output(call, { node: RETRY })).toMatchObject([{ result: {} }]);
+		expect(started()).toHaveLength(1);
+	});
+
+	test.concurrent('not when the time ran out, and the error gives its ID', async () => {
+		const { engine, started } = await withTool(never);
+		const failure = await engine.failure(
+			{ ...call, options: { timeoutSeconds: 1 } },
+			{ node: RETRY },
+		);
+
+		expect(started()).toMatchObject([{ call: { status: 'running' } }]);
+		expect(failure).toContain(`${started()[0].call.id} is still running after 1 s`);
+	});
+});
+
+test.concurrent.each([1, 2])('Stop during request %d cancels the call at BCTRL', async (count) => {
+	const { api, engine, started } = await withTool(never);
+	const stopWhen = until('the request', () => api.requests.length >= count && started().length);
+	await engine.run(call, { items: [{}, {}], stopWhen });
+
+	await until('the cancellation', () => started()[0].call.finishedAt);
+	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);
+});
+
+describe('input from the form', () => {
+	const schema = {
+		type: 'object',
+		required: ['sku'],
+		properties: {
+			sku: { type: 'string' },
+			count: { type: 'integer', default: 1 },
+			gift: { type: 'boolean' },
+			note: { type: ['string', 'null'] },
+			size: { $ref: '#/$defs/size' },
+			tags: { type: 'array', items: { type: 'number' } },
+			address: { type: 'object' },
+		},
+		$defs: { size: { enum: [1, 2, 'large'] } },
+	};
+	const form = (input) => ({ operation: 'call', tool: byName('shop.order'), input });
+
+	test.concurrent.each([
+		[{ sku: 'a' }, { sku: 'a' }],
+		[
+			{ sku: '', count: 0, gift: false, note: null },
+			{ sku: '', count: 0, gift: false, note: null },
+		],
+		[{ sku: 'a', count: '', gift: null, note: '={{ $json.missing }}' }, { sku: 'a' }],
+		[
+			{ sku: '={{ 7 }}', count: ' 3', gift: 'TRUE', size: '2' },
+			{ sku: '7', count: 3, gift: true, size: 2 },
+		],
+		[
+			{ sku: '{"a":1}', tags: '1, 2', address: '{"a":1}' },
+			{ sku: '{"a":1}', tags: [1, 2], address: { a: 1 } },
+		],
+	])('%j is sent as %j', async (typed, sent) => {
+		const { engine } = await withTool(undefined, schema);
+		const [{ result }] = await engine.output(form(mapped(typed)));
+		expect(result).toEqual(sent);
+	});
+
+	test.concurrent.each([
+		[{}, /'Input' > 'sku' is empty/],
+		[{ sku: 'a', count: 1.5 }, /'count' cannot be 1.5.*expects integer/],
+		[{ sku: 'a', size: 'huge' }, /'size' cannot be "huge".*1 or 2 or "large"/],
+		[{ sku: 'a', address: '{"a":' }, /'address' is not valid JSON/],
+		[{ sku: '={{ $json }} ' }, /'sku' holds "\[object Object\]"/],
+	])('%j is refused before any call', async (typed, expected) => {
+		const { api, engine } = await withTool(undefined, schema);
+		expect(await engine.failure(form(mapped(typed)))).toMatch(expected);
+		expect(api.writes).toEqual([]);
+	});
+
+	test.concurrent("automatic mapping takes the item's fields that the tool names", async () => {
+		const { api, engine } = await withTool(undefined, schema);
+		const items = Array(3).fill({ sku: 'a', count: '2', row: 9 });
+		const output = await engine.output(form({ mappingMode: 'autoMapInputData', value: {} }), {
+			items,
+		});
+
+		expect(output.map(({ result }) => result)).toEqual(Array(3).fill({ sku: 'a', count: 2 }));
+		expect(api.requests.filter(({ path }) => path === '/v1/tools/shop.order')).toHaveLength(1);
+	});
+});
+
+describe('Tool Call', () => {
+	const ask = callWithJson('human.request');
+
+	test.concurrent('a question returns at once, and any JSON value answers it', async () => {
+		const { api, engine } = await setUp();
+		for (const answer of [
+			'={{ $json.value }}',
+			...ANY_JSON.map((value) => JSON.stringify(value)),
+		]) {
+			const values = answer.startsWith('=') ? ANY_JSON : [JSON.parse(answer)];
+			const asked = await engine.output(ask, { items: values.map(() => ({ prompt: 'Go?' })) });
+			expect(asked[0]).toEqual({ call: expect.objectContaining({ status: 'awaiting_input' }) });
+
+			const items = asked.map((each, index) => ({ ...each, value: values[index] }));
+			await engine.output(toolCall('respond', { answer }), { items });
+			expect(items.map(({ call }) => api.state.calls[call.id].result)).toEqual(values);
+		}
+	});
+
+	test.concurrent("text from an expression takes the type of the question's schema", async () => {
+		const { api, engine } = await setUp();
+		const question = { prompt: 'How many?', responseSchema: { type: 'number' } };
+		const items = await engine.output(ask, { items: [question] });
+		await engine.output(toolCall('respond', { answer: '={{ "123" }}' }), { items });
+		expect(api.writes.at(-1)?.body).toBe('123');
+	});
+
+	test.concurrent('a canceled or failed call is data for Get', async () => {
+		const { engine } = await setUp();
+		const items = await engine.output(ask, { items: [{ prompt: 'Go?' }] });
+		const canceled = await engine.output(toolCall('cancel'), { items });
+
+		expect(canceled).toMatchObject([{ call: { status: 'canceled' } }]);
+		expect(await engine.output(toolCall('get'), { items })).toEqual(canceled);
+	});
+
+	test.concurrent('Get Many filters by status and by tool, however it is given', async () => {
+		const { api, engine, tool } = await withTool(({ ok }) => ok || ending('failed')());
+		await engine.run(call, { items: [{ ok: true }, { ok: false }], node: CONTINUE });
+		const options = { browser: api.state.browsers[0].id };
+		const items = [{ selector: 'input', fileIds: [] }];
+		await engine.output(callWithJson('browser.setInputFiles', { options }), { items });
+		const tools = async (filters) =>
+			(await engine.output(toolCall('getAll', { filters }))).map((item) => item.call.tool);
+
+		expect(await tools({})).toHaveLength(3);
+		expect(await tools({ tool: byId(tool.id) })).toEqual(['shop.order', 'shop.order']);
+		expect(await tools({ tool: 'shop.order', status: 'failed' })).toEqual(['shop.order']);
+		expect(await tools({ tool: byName('browser.setInputFiles') })).toEqual([
+			'browser.setInputFiles',
+		]);
+	});
+});
+
+test.concurrent('as an agent tool, a failure is returned whole instead of thrown', async () => {
+	const { engine } = await withTool(ending('unknown'));
+	expect(await engine.output(call, { node: { type: 'n8n-nodes-bctrl.bctrlTool' } })).toEqual([
+		{
+			error: 'The call of "shop.order" has an unknown outcome: Out of stock',
+			details: {
+				hint: expect.stringMatching(/taken effect/),
+				code: expect.any(String),
+				callId: expect.any(String),
+			},
+		},
+	]);
+});

@@ -1,0 +1,71 @@
+import { setUp } from '../support/engine';
+import { first, THROTTLED } from '../support/faults';
+import { byId, byName, named } from '../support/parameters';
+
+const get = { operation: 'get' };
+
+test.each(['2026-10-03', 'unversioned'] as const)(
+	'the tool picker pages and searches on %s',
+	async (version) => {
+		const { api, engine } = await setUp({ version });
+		const oldest = api.seed('crm.lookup', {}, 'staging');
+		for (const { name } of named(450)) api.seed(name, {}, 'staging');
+		const parameters = { ...get, space: byId(api.space('staging')) };
+
+		const names: string[] = [];
+		let token: string | undefined;
+		do {
+			const page = await engine.load('searchTools', parameters, undefined, token);
+			names.push(...page.results.map(({ name }) => name));
+			token = page.paginationToken;
+		} while (token);
+
+		expect(new Set(names).size).toBe(455);
+		expect(names).toContain('human.request (built-in)');
+		expect(await engine.load('searchTools', parameters, ' CRM')).toEqual({
+			results: [{ name: 'crm.lookup', value: oldest.id }],
+		});
+	},
+);
+
+test('the Space picker retries, and ignores the Space that is chosen', async () => {
+	const { api, engine } = await setUp();
+	api.intercept = first([THROTTLED], () => true);
+	expect(await engine.load('searchSpaces', { ...get, space: byId('gone') }, 'stag')).toEqual({
+		results: [{ name: 'staging', value: api.space('staging') }],
+	});
+});
+
+test('the secret picker lists plain values', async () => {
+	const { engine } = await setUp();
+	expect((await engine.load('searchSecrets', get)).results).toEqual([
+		{ name: 'webhooks/crm', value: 'webhooks/crm' },
+	]);
+});
+
+test('the browser picker lists running browsers, without their connection URLs', async () => {
+	const { api, engine } = await setUp();
+	expect(await engine.load('searchBrowsers', get)).toEqual({
+		results: [{ name: 'checkout', value: api.state.browsers[0].id }],
+	});
+});
+
+test("a picker's failure is explained in its message", async () => {
+	const { engine } = await setUp({ version: 'unversioned' });
+	await expect(engine.load('searchSecrets', get)).rejects.toThrow(
+		/does not support a list.*'API Version'/,
+	);
+});
+
+test("the mapper shows the chosen tool's fields, and none before one is chosen", async () => {
+	const { engine } = await setUp();
+	const fields = async (tool) =>
+		(await engine.load('getInputFields', { operation: 'call', tool: byName(tool) })).fields;
+
+	expect(await fields('')).toEqual([]);
+	expect(await fields('human.request')).toMatchObject([
+		{ id: 'prompt', type: 'string', required: true, removed: false },
+		{ id: 'responseSchema', type: 'object', removed: true },
+		{ id: 'expiresInSeconds', type: 'number', removed: true },
+	]);
+});

@@ -1,0 +1,115 @@
+import type { Request } from 'express';
+
+import { contract, type Contract, type Version } from './contract';
+import { found, Refusal, type Answer, type Route } from './route';
+import { SUBACCOUNT, type Json, type State } from './state';
+
+const REASONS = {
+	400: 'invalid_input',
+	401: 'unauthorized',
+	403: 'capability_denied',
+	404: 'not_found',
+	409: 'conflict',
+	429: 'rate_limited',
+};
+
+/** What BCTRL does for every route: the key, the contract, the Space and idempotency. */
+export class Gateway {
+	private readonly contract: Contract;
+
+	private readonly outcomes = new Map<string, { request: string; answer?: Answer }>();
+
+	constructor(
+		private readonly state: State,
+		private readonly version: Version,
+		private readonly apiKey: string,
+	) {
+		this.contract = contract(version);
+	}
+
+	async answer(route: Route, request: Request, requestId: string): Promise<Answer> {
+		const refuse = (error: unknown): Answer => {
+			if (error instanceof Refusal) return this.refusal(error, requestId);
+			throw error;
+		};
+		if (request.get('authorization') !== `Bearer ${this.apiKey}`) {
+			return refuse(new Refusal(401, 'auth.invalid', 'The API key is not valid'));
+		}
+		const key = this.version !== 'unversioned' && request.get('idempotency-key');
+		if (!key || route.method === 'get') return await this.handle(route, request).catch(refuse);
+
+		const asked = [request.method, request.url, request.get('bctrl-space'), request.body].join(' ');
+		const earlier = this.outcomes.get(key);
+		if (key.length > 200) return refuse(new Refusal(400, 'idempotency_key.invalid', 'Too long'));
+		if (earlier && earlier.request !== asked) {
+			return refuse(new Refusal(409, 'idempotency.mismatch', 'The key belongs to another request'));
+		}
+		if (earlier) {
+			const busy = new Refusal(409, 'idempotency_key_in_progress', 'The request is still running');
+			return earlier.answer ?? refuse(busy);
+		}
+		this.outcomes.set(key, { request: asked });
+		const answer = structuredClone(await this.handle(route, request).catch(refuse));
+		this.outcomes.set(key, { request: asked, answer });
+		return answer;
+	}
+
+	refusal({ status, code, message, details }: Refusal, requestId: string): Answer {
+		const hint = `See the documentation of ${code}`;
+		const rest = { code, reasonClass: REASONS[status] ?? 'server', requestId, hint, details };
+		const isFlat = this.version === 'unversioned';
+		return { status, body: isFlat ? { error: message, ...rest } : { error: { message, ...rest } } };
+	}
+
+	private async handle(route: Route, request: Request): Promise<Answer> {
+		const isCurrent = this.version !== 'unversioned';
+		if (isCurrent && (request.get('bctrl-version') ?? this.version) !== this.version) {
+			throw new Refusal(400, 'request.version_unsupported', 'The version is not supported');
+		}
+		const subaccountId = request.get('bctrl-subaccount-id') ?? null;
+		if (subaccountId !== null && subaccountId !== SUBACCOUNT) {
+			throw new Refusal(403, 'auth.subaccount_invalid', 'The subaccount is not valid');
+		}
+		const query = this.checked(route.query ?? 'noQuery', { ...request.query });
+		if (!route.body && request.body) throw new Refusal(400, 'request.invalid', 'Send no body');
+		const body = route.body && this.checked(route.body, parseBody(request));
+
+		const name = isCurrent ? request.get('bctrl-space') : undefined;
+		const id = (route.body === 'createTool' ? body.spaceId : query.spaceId) ?? 'default';
+		const space = this.state.spaces
+			.filter((each) => each.subaccountId === subaccountId)
+			.find((each) =>
+				name === undefined
+					? each.id === id || (id === 'default' && each.isDefault)
+					: [each.id, each.name].includes(name),
+			);
+		const params = request.params as Record<string, string>;
+		return await route.handle({
+			params,
+			query,
+			body,
+			subaccountId,
+			spaceId: found(space, 'space').id,
+		});
+	}
+
+	private checked(schema: keyof Contract, value: Json): Json {
+		const validate = this.contract[schema];
+		if (validate(value)) return value;
+		const issues = validate.errors?.map(
+			({ instancePath, message }) => `${instancePath} ${message}`,
+		);
+		throw new Refusal(400, 'request.invalid', 'The request does not fit the contract', { issues });
+	}
+}
+
+function parseBody(request: Request): Json {
+	if (!request.is('application/json')) {
+		throw new Refusal(400, 'request.invalid_content_type', 'Send application/json');
+	}
+	try {
+		return JSON.parse(request.body);
+	} catch {
+		throw new Refusal(400, 'request.invalid_json', 'The body is not JSON');
+	}
+}

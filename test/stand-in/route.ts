@@ -1,0 +1,50 @@
+import type { Contract } from './contract';
+import type { Json } from './state';
+
+export interface Call {
+	params: Record<string, string>;
+	query: Json;
+	body: Json;
+	/** The Space that the request selects, however it does so. */
+	spaceId: string;
+	subaccountId: string | null;
+}
+
+export interface Answer {
+	status?: number;
+	body: Json;
+}
+
+export interface Route {
+	method: 'get' | 'post' | 'patch' | 'delete';
+	path: string;
+	query?: keyof Contract;
+	body?: keyof Contract;
+	handle(call: Call): Answer | Promise<Answer>;
+}
+
+export class Refusal extends Error {
+	constructor(
+		readonly status: number,
+		readonly code: string,
+		message: string,
+		readonly details?: Json,
+	) {
+		super(message);
+	}
+}
+
+export function found<T>(value: T | undefined, kind: string): T {
+	if (value === undefined) throw new Refusal(404, `${kind}.not_found`, `The ${kind} was not found`);
+	return value;
+}
+
+/** One page of entries that are given oldest first. The cursor holds characters that need encoding. */
+export function page(entries: Array<{ id: string }>, { cursor, limit = 50, order }: Json): Answer {
+	const sorted = order === 'asc' ? entries : entries.toReversed();
+	const start = cursor ? sorted.findIndex(({ id }) => `from+/${id}=` === cursor) : 0;
+	if (start < 0) throw new Refusal(400, 'pagination.cursor_invalid', 'The cursor is not valid');
+	const next = sorted[start + limit];
+	const data = sorted.slice(start, start + limit);
+	return { body: { data, hasMore: Boolean(next), nextCursor: next ? `from+/${next.id}=` : null } };
+}

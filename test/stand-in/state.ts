@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto';
+
+/** JSON that the contract has checked, or that a test is about to. */
+export type Json = ReturnType<typeof JSON.parse>;
+
+export const SUBACCOUNT = 'acme';
+
+export const newId = (prefix: string) => `${prefix}_u${randomBytes(16).toString('base64url')}`;
+
+export function timestamps() {
+	const now = new Date().toISOString();
+	return { createdAt: now, updatedAt: now };
+}
+
+export interface StoredTool {
+	/** As the API shows it. */
+	tool: Json;
+	/** What the API never shows. */
+	source?: string;
+	/** How many writes took effect on it. */
+	writes: number;
+}
+
+/** Plain data, so that `npm start` can keep it in a file. Every record is in order of creation. */
+export function newState() {
+	const space = (name: string, isDefault: boolean, subaccountId: string | null = null) => ({
+		id: newId('sp'),
+		object: 'space',
+		name,
+		isDefault,
+		status: 'active',
+		subaccountId,
+	});
+	const browser = (name: string, status: string) => ({
+		id: newId('br'),
+		name,
+		status,
+		currentRun:
+			status === 'running' ? { connections: { cdp: 'wss://browser.invalid/grants-access' } } : null,
+	});
+	return {
+		spaces: [
+			space('main', true),
+			space('staging', false),
+			space('Büro 東京', false),
+			space('main', true, SUBACCOUNT),
+		],
+		secrets: [
+			{ id: newId('sec'), path: 'webhooks/crm', type: 'value' },
+			{ id: newId('sec'), path: 'logins/shop', type: 'login' },
+		],
+		browsers: [browser('checkout', 'running'), browser('archive', 'idle')],
+		tools: {} as Record<string, StoredTool>,
+		calls: {} as Record<string, { call: Json; spaceId: string; input: Json; result?: Json }>,
+		webhooks: {} as Record<string, { webhook: Json; secrets: string[] }>,
+	};
+}
+
+export type State = ReturnType<typeof newState>;

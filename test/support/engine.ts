@@ -1,0 +1,155 @@
+import {
+	ExecutionLifecycleHooks,
+	LoadOptionsContext,
+	PackageDirectoryLoader,
+	WorkflowExecute,
+} from 'n8n-core';
+import { createRunExecutionData, Workflow } from 'n8n-workflow';
+
+import { ROOT } from '../../scripts/n8n/cache';
+import { StandIn } from '../stand-in';
+import type { Json } from '../stand-in/state';
+
+const loader = new PackageDirectoryLoader(ROOT);
+const loaded = loader.loadAll();
+
+const passOn = {
+	description: { name: 'passOn', version: 1, inputs: ['main'], outputs: ['main'], properties: [] },
+	async execute(this: Json) {
+		return [this.getInputData()];
+	},
+};
+
+const nodeTypes: Json = {
+	getByNameAndVersion: (type: string) =>
+		// n8n derives the agent variant from the same class.
+		type === 'passOn' ? passOn : loader.getNode(type.split('.')[1].replace(/Tool$/, '')).type,
+};
+
+/** What the n8n server provides to n8n-core: here, one credential and no database. */
+function additionalData(credential: Json, workflowData: Json): Json {
+	const credentialType: Json = loader.getCredential('bctrlApi').type;
+	return {
+		executionId: '1',
+		currentNodeExecutionIndex: 0,
+		hooks: new ExecutionLifecycleHooks('trigger', '1', workflowData),
+		webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
+		formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
+		credentialsHelper: {
+			getDecrypted: async () => ({ ...credential }),
+			authenticate: async (data, _type, request) =>
+				await credentialType.authenticate(data, request),
+			preAuthentication: async () => undefined,
+			getParentTypes: () => [],
+			isCredentialUsableByNode: () => true,
+		},
+	};
+}
+
+interface RunOptions {
+	items?: Json[];
+	/** Settings of the node, such as `onError`. */
+	node?: Json;
+	credential?: Json;
+	/** Runs the node this many times over, as a loop does. */
+	rounds?: number;
+	/** Resolves when the user presses Stop. */
+	stopWhen?: Promise<unknown>;
+}
+
+export const ERROR_OUTPUT = { onError: 'continueErrorOutput' };
+export const CONTINUE = { onError: 'continueRegularOutput' };
+export const RETRY = { retryOnFail: true, maxTries: 3, waitBetweenTries: 1 };
+
+/** The built package in n8n-core's engine, facing a stand-in. */
+export class Engine {
+	constructor(readonly api: StandIn) {}
+
+	async run(parameters: Json, options: RunOptions = {}) {
+		const { workflow, data } = await this.prepare(parameters, options);
+		const items = (options.items ?? [{}]).map((json) => ({ json }));
+		const start = { node: workflow.nodes.Start, data: { main: [items] }, source: null };
+		const execution = createRunExecutionData({ executionData: { nodeExecutionStack: [start] } });
+		const running = new WorkflowExecute(data, 'trigger', execution).processRunExecutionData(
+			workflow,
+		);
+		options.stopWhen?.then(() => running.cancel());
+
+		const { status, data: saved } = await running;
+		const [main = [], errors = []] = saved.resultData.runData.BCTRL?.at(-1)?.data?.main ?? [];
+		return {
+			status,
+			saved,
+			error: saved.resultData.error as Json,
+			items: (main ?? []) as Json[],
+			output: (main ?? []).map(({ json }) => json) as Json[],
+			errorItems: (errors ?? []) as Json[],
+		};
+	}
+
+	/** Runs the node and expects it to succeed. */
+	async output(parameters: Json, options?: RunOptions): Promise<Json[]> {
+		const { error, output } = await this.run(parameters, options);
+		if (error) throw new Error(`${error.message} ${error.description}`);
+		return output;
+	}
+
+	/** Runs the node, expects it to fail, and gives all that the user reads. */
+	async failure(parameters: Json, options?: RunOptions): Promise<string> {
+		const { error } = await this.run(parameters, options);
+		if (!error) throw new Error('The node did not fail');
+		return `${error.message} ${error.description}`;
+	}
+
+	/** Calls a picker or the mapper as the editor does. */
+	async load(method: string, parameters: Json, ...args: Json[]): Promise<Json> {
+		const { workflow, data } = await this.prepare(parameters, {});
+		const node = workflow.nodes.BCTRL;
+		data.currentNodeParameters = node.parameters;
+		const { listSearch, resourceMapping } = nodeTypes.getByNameAndVersion(node.type).methods;
+		const context = new LoadOptionsContext(workflow, node, data, 'parameters');
+		return await { ...listSearch, ...resourceMapping }[method].call(context, ...args);
+	}
+
+	private async prepare(parameters: Json, { node, credential, rounds = 1 }: RunOptions) {
+		await loaded;
+		const common = { typeVersion: 1, position: [0, 0] };
+		const credentials = { bctrlApi: { id: '1', name: 'BCTRL' } };
+		const nodes: Json = [
+			{ ...common, id: 'a', name: 'Start', type: 'passOn', parameters: {} },
+			{
+				...common,
+				id: 'b',
+				name: 'BCTRL',
+				type: 'n8n-nodes-bctrl.bctrl',
+				parameters,
+				credentials,
+				...node,
+			},
+		];
+		const link = { node: 'BCTRL', type: 'main' as const, index: 0 };
+		const connections = { Start: { main: [Array.from({ length: rounds }, () => link)] } };
+		const settings = { executionOrder: 'v1' as const };
+		const workflow = new Workflow({
+			id: '1',
+			nodes,
+			connections,
+			nodeTypes,
+			settings,
+			active: false,
+		});
+		const data = additionalData({ ...this.api.credential, ...credential }, { nodes, connections });
+		return { workflow, data };
+	}
+}
+
+const started: StandIn[] = [];
+
+afterAll(async () => await Promise.all(started.map((api) => api.close())));
+
+/** Each test has a stand-in of its own, so that tests that wait can run side by side. */
+export async function setUp(options?: Parameters<typeof StandIn.start>[0]) {
+	const api = await StandIn.start(options);
+	started.push(api);
+	return { api, engine: new Engine(api) };
+}

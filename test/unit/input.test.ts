@@ -1,0 +1,140 @@
+import fc from 'fast-check';
+
+import { toolName } from '../../nodes/Bctrl/definition/settings';
+import { exactJson, json, jsonObject } from '../../nodes/Bctrl/input/jsonText';
+import {
+	flag,
+	httpUrl,
+	setOf,
+	text,
+	trimmed,
+	upTo,
+	wholeNumber,
+} from '../../nodes/Bctrl/input/scalars';
+import { sameJson } from '../../nodes/Bctrl/json';
+import type { Problem } from '../../nodes/Bctrl/problem';
+
+fc.configureGlobal({ seed: 3 });
+
+function refusal(parse: (value: unknown) => unknown, value: unknown): string {
+	try {
+		return `accepted as ${parse(value)}`;
+	} catch (error) {
+		return `${(error as Problem).message} | ${(error as Problem).hint}`;
+	}
+}
+
+describe('JSON', () => {
+	test('gives the same value however it was pasted', () => {
+		const wrappers = fc.constantFrom(
+			(body) => body,
+			(body) => `\uFEFF${body}\r\n`,
+			(body) => `\`\`\`json\n${body}\n\`\`\``,
+			(body) => ` \`\`\`\r\n${body}\r\n\`\`\`\n`,
+			(body) => `\`\`\`javascript\n${body}\n\`\`\``,
+			(body) => `\`\`\`${body}\`\`\``,
+			(body) => `\`\`\`${body}\n\`\`\``,
+		);
+		fc.assert(
+			fc.property(fc.jsonValue({ stringUnit: 'binary' }), wrappers, (value, wrap) => {
+				const clean = JSON.stringify(value);
+				expect(JSON.stringify(json(wrap(JSON.stringify(value, null, 2))))).toBe(clean);
+			}),
+			{ numRuns: 500 },
+		);
+	});
+
+	test('leaves a fence inside a string alone', () => {
+		expect(json('{"a": "```js\\n1\\n```"}')).toEqual({ a: '```js\n1\n```' });
+	});
+
+	test.each([
+		['{“a”: 1}', /curly quotes/],
+		['{"a": 1 // one\n}', /position \d+.*comments/],
+		["{'a': 1}", /double quotes instead/],
+		['{"a":\u00a01}', /non-breaking/],
+		['{"a": {{ $json.a }} }', /Fixed to Expression/],
+		['"{""a"": 1}"', /doubled quotes/],
+		['{"a": [object Object]}', /turned into text/],
+		['"{}"', /must be a JSON object, but is of type string/],
+		['{"a": "https://x", "b"}', /Check the brackets/],
+		[`${'{"a":'.repeat(20_000)}1${'}'.repeat(20_000)}`, /more than 200 levels/],
+	])('names the cause: case %#', (value, expected) => {
+		expect(refusal(jsonObject, value)).toMatch(expected);
+	});
+
+	test('refuses a number that would be rounded, and no other', () => {
+		expect(refusal(exactJson, '{"id": 1234567890123456789}')).toMatch(/too long to send exactly/);
+		const fine = '["1234567890123456789", 9007199254740991, 0.12345678901234567890]';
+		expect(exactJson(fine)).toEqual(JSON.parse(fine));
+	});
+
+	test('compares without regard to the order of keys, but with regard to that of entries', () => {
+		expect(sameJson({ a: 1, b: { c: [1, 2] } }, { b: { c: [1, 2] }, a: 1 })).toBe(true);
+		const different = [
+			[
+				[1, 2],
+				[2, 1],
+			],
+			[{}, []],
+			[{ a: null }, { b: null }],
+			[{}, { a: 1 }],
+			[0, '0'],
+		];
+		expect(different.filter(([a, b]) => sameJson(a, b))).toEqual([]);
+	});
+});
+
+describe('scalars', () => {
+	test('numbers serve as text, and numeric text as numbers', () => {
+		expect([text(0), wholeNumber(1)(' 30000 '), wholeNumber(1)('5.0')]).toEqual(['0', 30000, 5]);
+	});
+
+	test.each(['30.000', '30,000', '30s', 1.5, 0, true])('%j is no timeout', (value) => {
+		expect(refusal(wholeNumber(1), value)).toMatch(/must be a whole number/);
+	});
+
+	test.each([['a', 'b'], 'a, b,', 'a\r\nb', '["a","b","a"]'].map((each) => [each]))(
+		'%j is a list',
+		(value) => {
+			expect(setOf(trimmed)(value)).toEqual(['a', 'b']);
+		},
+	);
+
+	test("a sheet's TRUE and FALSE are flags", () => {
+		expect(['TRUE', ' false', 1, 'No'].map(flag)).toEqual([true, false, true, false]);
+	});
+
+	test('text may mention a flattened object, but not be one', () => {
+		expect(text('// prints [object Object]')).toBe('// prints [object Object]');
+		expect(refusal(text, '[object Object],[object Object] ')).toMatch(/turned into text/);
+	});
+
+	test('length is counted in code points', () => {
+		expect(upTo(2, text)('😀😀')).toBe('😀😀');
+		expect(refusal(upTo(2, text), 'a😀😀')).toMatch(/longer than 2/);
+	});
+
+	test.each([
+		[' https://example.com ', 'https://example.com'],
+		['https://bücher.example/é?a[]=1|2', 'https://xn--bcher-kva.example/%C3%A9?a%5B%5D=1%7C2'],
+		['http://[::1]:8080/x', 'http://[::1]:8080/x'],
+	])('%j is the URL %j', (typed, sent) => {
+		expect(httpUrl(typed)).toBe(sent);
+	});
+
+	test.each(['example.com', 'https:example.com', 'https://a.com/x y', 'https://a.com/{{ id }}'])(
+		'%j is no URL',
+		(value) => expect(refusal(httpUrl, value)).toMatch(/not an http\(s\) URL/),
+	);
+
+	test('the name that is suggested for any bad one is valid', () => {
+		fc.assert(
+			fc.property(fc.string({ unit: 'grapheme', maxLength: 40 }), (name) => {
+				const suggestion = /Try "(.*)"$/.exec(refusal(toolName, `${name}!`))?.[1];
+				expect(toolName(suggestion)).toBe(suggestion);
+			}),
+			{ numRuns: 500 },
+		);
+	});
+});
