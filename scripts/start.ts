@@ -1,0 +1,124 @@
+// Starts a real n8n on loopback with this package, a credential and the examples.
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+import { StandIn } from '../test/stand-in';
+import { newState, type Json } from '../test/stand-in/state';
+import { example, exampleNames } from './examples';
+import { EditorApi } from './n8n/api';
+import { ROOT } from './n8n/cache';
+import { installPackage } from './n8n/install';
+import { freePort, startN8n } from './n8n/server';
+import type { Service } from './n8n/service';
+
+const { BCTRL_API_KEY, BCTRL_BASE_URL = '', N8N_PORT = '5678', WEBHOOK_URL } = process.env;
+
+// Apart, so that what was published against the stand-in never runs with a real key.
+const userFolder = path.join(
+	process.env.BCTRL_DATA_FOLDER ?? path.join(ROOT, '.local'),
+	BCTRL_API_KEY ? 'live' : 'stand-in',
+);
+
+let n8n: Service | undefined;
+
+/** Data that the last start left, or else `fresh`. It is written back on the way out. */
+function kept<T>(name: string, fresh: T): T {
+	const file = path.join(userFolder, name);
+	const data: T = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : fresh;
+	const save = () => writeFileSync(file, JSON.stringify(data), { mode: 0o600 });
+	save();
+	process.once('exit', save);
+	return data;
+}
+
+async function saveCredential(editor: EditorApi, name: string, data: Json) {
+	const saved = await editor.request('GET', '/credentials');
+	const id = saved.find((credential: Json) => credential.name === name)?.id;
+	if (!id) return await editor.addCredential(name, 'bctrlApi', data);
+	await editor.request('PATCH', `/credentials/${id}`, { name, type: 'bctrlApi', data });
+	return { id, name };
+}
+
+/** Adds the examples that are missing, and leaves the others as the user saved them. */
+async function importExamples(editor: EditorApi, credential: Json): Promise<Json> {
+	const saved = await editor.request('GET', '/workflows?take=1000');
+	const ids: Json = {};
+	for (const name of exampleNames()) {
+		const workflow = example(name);
+		const existing = saved.find((each: Json) => each.name === workflow.name && !each.isArchived);
+		ids[name] = existing?.id ?? (await editor.addWorkflow(workflow, credential));
+	}
+	return ids;
+}
+
+async function demonstrate(editor: EditorApi, ids: Json): Promise<void> {
+	async function show(name: string, node: string, heading: string) {
+		const { error, output } = await editor.finished(await editor.start(ids[name], 'Start'));
+		if (error) throw new Error(error.message);
+		console.log(`\n${heading}`);
+		for (const json of output(node)) console.dir(json.result ?? json, { depth: null });
+	}
+	await show(
+		'provision-and-read-back',
+		'Read back',
+		'Created a tool of each type, and read it back:',
+	);
+	await editor.publish(ids['serve-a-workflow']);
+	await show('call-a-tool', 'Call', 'One workflow called the tool that another serves, and got:');
+}
+
+async function main(): Promise<void> {
+	mkdirSync(userFolder, { recursive: true });
+	const password = `Local1-${randomBytes(6).toString('hex')}`;
+	const login = kept('login.json', { email: 'owner@example.com', password });
+	const standIn = BCTRL_API_KEY
+		? undefined
+		: await StandIn.start({ state: kept('stand-in.json', newState()) });
+	console.log(
+		standIn
+			? `Using a stand-in for BCTRL at ${standIn.url}. Set BCTRL_API_KEY to use the real service.`
+			: 'Using BCTRL_API_KEY. Nothing is sent to BCTRL until you run a workflow.',
+	);
+
+	// A served tool's URL holds the port, so the port must not change from one start to the next.
+	const port = Number(N8N_PORT);
+	if ((await freePort(port)) !== port)
+		throw new Error(`Port ${port} is in use. Set N8N_PORT to a free one.`);
+	installPackage(userFolder);
+	console.log('Starting n8n');
+	n8n = await startN8n({ userFolder, port, env: { WEBHOOK_URL } });
+
+	const editor = await new EditorApi(`http://127.0.0.1:${port}`).signIn(login);
+	const credential = standIn
+		? await saveCredential(editor, 'BCTRL stand-in', standIn.credential)
+		: await saveCredential(editor, 'BCTRL', {
+				apiKey: BCTRL_API_KEY,
+				baseUrl: BCTRL_BASE_URL || undefined,
+			});
+	const ids = await importExamples(editor, credential);
+	// The user may have edited an example, which is no reason to keep them from the editor.
+	if (standIn)
+		await demonstrate(editor, ids).catch(({ message }) =>
+			console.warn(`An example did not run: ${message}`),
+		);
+
+	console.log(`\nEditor:   ${editor.url}\nEmail:    ${login.email}\nPassword: ${login.password}`);
+	console.log(`\nYour work is kept in ${userFolder}. Press Ctrl-C to stop.`);
+	await n8n.exited;
+}
+
+async function end(code: number): Promise<void> {
+	await n8n?.stop();
+	process.exit(code);
+}
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => end(0));
+
+main().then(
+	() => end(0),
+	(error: Error) => {
+		console.error(error.message);
+		return end(1);
+	},
+);
