@@ -39,6 +39,11 @@ export class EditorApi {
 		throw new Error(`${method} ${url} gave ${response.status}: ${JSON.stringify(response.data)}`);
 	}
 
+	/** Gets something from outside the REST API, such as an icon. */
+	async fetch(path: string): Promise<Json> {
+		return (await this.http.get(this.url + path)).data;
+	}
+
 	async addCredential(
 		name: string,
 		type: string,

@@ -46,8 +46,8 @@ export class Service {
 		return this;
 	}
 
-	async stop(): Promise<void> {
-		this.child.kill();
+	async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+		this.child.kill(signal);
 		const force = setTimeout(() => this.child.kill('SIGKILL'), 15_000);
 		await this.exited;
 		clearTimeout(force);

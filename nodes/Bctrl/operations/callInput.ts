@@ -27,7 +27,7 @@ const mapper: INodeProperties = {
 	default: { mappingMode: 'defineBelow', value: null },
 	displayOptions: { show: { inputMode: ['fields'] } },
 	typeOptions: {
-		loadOptionsDependsOn: ['space.value', 'tool.value'],
+		loadOptionsDependsOn: ['tool.value'],
 		resourceMapper: {
 			resourceMapperMethod: 'getInputFields',
 			mode: 'add',
@@ -35,6 +35,7 @@ const mapper: INodeProperties = {
 			fieldWords: { singular: 'field', plural: 'fields' },
 			addAllFields: false,
 			supportAutoMap: true,
+			hideNoDataError: true,
 			refreshStaleSchemaOnOpen: true,
 		},
 	},

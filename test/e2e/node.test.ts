@@ -1,0 +1,218 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+import { example, exampleNames } from '../../scripts/examples';
+import { until } from '../../scripts/n8n/service';
+import { API_KEY } from '../stand-in';
+import { first, outage } from '../support/faults';
+import { TestN8n } from '../support/n8n';
+import { byName, callWithJson, named, webhookForm } from '../support/parameters';
+import { startScriptedModel } from '../support/scriptedModel';
+import { builtIn, chain, manualTrigger, node } from '../support/workflows';
+
+const n8n = new TestN8n();
+beforeAll(async () => void (await n8n.start({ env: { N8N_LOG_LEVEL: 'debug' } })));
+afterAll(async () => await n8n.stop());
+afterEach(() => void (n8n.api.intercept = () => {}));
+
+const callsOf = (tool: string) =>
+	Object.values(n8n.api.state.calls).filter(({ call }) => call.tool === tool);
+
+function addTool(name: string, behaviour) {
+	n8n.api.seed(name);
+	n8n.api.calls.behaviours.set(name, behaviour);
+}
+
+describe('the credential', () => {
+	async function check(changes = {}) {
+		const data = { ...n8n.api.credential, ...changes };
+		const credentials = { ...n8n.credential, type: 'bctrlApi', data };
+		return await n8n.editor.request('POST', '/credentials/test', { credentials });
+	}
+
+	test.each(['2026-10-03', 'unversioned'])(
+		'passes its test as pasted, on %s',
+		async (apiVersion) => {
+			const pasted = { apiVersion, apiKey: `Bearer ${API_KEY} `, baseUrl: `${n8n.api.url}/v1/` };
+			expect(await check(pasted)).toMatchObject({ status: 'OK' });
+			expect(n8n.api.requests.at(-1)?.path).toBe('/v1/auth/whoami');
+			expect('bctrl-version' in n8n.api.requests.at(-1)!.headers).toBe(
+				apiVersion !== 'unversioned',
+			);
+		},
+	);
+
+	test.each([
+		[{ apiKey: 'wrong-key' }, undefined, /does not accept this key/],
+		[{ subaccountId: 'other' }, undefined, /'Subaccount ID'/],
+		[{ baseUrl: '127.0.0.1' }, undefined, /'Base URL' must be an address/],
+		[{}, { status: 200, text: '<html></html>' }, /does not answer as BCTRL/],
+		[{}, { status: 302, text: '', headers: { Location: '/login' } }, /redirects/],
+	])('fails its test for %j and %j', async (changes, fault, expected) => {
+		n8n.api.intercept = () => fault;
+		expect(await check(changes)).toEqual({
+			status: 'Error',
+			message: expect.stringMatching(expected),
+		});
+	});
+
+	test('serves the HTTP Request node too', async () => {
+		const request = builtIn('HTTP', 'httpRequest', 4.2, {
+			url: `${n8n.api.url}/v1/auth/whoami`,
+			authentication: 'predefinedCredentialType',
+			nodeCredentialType: 'bctrlApi',
+		});
+		const run = await n8n.run(
+			chain(manualTrigger(), { ...request, credentials: { bctrlApi: n8n.credential } }),
+		);
+		expect(run.output('HTTP')).toMatchObject([{ object: 'identity' }]);
+	});
+});
+
+describe('the examples', () => {
+	beforeAll(async () => void (await n8n.publish(example('serve-a-workflow'))));
+
+	test('are all run here', () => {
+		const source = readFileSync(__filename, 'utf8');
+		expect(exampleNames().filter((name) => !source.includes(`example('${name}')`))).toEqual([]);
+	});
+
+	test('provision and read back', async () => {
+		const tools = (await n8n.run(example('provision-and-read-back'))).output('Read back');
+		expect(tools.map(({ implementation }) => implementation.type)).toEqual([
+			'webhook',
+			'code',
+			'workflow',
+		]);
+		expect(tools).toEqual(tools.map(({ id }) => n8n.api.state.tools[id].tool));
+	});
+
+	test('sync from a table, twice', async () => {
+		for (const action of ['created', 'unchanged']) {
+			const run = await n8n.run(example('sync-from-a-table'));
+			expect(run.output('Sync')).toMatchObject([
+				{ action, implementation: { timeoutMs: 10000 } },
+				{ action, implementation: { timeoutMs: 30000 } },
+			]);
+		}
+	});
+
+	test('copy between Spaces', async () => {
+		const { implementation } = n8n.api.seed('to.copy');
+		const run = await n8n.run(example('copy-between-spaces'));
+		expect(run.output('Copy')[0]).toMatchObject({
+			name: 'to.copy',
+			implementation,
+			spaceId: n8n.api.space('staging'),
+		});
+	});
+
+	test('call, from the mapper, a tool that another workflow serves', async () => {
+		const run = await n8n.run(example('call-a-tool'));
+		expect(run.output('Call')).toMatchObject([{ result: { city: 'Lisbon', euros: 7 } }]);
+	});
+
+	test('answer a human request', async () => {
+		await n8n.publish(example('answer-a-human-request'));
+		const questions = [{ prompt: 'May I pay?' }, { prompt: 'What is the delivery address?' }];
+		const asked = (await n8n.runNode(callWithJson('human.request'), questions)).output('BCTRL');
+		const get = { resource: 'toolCall', operation: 'get', toolCallId: '={{ $json.call.id }}' };
+		await until('the answer', () => n8n.api.state.calls[asked[1].call.id].result);
+
+		expect((await n8n.runNode(get, asked)).output('BCTRL')).toMatchObject([
+			{ call: { status: 'awaiting_input' } },
+			{ result: { city: 'Lisbon' } },
+		]);
+	});
+
+	describe.each([3.1, 2.2])('an AI agent of version %s', (typeVersion) => {
+		let model: Awaited<ReturnType<typeof startScriptedModel>>;
+		beforeAll(async () => void (model = await startScriptedModel()));
+		afterAll(() => model.close());
+
+		async function ask(calls, tool = {}) {
+			model.script.calls = calls;
+			const workflow = example('ai-agent');
+			const part = (name) => workflow.nodes.find((each) => each.name === name);
+			const openAiApi = await n8n.editor.addCredential('Model', 'openAiApi', {
+				apiKey: 'none',
+				url: model.url,
+			});
+			Object.assign(part('Model'), { credentials: { openAiApi } });
+			Object.assign(part('Agent'), { typeVersion });
+			Object.assign(part('Shipping quote'), tool);
+			return (await n8n.run(workflow)).output('Agent')[0].output;
+		}
+
+		test('fills in the input, and each of two equal calls runs', async () => {
+			const before = callsOf('shipping.quote').length;
+			const told = await ask(Array(2).fill({ city: 'Porto', kilograms: 4 }));
+
+			expect(model.script.tools[0].function.parameters.required).toEqual(['city', 'kilograms']);
+			expect(told.match(/"result":\{"city":"Porto","euros":10\}/g)).toHaveLength(2);
+			expect(callsOf('shipping.quote')).toHaveLength(before + 2);
+		});
+
+		test('is told all of what went wrong, and a retry repeats no unknown call', async () => {
+			const name = `flaky.v${typeVersion}`;
+			addTool(name, () => Promise.reject({ status: 'unknown', message: 'The host went away' }));
+			const parameters = callWithJson(name, {
+				inputJson: "={{ $fromAI('input', 'The input', 'json') }}",
+			});
+			const told = await ask([{ input: { a: 1 } }], {
+				parameters,
+				retryOnFail: true,
+				waitBetweenTries: 1,
+			});
+
+			expect(told).toMatch(/The host went away.*may have taken effect.*tool.outcome_unknown.*tc_u/);
+			expect(callsOf(name)).toMatchObject([{ input: { a: 1 } }]);
+		});
+	});
+});
+
+test('Stop cancels the call at BCTRL', async () => {
+	addTool('slow.tool', () => new Promise(() => {}));
+	const id = await n8n.add(
+		chain(manualTrigger(), node('BCTRL', 'bctrl', callWithJson('slow.tool'))),
+	);
+	const execution = await n8n.editor.start(id, 'Start');
+	await until('the long poll', () => n8n.api.requests.at(-1)?.query.wait === '30');
+	await n8n.editor.request('POST', `/executions/${execution}/stop`);
+
+	await until('the cancellation', () => callsOf('slow.tool')[0].call.finishedAt);
+	expect(callsOf('slow.tool')).toMatchObject([{ call: { status: 'canceled' } }]);
+	expect((await n8n.editor.finished(execution)).status).toBe('canceled');
+});
+
+test('a manual retry repeats neither a call that succeeded nor one whose reply was lost', async () => {
+	addTool('costly.tool', (input) => input);
+	n8n.api.intercept = first([undefined, ...outage('lose')]);
+	const failed = await n8n.runNode(callWithJson('costly.tool'), named(3));
+	expect(failed.error.description).toMatch(/may have taken effect.*Items done: 0 /);
+
+	const { id } = await n8n.editor.request('POST', `/executions/${failed.id}/retry`, {});
+	const retried = await n8n.editor.finished(id);
+	expect(retried.output('BCTRL').map(({ result }) => result)).toEqual(named(3));
+	expect(callsOf('costly.tool').map(({ input }) => input)).toEqual(named(3));
+});
+
+test('the key is in no saved execution, log or file, though the server echoes it', async () => {
+	const echo = { status: 400, code: 'request.invalid', message: `Bad header: Bearer ${API_KEY}` };
+	for (const onError of ['stopWorkflow', 'continueRegularOutput', 'continueErrorOutput']) {
+		n8n.api.intercept = first(['drop', echo]);
+		const { saved } = await n8n.runNode(webhookForm('create'), named(1), { onError });
+		expect(saved).toContain('Bad header: Bearer [hidden');
+		expect(saved).not.toContain('bctrl_marker');
+	}
+	n8n.api.intercept = () => 'drop';
+	const { saved } = await n8n.runNode({ operation: 'get', tool: byName('a.b') });
+	expect(saved).toContain('No reply from');
+
+	const folder = path.join(n8n.userFolder, '.n8n');
+	const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
+	const written = files.map(({ name }) => readFileSync(path.join(folder, name), 'latin1'));
+	expect(
+		[saved, n8n.server.log, ...written].filter((text) => text.includes('bctrl_marker')),
+	).toHaveLength(0);
+});
