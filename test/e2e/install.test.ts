@@ -15,7 +15,7 @@ describe.each([
 	const folder = communityFolder(n8n.userFolder);
 
 	beforeAll(async () => {
-		const flags = ['--prefix', folder, '--legacy-peer-deps', '--silent'];
+		const flags = ['--prefix', folder, '--legacy-peer-deps', '--loglevel=error'];
 		const install = async (cwd: string) =>
 			await run('npm', ['install', ...flags, source(cwd)], { cwd });
 		await n8n.start({ install });

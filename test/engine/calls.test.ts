@@ -40,6 +40,15 @@ describe('Call', () => {
 		expect(api.mostInFlight).toBe(5);
 	});
 
+	test.concurrent('runs more calls at once than there are requests in flight', async () => {
+		const { api, engine } = await withTool(() => until('all', () => api.writes.length === 100));
+		const options = { concurrency: 100 };
+		expect(await engine.output({ ...call, options }, { items: Array(100).fill({}) })).toHaveLength(
+			100,
+		);
+		expect(api.mostInFlight).toBeLessThanOrEqual(64);
+	});
+
 	test.concurrent('long-polls a slow call, within the limits of the API', async () => {
 		const { api, engine } = await withTool(() => delay(2500, 'late'));
 		const output = await engine.output({ ...call, options: { timeoutSeconds: 3600 } });

@@ -20,6 +20,7 @@ function simulate(limit: RateLimit, start: number) {
 	for (; done < 1000; now++) {
 		for (const worker of workers.filter(({ due }) => due <= now)) {
 			if (worker.sent) {
+				pacer.finish();
 				if (worker.ok) pacer.accepted(now, headers);
 				else pacer.refused(now, 1000);
 				done += Number(worker.ok);
@@ -53,9 +54,7 @@ describe.each(['window', 'bucket'] as const)('under a %s of 100 a second', (kind
 
 test('headers of 0 mean no limit, and one refusal is only a pause', () => {
 	const pacer = new Pacer();
-	pacer.start();
 	pacer.accepted(0, { 'ratelimit-limit': '0', 'ratelimit-remaining': '0', 'ratelimit-reset': '0' });
-	pacer.start();
 	pacer.refused(10, 1000);
 	expect(pacer.delay(510)).toBe(500);
 

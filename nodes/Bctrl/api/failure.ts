@@ -2,6 +2,7 @@ import type { NodeApiError } from 'n8n-workflow';
 
 import { isObject, parseOrUndefined } from '../json';
 import { Problem } from '../problem';
+import { LONGEST_WAIT_MS } from './pacer';
 import type { Transport } from './transport';
 import type { Reply } from './types';
 import { mismatchHint, readEnvelope } from './versions';
@@ -48,11 +49,17 @@ export function failureOfReply(reply: Reply, transport: Transport): Failure {
 	const isVerdict = code !== '' && ![401, 403, 429].includes(status);
 	const saysUnknown = /outcome_unknown|uncertain/.test(code);
 	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
+	const waitMs = retryAfterMs(reply);
+	const isTooLong = waitMs !== undefined && waitMs > LONGEST_WAIT_MS;
 	return {
-		problem,
-		isTransient: mayPass && !saysUnknown,
+		problem: problem.with(
+			isTooLong
+				? `BCTRL asks for a wait of ${Math.ceil(waitMs / 1000)} seconds, which is too long to sit out. Run the node again after that`
+				: '',
+		),
+		isTransient: mayPass && !saysUnknown && !isTooLong,
 		outcome: isUnsettled || saysUnknown ? 'unknown' : isVerdict ? 'refused' : 'unseen',
-		retryAfterMs: retryAfterMs(reply),
+		retryAfterMs: waitMs,
 	};
 }
 

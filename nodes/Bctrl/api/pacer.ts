@@ -43,9 +43,12 @@ export class Pacer {
 		this.inFlight++;
 	}
 
-	/** A request ended other than with a 429. */
-	accepted(now: number, headers: Record<string, string | undefined> = {}): void {
+	finish(): void {
 		this.inFlight--;
+	}
+
+	/** Any reply but a 429. */
+	accepted(now: number, headers: Record<string, string | undefined>): void {
 		this.acceptedAt.push(now);
 		if (this.guessed && now < this.pausedUntil) this.guessed.quota++;
 
@@ -58,7 +61,6 @@ export class Pacer {
 	}
 
 	refused(now: number, waitMs: number): void {
-		this.inFlight--;
 		if (waitMs > LONGEST_WAIT_MS) return;
 		// One pause may be a blip. A second soon after is a limit of about what just got through.
 		if (now >= this.pausedUntil && now < this.pausedUntil + 2 * GUESS_LIFETIME_MS) {

@@ -6,11 +6,18 @@ import type { List } from './pager';
 import { isToolCall, type ApiRequest, type Target, type ToolCall } from './types';
 import { requireFeature, toolPath } from './versions';
 
-/** Half the API's longest wait, as proxies often cut a silent connection after a minute. */
-const POLL_SECONDS = 30;
+/** The longest that a request may wait, in seconds. */
+interface Pace {
+	/** Short, because Stop cannot cancel a call until this first reply has given its ID. */
+	start: number;
+	poll: number;
+}
 
-/** Short, because Stop cannot cancel a call until this first reply has given its ID. */
-const START_WAIT_SECONDS = 1;
+/** Polls for half the API's longest wait, as proxies often cut a silent connection after a minute. */
+const LEISURELY: Pace = { start: 1, poll: 30 };
+
+/** For more calls than there may be requests in flight, which have to take turns. */
+export const IN_TURNS: Pace = { start: 0, poll: 1 };
 
 const SHORTEST_POLL_MS = 500;
 
@@ -18,13 +25,14 @@ const callPath = (id: string): string => `/v1/tool-calls/${encodeURIComponent(id
 
 const isResult = (_body: unknown, status: number): _body is JsonValue => status === 200;
 
-export const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].includes(status);
+const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].includes(status);
 
 /** The tool calls of one Space. */
 export class ToolCalls {
 	constructor(
 		private readonly client: Client,
 		private readonly space?: string,
+		private readonly pace = LEISURELY,
 	) {
 		requireFeature(client.version, 'tool calls');
 	}
@@ -39,11 +47,8 @@ export class ToolCalls {
 		wait: boolean,
 		log: WriteLog,
 	): Promise<ToolCall> {
-		const query = { wait: wait ? START_WAIT_SECONDS : 0 };
-		return await this.post(
-			{ path: `${toolPath(ref)}/calls`, query, body, outlivesStop: true },
-			log,
-		);
+		const query = { wait: wait ? this.pace.start : 0 };
+		return await this.post({ path: `${toolPath(ref)}/calls`, query, body, onStop: 'finish' }, log);
 	}
 
 	async get(id: string, wait = 0): Promise<ToolCall> {
@@ -51,8 +56,8 @@ export class ToolCalls {
 		return await this.client.read(request, isToolCall);
 	}
 
-	async cancel(id: string, log: WriteLog): Promise<ToolCall> {
-		return await this.post({ path: `${callPath(id)}/cancel`, outlivesStop: true }, log);
+	async cancel(id: string, log: WriteLog, onStop?: 'send'): Promise<ToolCall> {
+		return await this.post({ path: `${callPath(id)}/cancel`, onStop }, log);
 	}
 
 	async respond(id: string, answer: JsonValue, log: WriteLog): Promise<ToolCall> {
@@ -72,8 +77,8 @@ export class ToolCalls {
 					{ callId: call.id },
 				);
 			}
-			call = await this.get(call.id, Math.min(POLL_SECONDS, Math.ceil((deadline - now) / 1000)));
-			if (isPending(call)) await this.client.pause(now + SHORTEST_POLL_MS - Date.now());
+			call = await this.get(call.id, Math.min(this.pace.poll, Math.ceil((deadline - now) / 1000)));
+			if (isPending(call)) await this.client.gate.pause(now + SHORTEST_POLL_MS - Date.now());
 		}
 		return call;
 	}

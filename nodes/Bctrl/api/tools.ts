@@ -90,7 +90,7 @@ export class Tools {
 			});
 			if (isCreation) await this.finder.discover(target, tool ?? undefined);
 			if (tool) return { tool, action: isCreation ? 'created' : 'updated' };
-			await this.client.pause(Math.random() * 50 * conflicts);
+			await this.client.gate.pause(Math.random() * 50 * conflicts);
 		}
 	}
 }

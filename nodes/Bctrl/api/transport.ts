@@ -43,7 +43,7 @@ export class Transport {
 	async send(request: ApiRequest, idempotencyKey?: string): Promise<Reply> {
 		const { method, path, space, query, body } = this.connection.version.placeSpace(request);
 		const reply = (await this.context.helpers.httpRequestWithAuthentication.call(
-			request.outlivesStop ? withoutStop(this.context) : this.context,
+			request.onStop ? withoutStop(this.context) : this.context,
 			CREDENTIAL,
 			{
 				method,

@@ -8,8 +8,8 @@ export interface ApiRequest {
 	space?: string;
 	query?: { wait?: number } & IDataObject;
 	body?: unknown;
-	/** Lets the request run to its end after Stop, because its reply is needed to clean up. */
-	outlivesStop?: boolean;
+	/** Stop aborts a request, unless it is to `finish` once on its way, or to `send` regardless. */
+	onStop?: 'finish' | 'send';
 }
 
 export interface Reply {

@@ -1,4 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { IExecuteFunctions, IHookFunctions, INodeProperties } from 'n8n-workflow';
 
 import { isObject } from '../json';
 import { Problem } from '../problem';
@@ -51,6 +51,23 @@ export class Values {
 		return this.evaluate !== undefined && hasExpression(this.stored[field.name]);
 	}
 }
+
+/** The node's parameters for each item. */
+export function itemValues(context: IExecuteFunctions): (index: number) => Values {
+	const { parameters } = context.getNode();
+	const constants = new Map<string, unknown>();
+	// n8n's own validation would convert a mapper's values by the schema that was saved with them.
+	const options = { skipValidation: true };
+	return (index) =>
+		new Values(
+			parameters,
+			(path) => context.getNodeParameter(path, index, undefined, options),
+			constants,
+		);
+}
+
+export const triggerValues = (context: IHookFunctions): Values =>
+	new Values(context.getNode().parameters, (path) => context.getNodeParameter(path));
 
 /** Starts the message of any problem in `work` with the label of the field that it concerns. */
 export function labelled<T>(label: string, work: () => T): T {

@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { ToolCalls } from '../api/toolCalls';
+import { MAX_IN_FLIGHT } from '../api/gate';
+import { IN_TURNS, ToolCalls } from '../api/toolCalls';
 import type { ToolCall } from '../api/types';
 import { identifier, quote, type Parser } from '../input/scalars';
 import { fromList, readTarget, toolField } from '../locators';
@@ -51,10 +52,14 @@ export const callTool: Operation = {
 	fields: [toolField, ...inputFields],
 	options: [browser, ...waitFields(true)],
 	// Calls cost money and often share one browser.
-	concurrency: 1,
-	async plan(values, { client, tools, logger }, item) {
+	concurrency: { usual: 1, most: 1000 },
+	async plan(values, { client, tools, concurrency, logger }, item) {
 		const target = readTarget(values);
-		const calls = new ToolCalls(client, target.space);
+		const calls = new ToolCalls(
+			client,
+			target.space,
+			concurrency > MAX_IN_FLIGHT ? IN_TURNS : undefined,
+		);
 		const patience = readPatience(values, true);
 		const runtimeId = values.group(optionsField).optional(browser, browserId);
 		const input = await readInput(values, item, async () => await tools.get(target));
@@ -75,9 +80,9 @@ export const callTool: Operation = {
 				} catch (error) {
 					throw Problem.from(error).with('', { callId });
 				} finally {
-					if (client.isStopped && !call.finishedAt) {
-						await new ToolCalls(client.forCleanUp(), target.space)
-							.cancel(callId, progress)
+					if (client.gate.isStopped && !call.finishedAt) {
+						await calls
+							.cancel(callId, progress, 'send')
 							.catch(({ message }: Error) => logger.warn(`Could not cancel ${callId}: ${message}`));
 					}
 				}

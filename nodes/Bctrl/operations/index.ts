@@ -40,17 +40,11 @@ const dropdown = (resource: Operation['resource'], { entry }: Operation): INodeP
 	default: `${entry.value}`,
 });
 
-function form({
-	resource,
-	entry,
-	fields,
-	options = [],
-	concurrency,
-}: Operation): INodeProperties[] {
-	const limit = concurrency ? { ...concurrencyField, default: concurrency } : concurrencyField;
+function form(operation: Operation): INodeProperties[] {
+	const { resource, entry, fields, options = [] } = operation;
 	return updateDisplayOptions({ show: { resource: [resource], operation: [entry.value] } }, [
 		...fields,
-		{ ...optionsField, options: [...options, limit] },
+		{ ...optionsField, options: [...options, concurrencyField(operation)] },
 	]);
 }
 

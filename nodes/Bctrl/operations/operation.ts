@@ -1,13 +1,12 @@
 import type { IDataObject, INodeProperties, INodePropertyOptions, Logger } from 'n8n-workflow';
 
 import type { Client } from '../api/client';
+import { MAX_IN_FLIGHT } from '../api/gate';
 import type { Tools } from '../api/tools';
 import type { Target } from '../api/types';
 import { wholeNumber } from '../input/scalars';
 import type { Values } from '../input/values';
 import type { Progress } from '../run/journal';
-
-const MAX_CONCURRENCY = 64;
 
 export interface Operation {
 	resource: 'tool' | 'toolCall';
@@ -16,8 +15,8 @@ export interface Operation {
 	fields: INodeProperties[];
 	/** What it adds to the Options collection. */
 	options?: INodeProperties[];
-	/** How many items run at once unless the user says otherwise. */
-	concurrency?: number;
+	/** How many items run at once, if not as many as there may be requests in flight. */
+	concurrency?: { usual: number; most: number };
 	/** Reads and checks one item, and writes nothing: every item is planned before any runs. */
 	plan(values: Values, bctrl: Bctrl, item: IDataObject): Task | Promise<Task>;
 }
@@ -25,6 +24,7 @@ export interface Operation {
 export interface Bctrl {
 	client: Client;
 	tools: Tools;
+	concurrency: number;
 	logger: Logger;
 }
 
@@ -42,16 +42,21 @@ export const optionsField: INodeProperties = {
 	default: {},
 };
 
-export const concurrencyField: INodeProperties = {
-	displayName: 'Concurrency',
-	name: 'concurrency',
-	type: 'number',
-	typeOptions: { minValue: 1, maxValue: 64 },
-	default: 64,
-	description: 'How many requests may be in flight at once',
-};
+export function concurrencyField({ concurrency }: Operation): INodeProperties {
+	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
+	const field: INodeProperties = {
+		displayName: 'Concurrency',
+		name: 'concurrency',
+		type: 'number',
+		default: 1,
+		description: 'How many items to work on at once. At most 64 requests are ever in flight.',
+	};
+	return { ...field, default: usual, typeOptions: { minValue: 1, maxValue: most } };
+}
 
 export function readConcurrency(values: Values, operation: Operation): number {
-	const wanted = values.group(optionsField).optional(concurrencyField, wholeNumber(1));
-	return Math.min(wanted ?? operation.concurrency ?? MAX_CONCURRENCY, MAX_CONCURRENCY);
+	const field = concurrencyField(operation);
+	const wanted =
+		values.group(optionsField).optional(field, wholeNumber(1)) ?? Number(field.default);
+	return Math.min(wanted, Number(field.typeOptions?.maxValue));
 }

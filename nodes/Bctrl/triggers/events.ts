@@ -1,7 +1,7 @@
 import type { IHookFunctions, INodeProperties } from 'n8n-workflow';
 
 import { quote, setOf, trimmed, upTo, type Parser } from '../input/scalars';
-import { Values } from '../input/values';
+import { triggerValues } from '../input/values';
 import { Problem } from '../problem';
 
 const MAX_EVENTS = 100;
@@ -64,7 +64,7 @@ const eventName: Parser<string> = (value) => {
 };
 
 export function readEvents(context: IHookFunctions): string[] {
-	const values = new Values(context.getNode().parameters, (path) => context.getNodeParameter(path));
+	const values = triggerValues(context);
 	const names = new Set(
 		eventFields.flatMap((field) => values.optional(field, setOf(eventName)) ?? []),
 	);

@@ -8,7 +8,7 @@ import { requireFeature } from '../api/versions';
 import { patchBody } from '../definition/bodies';
 import * as fields from '../definition/fields';
 import { description, timeoutMs, toolName, type Definition } from '../definition/settings';
-import { Values } from '../input/values';
+import { triggerValues } from '../input/values';
 import { readSpace, spaceField } from '../locators';
 import { Problem, unlessMissing } from '../problem';
 import { inputForm, outputForm } from '../schema/schemaForm';
@@ -84,7 +84,7 @@ async function plan(
 ): Promise<{ client: Client; target: Target; definition: Definition }> {
 	const client = await Client.open(context);
 	requireFeature(client.version, 'triggers');
-	const values = new Values(context.getNode().parameters, (path) => context.getNodeParameter(path));
+	const values = triggerValues(context);
 	const liveName = values.read(fields.name, toolName);
 	const name = isTest(context) ? testName(liveName, ownUrl(context)) : liveName;
 	return {

@@ -1,0 +1,161 @@
+import type { StandIn } from '../../test/stand-in';
+import type { Json } from '../../test/stand-in/state';
+import {
+	byId,
+	byName,
+	callWithJson,
+	HOOK_URL,
+	named,
+	webhookForm,
+} from '../../test/support/parameters';
+import { setTimeout as delay } from 'node:timers/promises';
+
+export interface Case {
+	name: string;
+	/** Sets up the emptied stand-in, and gives the input items. */
+	prepare(api: StandIn): Json[];
+	/** The parameters of our node. */
+	ours: Json;
+	/** The parameters of the HTTP Request nodes that do the same work, with paths for URLs. */
+	http?: Json[];
+	/** How many items our node must give, if not one for each that it gets. */
+	outputs?: number;
+	/** Runs for each side, if not the usual number. */
+	pairs?: number;
+}
+
+export const schemaOf = (fields: number) => ({
+	type: 'object',
+	properties: Object.fromEntries(
+		Array.from({ length: fields }, (_, index) => [
+			`field${index}`,
+			{ type: 'string', description: `The value of field ${index}` },
+		]),
+	),
+});
+
+const SCHEMA = schemaOf(5);
+const withSchema = (inputSchema: string) => ({ inputSchemaType: 'jsonSchema', inputSchema });
+const definition = (operation: string, more = {}) =>
+	webhookForm(operation, { ...withSchema(JSON.stringify(SCHEMA)), ...more });
+
+const send = (method: string, url: string, jsonBody: string) => ({
+	method,
+	url,
+	sendBody: true,
+	specifyBody: 'json',
+	jsonBody,
+});
+const createBody = (schema: string) =>
+	`={ "name": "{{ $json.name }}", "implementation": { "type": "webhook", "url": "${HOOK_URL}" }, "inputSchema": ${schema}, "outputSchema": {} }`;
+const httpCreate = send('POST', '/v1/tools', createBody(JSON.stringify(SCHEMA, null, 1)));
+const httpGet = { url: '/v1/tools/{{ $json.name }}' };
+const httpPatch = send(
+	'PATCH',
+	'/v1/tools/{{ $json.id }}',
+	'={ "currentRevisionId": "{{ $json.currentRevisionId }}", "description": "New" }',
+);
+
+const tool = byName('={{ $json.name }}');
+const get = { operation: 'get', tool };
+
+/** A Space of `size` tools, of which the oldest `wanted`, the last in its list, are the input. */
+export const space = (size: number, wanted: number) => (api: StandIn) => {
+	for (const { name } of named(size)) api.seed(name, { inputSchema: SCHEMA });
+	return named(wanted);
+};
+
+const create = (count: number, pairs?: number): Case => ({
+	name: `Create ${count}`,
+	prepare: () => named(count),
+	ours: definition('create'),
+	http: [httpCreate],
+	pairs,
+});
+
+const createWithSchema = (fields: number): Case => ({
+	name: `Create 200, each with its own schema of ${fields} fields`,
+	prepare: () => named(200).map((item) => ({ ...item, schema: JSON.stringify(schemaOf(fields)) })),
+	ours: definition('create', withSchema('={{ $json.schema }}')),
+	http: [send('POST', '/v1/tools', createBody('{{ $json.schema }}'))],
+});
+
+const limited = (kind: 'window' | 'bucket', announced: boolean): Case => ({
+	name: `Create 1000 at 100 a second: ${kind}, headers ${announced ? 'set' : '0'}`,
+	prepare(api) {
+		api.limitWrites({ perSecond: 100, kind, announced });
+		return named(1000);
+	},
+	ours: definition('create'),
+	pairs: 3,
+});
+
+const calls = (milliseconds: number, concurrency: number): Case => ({
+	name: `200 calls of ${milliseconds} ms, concurrency ${concurrency}`,
+	prepare(api) {
+		api.seed('bench.tool');
+		api.calls.behaviours.set('bench.tool', (input) => delay(milliseconds, input));
+		return named(200);
+	},
+	ours: callWithJson('bench.tool', { options: { concurrency } }),
+	http: [
+		send('POST', '/v1/tools/bench.tool/calls?wait=60', '={{ { input: $json } }}'),
+		{ url: '/v1/tool-calls/{{ $json.id }}/result' },
+	],
+});
+
+const paging = {
+	paginationMode: 'updateAParameterInEachRequest',
+	parameters: {
+		parameters: [{ type: 'qs', name: 'cursor', value: '={{ $response.body.nextCursor }}' }],
+	},
+	paginationCompleteWhen: 'other',
+	completeExpression: '={{ !$response.body.nextCursor }}',
+};
+
+export const cases: Case[] = [
+	create(1000),
+	create(10_000, 3),
+	{ name: 'Get 1000 of 1100', prepare: space(1100, 1000), ours: get, http: [httpGet] },
+	{
+		name: 'Create or Update 1000 unchanged, against 1000 reads',
+		prepare: space(1000, 1000),
+		ours: definition('upsert'),
+		http: [httpGet],
+	},
+	{ name: 'Get 300 of 10000', prepare: space(10_000, 300), ours: get, http: [httpGet] },
+	{ name: 'Get 1 of 5000', prepare: space(5000, 1), ours: get, http: [httpGet], pairs: 15 },
+	{
+		name: 'Create or Update 1 of 5000',
+		prepare: space(5000, 1),
+		ours: definition('upsert', { description: 'New' }),
+		http: [httpGet, httpPatch],
+		pairs: 15,
+	},
+	{
+		name: 'Get Many of 10000',
+		prepare: space(10_000, 1),
+		ours: { operation: 'getAll', returnAll: true, filters: { type: 'webhook' } },
+		http: [{ url: '/v1/tools?limit=200', options: { pagination: { pagination: paging } } }],
+		outputs: 10_000,
+	},
+	...[10, 1000].flatMap((count): Case[] => [
+		{
+			name: `Update ${count}`,
+			prepare: space(1100, count),
+			ours: { operation: 'update', tool, updateFields: { description: 'New' } },
+			http: [httpGet, httpPatch],
+		},
+		{
+			name: `Delete ${count}`,
+			prepare: space(1100, count),
+			ours: { operation: 'delete', tool: byId('={{ $json.name }}') },
+			http: [{ ...httpGet, method: 'DELETE' }],
+		},
+	]),
+	calls(100, 64),
+	calls(3000, 200),
+	createWithSchema(50),
+	createWithSchema(500),
+	...(['window', 'bucket'] as const).flatMap((kind) => [limited(kind, true), limited(kind, false)]),
+];

@@ -1,0 +1,82 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+
+import { API_KEY } from '../../test/stand-in';
+import type { Json } from '../../test/stand-in/state';
+import type { TestN8n } from '../../test/support/n8n';
+import { builtIn, chain, itemsFromRequest, node, post } from '../../test/support/workflows';
+import { until } from '../n8n/service';
+import type { Case } from './cases';
+
+export const median = (values: number[]) =>
+	values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export function emptyStandIn({ api }: TestN8n): void {
+	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
+	api.limitWrites();
+	api.requests = [];
+}
+
+async function httpNodes(n8n: TestN8n, steps: Json[]): Promise<Json[]> {
+	const httpBearerAuth = await n8n.editor.addCredential('Bearer', 'httpBearerAuth', {
+		token: API_KEY,
+	});
+	const authentication = {
+		authentication: 'genericCredentialType',
+		genericAuthType: 'httpBearerAuth',
+	};
+	return steps.map(({ url, ...step }, index) => ({
+		...builtIn(`HTTP ${index}`, 'httpRequest', 4.5, {
+			...step,
+			...authentication,
+			url: `${url.includes('{{') ? '=' : ''}${n8n.api.url}${url}`,
+		}),
+		credentials: { httpBearerAuth },
+	}));
+}
+
+/** Publishes one side of a case, and gives a function that runs it once. */
+export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http') {
+	const nodes =
+		side === 'ours' ? [node('BCTRL', 'bctrl', work.ours)] : await httpNodes(n8n, work.http ?? []);
+	const path = nodes[0].id;
+	const workflowId = await n8n.publish(chain(...itemsFromRequest(path, 'onReceived'), ...nodes));
+
+	return async () => {
+		emptyStandIn(n8n);
+		const items = work.prepare(n8n.api);
+		await until(
+			'the webhook',
+			async () => (await post(`${n8n.editor.url}/webhook/${path}`, { items })).status === 200,
+		);
+		const [{ id }] = await n8n.editor.executionsOf(workflowId);
+		const { error, runData, output } = await n8n.editor.finished(id, 900_000);
+
+		if (error) throw new Error(`${work.name}, ${side}: ${error.message}`);
+		if (side === 'ours' && output('BCTRL').length !== (work.outputs ?? items.length)) {
+			throw new Error(`${work.name} gave ${output('BCTRL').length} items`);
+		}
+		return {
+			ms: nodes.reduce((sum, { name }) => sum + runData[name][0].executionTime, 0),
+			requests: n8n.api.requests.length,
+			refused: n8n.api.requests.filter(({ status }) => status === 429).length,
+		};
+	};
+}
+
+/** In a fresh n8n, since a process keeps the memory that an earlier run made it take. */
+export async function peakMegabytes(n8n: TestN8n, run: () => Promise<unknown>): Promise<number> {
+	await n8n.restart();
+	let peak = 0;
+	const sampler = setInterval(async () => {
+		const { stdout } = await promisify(execFile)('ps', [
+			'-o',
+			'rss=',
+			'-p',
+			String(n8n.server.pid),
+		]);
+		peak = Math.max(peak, Number(stdout));
+	}, 50);
+	await run().finally(() => clearInterval(sampler));
+	return Math.round(peak / 1024);
+}
