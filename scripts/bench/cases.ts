@@ -116,6 +116,11 @@ const paging = {
 export const cases: Case[] = [
 	create(1000),
 	create(10_000, 3),
+	{
+		...create(1000),
+		name: 'Create 1000, the name from an expression with code',
+		ours: definition('create', { name: '={{ $json.name.toLowerCase() }}' }),
+	},
 	{ name: 'Get 1000 of 1100', prepare: space(1100, 1000), ours: get, http: [httpGet] },
 	{
 		name: 'Create or Update 1000 unchanged, against 1000 reads',

@@ -42,7 +42,7 @@ export function readConnection(credential: ICredentialDataDecryptedObject): Conn
 }
 
 function readBaseUrl(typed: string): string {
-	const url = /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;
+	const url = /^https?:\/\//i.test(typed) && URL.parse(typed);
 	if (!url || url.href !== url.origin + url.pathname) {
 		throw invalid(
 			'Base URL',

@@ -8,7 +8,7 @@ import { toolPath } from './versions';
 const READS_PER_PAGE = 32;
 
 /** The share of the single reads' time that may go on pages that turn out to be of no use. */
-const STAKE = 0.25;
+const STAKE = 0.2;
 
 interface Listing {
 	/** The wanted tools that were seen, by ID and by name. */

@@ -105,7 +105,8 @@ export const setOf =
 
 export const httpUrl: Parser<string> = (value) => {
 	const url = trimmed(value);
-	if (!/^https?:\/\/[^/]/i.test(url) || /[\s"<>\\{}]/.test(url) || !URL.canParse(url)) {
+	const parsed = URL.parse(url);
+	if (!parsed || !/^https?:\/\/[^/]/i.test(url) || /[\s"<>\\{}]/.test(url)) {
 		throw new Problem(
 			`is not an http(s) URL: ${quote(url)}`,
 			'Enter a full address without spaces or braces, such as https://example.com/hook',
@@ -113,7 +114,7 @@ export const httpUrl: Parser<string> = (value) => {
 	}
 	if (/^[\w\-.~:/?#@!$&'()*+,;=%]+$/.test(url)) return url;
 	// Browsers take characters that a URI may not hold.
-	const { href, protocol } = new URL(url);
+	const { href, protocol } = parsed;
 	const path = href.indexOf('/', protocol.length + 2);
 	return href.slice(0, path) + href.slice(path).replace(/[[\]^`|]/g, encodeURIComponent);
 };

@@ -2,6 +2,7 @@ import type { IExecuteFunctions, IHookFunctions, INodeProperties } from 'n8n-wor
 
 import { isObject } from '../json';
 import { Problem } from '../problem';
+import { plainLookup } from './plainLookup';
 import { isBlank, type Parser } from './scalars';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
@@ -14,18 +15,21 @@ export class Values {
 	 */
 	constructor(
 		private readonly stored: Record<string, unknown>,
-		private readonly evaluate?: (path: string) => unknown,
+		private readonly evaluate?: (path: string, stored: unknown) => unknown,
 		private readonly constants = new Map<string, unknown>(),
 		private readonly prefix = '',
 	) {}
 
 	read<T>(field: Field, parse: Parser<T>): T {
-		const path = this.prefix + field.name;
+		const whole = this.stored[field.name];
+		const isLocator = field.type === 'resourceLocator' && isObject(whole);
+		const stored = isLocator ? whole.value : whole;
+		const path = `${this.prefix}${field.name}${isLocator ? '.value' : ''}`;
 		if (this.constants.has(path)) return this.constants.get(path) as T;
+
 		const isDynamic = this.isDynamic(field);
-		const value = isDynamic ? this.evaluate?.(path) : this.stored[field.name];
-		const isLocator = field.type === 'resourceLocator' && isObject(value) && 'mode' in value;
-		const result = labelled(field.displayName, () => parse(isLocator ? value.value : value));
+		const value = isDynamic ? this.evaluate?.(path, stored) : stored;
+		const result = labelled(field.displayName, () => parse(value));
 		if (!isDynamic) this.constants.set(path, result);
 		return result;
 	}
@@ -56,14 +60,15 @@ export class Values {
 export function itemValues(context: IExecuteFunctions): (index: number) => Values {
 	const { parameters } = context.getNode();
 	const constants = new Map<string, unknown>();
-	// n8n's own validation would convert a mapper's values by the schema that was saved with them.
-	const options = { skipValidation: true };
-	return (index) =>
-		new Values(
-			parameters,
-			(path) => context.getNodeParameter(path, index, undefined, options),
-			constants,
-		);
+	// Under an older agent, $json is the agent's item and not this node's input.
+	const items = context.isToolExecution() ? [] : context.getInputData();
+	return (index) => {
+		const evaluate = (path: string, stored: unknown): unknown =>
+			(items[index] && plainLookup(stored, items[index].json)) ??
+			// n8n's validation would convert a mapper's values by the schema that was saved with them.
+			context.getNodeParameter(path, index, undefined, { skipValidation: true });
+		return new Values(parameters, evaluate, constants);
+	};
 }
 
 export const triggerValues = (context: IHookFunctions): Values =>
