@@ -1,3 +1,6 @@
+// Set by `npm run test:oldest`.
+const { N8N_MODULES } = process.env;
+
 const project = (name, settings) => ({
 	displayName: name,
 	roots: [`<rootDir>/test/${name}`],
@@ -9,7 +12,10 @@ module.exports = {
 	testTimeout: 120_000,
 	projects: [
 		project('unit'),
-		project('engine', { setupFiles: ['<rootDir>/test/support/engineEnvironment.ts'] }),
+		project('engine', {
+			setupFiles: ['<rootDir>/test/support/engineEnvironment.ts'],
+			moduleNameMapper: N8N_MODULES ? { '^n8n-(core|workflow)$': `${N8N_MODULES}/n8n-$1` } : {},
+		}),
 		project('e2e', { globalSetup: '<rootDir>/test/support/fetchN8n.ts' }),
 	],
 };

@@ -21,6 +21,7 @@ const userFolder = path.join(
 );
 
 let n8n: Service | undefined;
+let isEnding = false;
 
 /** Data that the last start left, or else `fresh`. It is written back on the way out. */
 function kept<T>(name: string, fresh: T): T {
@@ -106,19 +107,18 @@ async function main(): Promise<void> {
 	console.log(`\nEditor:   ${editor.url}\nEmail:    ${login.email}\nPassword: ${login.password}`);
 	console.log(`\nYour work is kept in ${userFolder}. Press Ctrl-C to stop.`);
 	await n8n.exited;
+	if (!isEnding) throw new Error(`n8n ended by itself:\n${n8n.log.slice(-2000)}`);
 }
 
 async function end(code: number): Promise<void> {
+	isEnding = true;
 	await n8n?.stop();
 	process.exit(code);
 }
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => end(0));
 
-main().then(
-	() => end(0),
-	(error: Error) => {
-		console.error(error.message);
-		return end(1);
-	},
-);
+main().catch(async (error: Error) => {
+	console.error(error.message);
+	await end(1);
+});

@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-export type JsonType = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
+type JsonType = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
 
 export const isObject = (value: unknown): value is JsonObject =>
 	typeof value === 'object' && value !== null && !Array.isArray(value);

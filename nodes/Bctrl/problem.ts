@@ -1,7 +1,7 @@
 import { NodeApiError, NodeOperationError } from 'n8n-workflow';
 import type { IDataObject, INode, JsonObject } from 'n8n-workflow';
 
-export interface Facts {
+interface Facts {
 	httpStatus?: number;
 	code?: string;
 	requestId?: string;
@@ -26,7 +26,7 @@ export class Problem extends Error {
 	}
 
 	/** The same problem, with more to say. */
-	with(hint: string, facts?: Facts): Problem {
+	with(hint: string | false, facts?: Facts): Problem {
 		return new Problem(this.message, sentences(this.hint, hint), { ...this.facts, ...facts });
 	}
 
@@ -80,7 +80,7 @@ export function unlessMissing(error: unknown): undefined {
 	if (!hasStatus(error, 404)) throw error;
 }
 
-function sentences(...parts: Array<string | undefined>): string {
+function sentences(...parts: Array<string | false | undefined>): string {
 	return parts
 		.filter((part): part is string => Boolean(part))
 		.map((part) => (/[.!?]$/.test(part) ? part : `${part}.`))

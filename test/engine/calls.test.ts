@@ -94,8 +94,8 @@ describe('Call', () => {
 describe('a call runs again only if it is known to have failed', () => {
 	test.concurrent.each([
 		['failed', 3, /failed: Out of stock \[item 0\].*tool.host_failed.*Tool call ID: tc_/],
-		['canceled', 1, /was cancelled: Out of stock/],
-		['unknown', 1, /unknown outcome.*may have taken effect/],
+		['canceled', 1, /ended as cancelled: Out of stock/],
+		['unknown', 1, /ended as unknown.*may have taken effect/],
 	])('%s: %d starts in three tries', async (status, starts, expected) => {
 		const { engine, started } = await withTool(ending(status));
 		const run = await engine.run(call, { node: RETRY });
@@ -273,7 +273,7 @@ test.concurrent('as an agent tool, a failure is returned whole instead of thrown
 	const { engine } = await withTool(ending('unknown'));
 	expect(await engine.output(call, { node: { type: 'n8n-nodes-bctrl.bctrlTool' } })).toEqual([
 		{
-			error: 'The call of "shop.order" has an unknown outcome: Out of stock',
+			error: 'The call of "shop.order" ended as unknown: Out of stock',
 			details: {
 				hint: expect.stringMatching(/taken effect/),
 				code: expect.any(String),

@@ -19,6 +19,11 @@ const update = (updateFields, tool = 'crm.lookup') => ({
 	tool: byName(tool),
 	updateFields,
 });
+const kept = {
+	description: 'Kept',
+	inputSchema: { required: ['a'] },
+	outputSchema: { type: 'array' },
+};
 const upsert = (more = {}) => ({ operation: 'upsert', name: 'crm.lookup', url: HOOK_URL, ...more });
 
 describe.each([
@@ -29,16 +34,16 @@ describe.each([
 
 	async function withTool() {
 		const { api, engine } = await setUp({ version });
-		const tool = api.seed('crm.lookup', { description: 'Kept', implementation: signed });
+		const tool = api.seed('crm.lookup', { ...kept, implementation: signed });
 		return { api, engine, tool };
 	}
 
 	test.each([update({ url: NEW_URL, description: ' ' }), upsert({ url: NEW_URL })])(
-		'a new URL keeps the secret, timeout and description: $operation',
+		'a new URL keeps the secret, timeout, description and schemas: $operation',
 		async (parameters) => {
 			const { engine } = await withTool();
 			expect(await engine.output(parameters)).toMatchObject([
-				{ description: 'Kept', implementation: { ...signed, url: NEW_URL } },
+				{ ...kept, implementation: { ...signed, url: NEW_URL } },
 			]);
 		},
 	);

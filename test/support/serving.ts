@@ -32,6 +32,14 @@ export function testReplies(n8n: TestN8n): void {
 		});
 	});
 
+	test('a reply is data, whatever its keys', async () => {
+		const data = { binaryData: { id: 'filesystem-v2:none' }, error: 'none', text: 'é' };
+		expect(await answerOf('ends.oddly', reply(JSON.stringify(data)))).toEqual({
+			status: 200,
+			data,
+		});
+	});
+
 	test('a workflow that throws is no success', async () => {
 		const stop = builtIn('Stop', 'stopAndError', 1, { errorMessage: 'Private reason' });
 		expect(await answerOf('ends.badly', stop)).toEqual(failure(/^The workflow did not succeed$/));

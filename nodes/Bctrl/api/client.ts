@@ -35,7 +35,6 @@ type Attempt<T> = { body: T } | Failure;
 /** BCTRL's API with retries, for one run of one node. */
 export class Client {
 	readonly version: ApiVersion;
-
 	private readonly spaceIds = new Map<string, Promise<string>>();
 
 	private constructor(

@@ -18,9 +18,9 @@ export interface Failure {
 }
 
 const CHECK_BASE_URL = "Check that the credential's 'Base URL' is the address of BCTRL's API";
-const TRY_LATER = 'Try again later';
 
-const NEVER_CONNECTED = ['ECONNREFUSED', 'EAI_AGAIN', 'ENOTFOUND'];
+const SAYS_UNKNOWN = /outcome_unknown|uncertain/;
+const NEVER_CONNECTED = /ECONNREFUSED|EAI_AGAIN|ENOTFOUND|CERT|UNABLE_TO_VERIFY/;
 const BROKEN_CONNECTION =
 	/^(ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|E(HOST|NET)UNREACH|ENETDOWN|ERR_BAD_RESPONSE)/;
 
@@ -37,63 +37,60 @@ export function failureOfError(error: unknown, transport: Transport): Failure {
 		),
 		// A numeric code means that the reply began and then broke off.
 		isTransient: BROKEN_CONNECTION.test(code) || /^\d+$/.test(code),
-		outcome: NEVER_CONNECTED.includes(code) ? 'unseen' : 'unknown',
+		outcome: NEVER_CONNECTED.test(code) ? 'unseen' : 'unknown',
 	};
 }
 
 export function failureOfReply(reply: Reply, transport: Transport): Failure {
 	const status = reply.statusCode;
 	const problem = describe(reply, transport);
-	const code = problem.facts.code ?? '';
-	const isUnsettled = status < 300 || status >= 500 || status === 408 || /^idempotency/.test(code);
-	const isVerdict = code !== '' && ![401, 403, 429].includes(status);
-	const saysUnknown = /outcome_unknown|uncertain/.test(code);
+	const { code = '' } = problem.facts;
 	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
 	const waitMs = retryAfterMs(reply);
-	const isTooLong = waitMs !== undefined && waitMs > LONGEST_WAIT_MS;
+	const tooLong =
+		waitMs !== undefined &&
+		waitMs > LONGEST_WAIT_MS &&
+		`BCTRL asks for a wait of ${Math.ceil(waitMs / 1000)} seconds, which is too long to sit out. Run the node again after that`;
 	return {
-		problem: problem.with(
-			isTooLong
-				? `BCTRL asks for a wait of ${Math.ceil(waitMs / 1000)} seconds, which is too long to sit out. Run the node again after that`
-				: '',
-		),
-		isTransient: mayPass && !saysUnknown && !isTooLong,
-		outcome: isUnsettled || saysUnknown ? 'unknown' : isVerdict ? 'refused' : 'unseen',
+		problem: problem
+			.with(tooLong)
+			.with(status === 401 && "Check the credential's 'API Key'")
+			.with(status >= 400 && status < 500 && mismatchHint(transport.connection.version, reply)),
+		isTransient: mayPass && !tooLong && !SAYS_UNKNOWN.test(code),
+		outcome: outcomeOf(status, code),
 		retryAfterMs: waitMs,
 	};
 }
 
-function describe(reply: Reply, transport: Transport): Problem {
-	const { statusCode: httpStatus, headers } = reply;
-	const envelope = readEnvelope(parseOrUndefined(reply.body)) ?? {};
-	const [message, hint, code, requestId] = [
+function outcomeOf(status: number, code: string): Failure['outcome'] {
+	if (status < 300 || status >= 500 || status === 408) return 'unknown';
+	if (code.startsWith('idempotency') || SAYS_UNKNOWN.test(code)) return 'unknown';
+	return code && ![401, 403, 429].includes(status) ? 'refused' : 'unseen';
+}
+
+function describe({ statusCode: httpStatus, headers, body }: Reply, transport: Transport): Problem {
+	const envelope = readEnvelope(parseOrUndefined(body)) ?? {};
+	const [message, hint = '', code, requestId, location] = [
 		envelope.message,
 		envelope.hint,
 		envelope.code,
 		envelope.requestId ?? headers['bctrl-request-id'] ?? headers['x-request-id'],
+		headers.location,
 	].map((value) => (typeof value === 'string' ? transport.mask(value) : undefined));
 	const details = isObject(envelope.details) ? envelope.details : undefined;
 	const facts = { httpStatus, code, requestId, details };
-	const isRefusal = httpStatus >= 400 && httpStatus < 500;
 
-	if (httpStatus >= 300 && httpStatus < 400) {
-		return new Problem(
-			`The server redirects to ${transport.mask(headers.location ?? 'another address')}`,
-			"Redirects are not followed, to keep the key safe. Put the final address in the credential's 'Base URL'",
-			facts,
-		);
+	if (location && httpStatus >= 300) {
+		const advice = "The key is never sent on. Put the final address in the credential's 'Base URL'";
+		return new Problem(`The server redirects to ${location}`, advice, facts);
 	}
-	if (!message) {
-		const content = reply.body.trimStart().startsWith('<') ? 'an HTML page' : 'unexpected content';
-		return new Problem(
-			`The server answered ${httpStatus} with ${content} instead of BCTRL's JSON`,
-			httpStatus >= 500 ? TRY_LATER : CHECK_BASE_URL,
-			facts,
-		).with(isRefusal ? mismatchHint(transport.connection.version, reply) : '');
-	}
-	return new Problem(message, hint ?? (isRefusal ? '' : TRY_LATER), facts)
-		.with(httpStatus === 401 ? "Check the credential's 'API Key'" : '')
-		.with(isRefusal ? mismatchHint(transport.connection.version, reply) : '');
+	if (message) return new Problem(message, hint, facts);
+	const content = body.trimStart().startsWith('<') ? 'an HTML page' : 'unexpected content';
+	return new Problem(
+		`The server answered ${httpStatus} with ${content} instead of BCTRL's JSON`,
+		httpStatus >= 500 ? 'Try again later' : CHECK_BASE_URL,
+		facts,
+	);
 }
 
 function retryAfterMs({ statusCode, headers }: Reply): number | undefined {

@@ -15,7 +15,6 @@ export class Gate {
 	private readonly pacers = { read: new Pacer(), write: new Pacer() };
 
 	private free = MAX_IN_FLIGHT;
-
 	private readonly queue: Array<() => void> = [];
 
 	constructor(private readonly stop?: AbortSignal) {}

@@ -19,13 +19,9 @@ interface Limit {
  */
 export class Pacer {
 	private inFlight = 0;
-
 	private readonly acceptedAt: number[] = [];
-
 	private pausedUntil = -Infinity;
-
 	private announced?: Limit;
-
 	private guessed?: Limit & { until: number };
 
 	/** Milliseconds to wait before asking again; 0 when a request may start. */

@@ -5,7 +5,7 @@ import type { ApiRequest } from './types';
 
 const LARGEST_PAGE = 200;
 
-export interface Page<T> {
+interface Page<T> {
 	data: T[];
 	nextCursor: string | null;
 }

@@ -2,22 +2,16 @@ import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
 
 import { Problem } from '../problem';
 import type { Client, WriteLog } from './client';
+import { MAX_IN_FLIGHT } from './gate';
 import type { List } from './pager';
-import { isToolCall, type ApiRequest, type Target, type ToolCall } from './types';
+import { isToolCall, type ApiRequest, type ToolCall } from './types';
 import { requireFeature, toolPath } from './versions';
 
-/** The longest that a request may wait, in seconds. */
-interface Pace {
-	/** Short, because Stop cannot cancel a call until this first reply has given its ID. */
-	start: number;
-	poll: number;
-}
+/** Short, because Stop cannot cancel a call until this first reply has given its ID. */
+const START_WAIT_SECONDS = 1;
 
-/** Polls for half the API's longest wait, as proxies often cut a silent connection after a minute. */
-const LEISURELY: Pace = { start: 1, poll: 30 };
-
-/** For more calls than there may be requests in flight, which have to take turns. */
-export const IN_TURNS: Pace = { start: 0, poll: 1 };
+/** Half the API's longest wait, as proxies often cut a silent connection after a minute. */
+const POLL_SECONDS = 30;
 
 const SHORTEST_POLL_MS = 500;
 
@@ -29,12 +23,16 @@ const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].inclu
 
 /** The tool calls of one Space. */
 export class ToolCalls {
+	/** With more calls than there may be requests in flight, none may hold its place for long. */
+	private readonly takesTurns: boolean;
+
 	constructor(
 		private readonly client: Client,
 		private readonly space?: string,
-		private readonly pace = LEISURELY,
+		concurrency = 1,
 	) {
 		requireFeature(client.version, 'tool calls');
+		this.takesTurns = concurrency > MAX_IN_FLIGHT;
 	}
 
 	list(query: IDataObject): List<ToolCall> {
@@ -42,12 +40,12 @@ export class ToolCalls {
 	}
 
 	async start(
-		{ ref }: Target,
+		ref: string,
 		body: { input: JsonObject; runtimeId?: string },
 		wait: boolean,
 		log: WriteLog,
 	): Promise<ToolCall> {
-		const query = { wait: wait ? this.pace.start : 0 };
+		const query = { wait: wait && !this.takesTurns ? START_WAIT_SECONDS : 0 };
 		return await this.post({ path: `${toolPath(ref)}/calls`, query, body, onStop: 'finish' }, log);
 	}
 
@@ -77,7 +75,10 @@ export class ToolCalls {
 					{ callId: call.id },
 				);
 			}
-			call = await this.get(call.id, Math.min(this.pace.poll, Math.ceil((deadline - now) / 1000)));
+			call = await this.get(
+				call.id,
+				Math.min(this.takesTurns ? 1 : POLL_SECONDS, Math.ceil((deadline - now) / 1000)),
+			);
 			if (isPending(call)) await this.client.gate.pause(now + SHORTEST_POLL_MS - Date.now());
 		}
 		return call;

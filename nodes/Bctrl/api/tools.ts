@@ -8,7 +8,7 @@ import { toolPath } from './versions';
 
 const MAX_CONFLICTS = 10;
 
-export interface Saved {
+interface Saved {
 	tool: Tool;
 	action: 'created' | 'updated' | 'unchanged';
 }

@@ -21,7 +21,6 @@ const SHORTEST_KEY = 8;
 /** Sends one request through n8n's helper, and keeps the API key out of what comes back. */
 export class Transport {
 	readonly connection: Connection;
-
 	private readonly keySpellings: string[];
 
 	constructor(

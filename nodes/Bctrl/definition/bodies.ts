@@ -4,10 +4,12 @@ import { sameJson, sameMembers } from '../json';
 import { Problem } from '../problem';
 import { assertSuitsKind, type Definition, type Settings } from './settings';
 
+export const NO_FIELDS = { type: 'object', properties: {} };
+
 /** Keys that are undefined fall away when the body is serialized. */
 export function createBody(definition: Definition, version: ApiVersion): object {
 	const { name, description, runtimeTypes, modes, type, url, source, sourceTurnId } = definition;
-	const { authSecret, timeoutMs, inputSchema = { type: 'object' }, outputSchema = {} } = definition;
+	const { authSecret, timeoutMs, inputSchema = NO_FIELDS, outputSchema = {} } = definition;
 	return {
 		name,
 		description,

@@ -74,12 +74,13 @@ export function readImplementation(values: Values, type: Kind): Settings {
 	return { sourceTurnId: values.read(fields.sourceTurnId, turnId) };
 }
 
-/** Every setting that can be changed later, each one optional. */
+/** Every setting, each one optional. */
 export function readSettings(values: Values, version: ApiVersion): Settings {
 	const settings = {
 		description: values.optional(fields.description, description),
 		url: values.optional(fields.url, httpUrl),
 		source: values.optional(fields.source, source),
+		sourceTurnId: values.optional(fields.sourceTurnId, turnId),
 		authSecret: values.optional(fields.authSecret, (value) =>
 			version.secretReference(trimmed(value)),
 		),
@@ -105,6 +106,7 @@ const ONLY_FOR: Array<[setting: keyof Settings, label: string, kinds: string[]]>
 	['url', fields.url.displayName, ['webhook']],
 	['authSecret', fields.authSecret.displayName, ['webhook']],
 	['source', fields.source.displayName, ['code']],
+	['sourceTurnId', fields.sourceTurnId.displayName, ['workflow']],
 	['timeoutMs', fields.timeoutMs.displayName, ['webhook', 'code']],
 	['inputSchema', inputForm.jsonField.displayName, ['webhook', 'code']],
 	['outputSchema', outputForm.jsonField.displayName, ['webhook', 'code']],

@@ -57,7 +57,7 @@ export const jsonObject: Parser<JsonObject> = (value) => asObject(json(value));
 function unwrap(text: string): string {
 	const bare = text.trim();
 	const isFenced = bare.startsWith('```') && bare.endsWith('```');
-	return isFenced ? bare.slice(3, -3).replace(/^ ?(json\w?|[a-z]+(?=\s*\n.*\S))/is, '') : bare;
+	return isFenced ? bare.slice(3, -3).replace(/^ ?(json\w?|[a-z]+(?= *\r?\n\s*\S))/i, '') : bare;
 }
 
 function parse(text: string): unknown {

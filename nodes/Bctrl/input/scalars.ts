@@ -29,9 +29,7 @@ export function text(value: unknown): string {
 		const kind = Array.isArray(value) ? 'a list' : isObject(value) ? 'an object' : String(value);
 		throw new Problem(`must be text, but is ${kind}`, 'Point the expression at a text field');
 	}
-	if (value.replaceAll('[object Object]', '').replaceAll(',', '').trim() === '') {
-		if (value.includes('[')) throw flattened();
-	}
+	if (/^\s*(\[object Object\],?)+\s*$/.test(value)) throw flattened();
 	return value;
 }
 

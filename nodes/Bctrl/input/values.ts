@@ -28,8 +28,9 @@ export class Values {
 		if (this.constants.has(path)) return this.constants.get(path) as T;
 
 		const isDynamic = this.isDynamic(field);
-		const value = isDynamic ? this.evaluate?.(path, stored) : stored;
-		const result = labelled(field.displayName, () => parse(value));
+		const result = labelled(field.displayName, () =>
+			parse(isDynamic ? this.evaluate?.(path, stored) : stored),
+		);
 		if (!isDynamic) this.constants.set(path, result);
 		return result;
 	}

@@ -1,7 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { MAX_IN_FLIGHT } from '../api/gate';
-import { IN_TURNS, ToolCalls } from '../api/toolCalls';
+import { ToolCalls } from '../api/toolCalls';
 import type { ToolCall } from '../api/types';
 import { identifier, quote, type Parser } from '../input/scalars';
 import { fromList, readTarget, toolField } from '../locators';
@@ -32,15 +31,6 @@ const browserId: Parser<string> = (value) => {
 	);
 };
 
-const ENDINGS: Partial<Record<ToolCall['status'], [ending: string, hint: string]>> = {
-	failed: ['failed', ''],
-	canceled: ['was canceled', 'A retry does not start a canceled call again'],
-	unknown: [
-		'has an unknown outcome',
-		'It may have taken effect, so a retry does not start it again',
-	],
-};
-
 export const callTool: Operation = {
 	resource: 'tool',
 	entry: {
@@ -55,11 +45,7 @@ export const callTool: Operation = {
 	concurrency: { usual: 1, most: 1000 },
 	async plan(values, { client, tools, concurrency, logger }, item) {
 		const target = readTarget(values);
-		const calls = new ToolCalls(
-			client,
-			target.space,
-			concurrency > MAX_IN_FLIGHT ? IN_TURNS : undefined,
-		);
+		const calls = new ToolCalls(client, target.space, concurrency);
 		const patience = readPatience(values, true);
 		const runtimeId = values.group(optionsField).optional(browser, browserId);
 		const input = await readInput(values, item, async () => await tools.get(target));
@@ -69,7 +55,7 @@ export const callTool: Operation = {
 				const since = Date.now();
 				let call = progress.callId
 					? await calls.get(progress.callId)
-					: await calls.start(target, { input, runtimeId }, patience !== undefined, progress);
+					: await calls.start(target.ref, { input, runtimeId }, patience !== undefined, progress);
 				const callId = (progress.callId = call.id);
 				try {
 					if (patience) call = await calls.waitFor(call, patience, since);
@@ -92,9 +78,12 @@ export const callTool: Operation = {
 };
 
 function assertNotEndedBadly({ tool, status, error }: ToolCall): void {
-	const [ending, hint = ''] = ENDINGS[status] ?? [];
-	if (!ending) return;
-	throw new Problem(`The call of "${tool}" ${ending}: ${error?.message}`, hint, {
-		code: error?.code,
-	});
+	if (['queued', 'running', 'awaiting_input', 'succeeded'].includes(status)) return;
+	throw new Problem(
+		`The call of "${tool}" ended as ${status}: ${error?.message}`,
+		status === 'failed'
+			? ''
+			: `It may have taken effect, so a retry does not start a call again that ended as ${status}`,
+		{ code: error?.code },
+	);
 }

@@ -6,7 +6,7 @@ import { CALL_STATUSES, isId, type ToolCall } from '../api/types';
 import { TOOL_NAME } from '../definition/settings';
 import { identifier, oneOf } from '../input/scalars';
 import { readSpace, toolField } from '../locators';
-import { limitFields, readLimit } from './limit';
+import { filtersField, limitFields, readLimit } from './listFields';
 import type { Operation } from './operation';
 
 const status: INodeProperties = {
@@ -27,14 +27,7 @@ const status: INodeProperties = {
 
 const tool: INodeProperties = { ...toolField, required: false };
 
-const filters: INodeProperties = {
-	displayName: 'Filters',
-	name: 'filters',
-	type: 'collection',
-	placeholder: 'Add Filter',
-	default: {},
-	options: [status, tool],
-};
+const filters: INodeProperties = { ...filtersField, options: [status, tool] };
 
 export const getCalls: Operation = {
 	resource: 'toolCall',

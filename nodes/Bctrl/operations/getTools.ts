@@ -6,7 +6,7 @@ import { implementationOf, type Tool } from '../api/types';
 import { KINDS } from '../definition/settings';
 import { oneOf, setOf, trimmed } from '../input/scalars';
 import { readSpace } from '../locators';
-import { limitFields, readLimit } from './limit';
+import { filtersField, limitFields, readLimit } from './listFields';
 import type { Operation } from './operation';
 import { readView, simplifyField } from './simplify';
 
@@ -32,14 +32,7 @@ const type: INodeProperties = {
 	],
 };
 
-const filters: INodeProperties = {
-	displayName: 'Filters',
-	name: 'filters',
-	type: 'collection',
-	placeholder: 'Add Filter',
-	default: {},
-	options: [nameContains, type],
-};
+const filters: INodeProperties = { ...filtersField, options: [nameContains, type] };
 
 export const getTools: Operation = {
 	resource: 'tool',

@@ -23,7 +23,6 @@ interface Pages {
  */
 export class Journal {
 	private readonly store: { journal?: Pages };
-
 	private readonly pages: Pages;
 
 	constructor(context: IExecuteFunctions, operation: string) {

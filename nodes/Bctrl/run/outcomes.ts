@@ -7,13 +7,9 @@ import { Journal, type Progress } from './journal';
 /** What became of each item, and what that makes of the node's run. */
 export class Outcomes {
 	private readonly node: INode;
-
 	private readonly indexes: number[];
-
 	private readonly journal: Journal;
-
 	private readonly stopsOnError: boolean;
-
 	private readonly problems = new Map<number, Problem>();
 
 	constructor(

@@ -48,8 +48,9 @@ const required: INodeProperties = {
 
 export const rowFields = [name, type, description, required];
 
-export function schemaFromFieldList(list: unknown): JsonObject {
+export function schemaFromFieldList(list: unknown): JsonObject | undefined {
 	const rows: unknown[] = [asObject(list ?? {}).field ?? []].flat();
+	if (rows.length === 0) return undefined;
 	const properties = new Map<string, JsonObject>();
 	const requiredNames: string[] = [];
 

@@ -11,14 +11,15 @@ interface SchemaForm {
 	fields: INodeProperties[];
 	/** The JSON Schema field alone. */
 	jsonField: INodeProperties;
-	read(values: Values): JsonObject;
+	/** Undefined while the form is as it opens, which leaves an existing tool's schema alone. */
+	read(values: Values): JsonObject | undefined;
 }
 
 /** The ways to describe one side of a tool. */
 function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 	const isInput = side === 'input';
 	const ways = [
-		{ name: 'Anything', value: 'any', description: 'Any JSON value will do' },
+		{ name: 'Anything', value: 'any', description: 'A new tool may return any JSON value' },
 		{ name: 'Field List', value: 'fields', description: 'Name the fields one by one' },
 		{ name: 'JSON Example', value: 'example', description: 'Take the fields from a sample' },
 		{ name: 'JSON Schema', value: 'jsonSchema', description: 'Send a schema as it is' },
@@ -71,7 +72,7 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 			const chosen = values.read(way, oneOf(ways.map(({ value }) => value)));
 			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList);
 			if (chosen === 'jsonSchema') return values.read(jsonField, jsonObject);
-			if (chosen === 'any') return {};
+			if (chosen === 'any') return undefined;
 			return values.read(example, (value) =>
 				schemaFromExample((isInput ? jsonObject : json)(value)),
 			);

@@ -29,7 +29,7 @@ export const allows = ({ types }: Shape, type: string): boolean =>
 /** The top-level fields of a schema, required ones first. */
 export function inputsOf(root: JsonObject): Input[] {
 	const shapeOf = shapeReader(root);
-	const { properties, required } = shapeOf(root);
+	const { properties, required } = shapeReader(root, fieldsOf)(root);
 	const requiredNames = new Set(required);
 	return [...new Set([...required, ...Object.keys(properties)])].map((name) => {
 		const shape = shapeOf(Object.hasOwn(properties, name) ? properties[name] : true);
@@ -37,8 +37,11 @@ export function inputsOf(root: JsonObject): Input[] {
 	});
 }
 
-/** Follows local references and combinators, reading each part of the schema once. */
-export function shapeReader(root: JsonObject): (schema: unknown) => Shape {
+/** Follows local references and combinators, reading each part once. Only the top level needs its fields. */
+export function shapeReader(
+	root: JsonObject,
+	readFields?: typeof fieldsOf,
+): (schema: unknown) => Shape {
 	const known = new Map<JsonObject, Shape>();
 	return function shapeOf(schema: unknown): Shape {
 		if (!isObject(schema)) return ANYTHING;
@@ -48,7 +51,7 @@ export function shapeReader(root: JsonObject): (schema: unknown) => Shape {
 		known.set(schema, ANYTHING);
 		const alternatives = [schema.anyOf, schema.oneOf].map(listOf).filter((list) => list.length > 0);
 		shape = all([
-			ownShape(schema),
+			{ ...ownShape(schema), ...readFields?.(schema) },
 			...[resolve(root, schema.$ref), ...listOf(schema.allOf)].filter(isObject).map(shapeOf),
 			...alternatives.map((list) => either(list.map(shapeOf))),
 		]);
@@ -62,15 +65,19 @@ function ownShape(schema: JsonObject): Shape {
 	const listed = Array.isArray(schema.enum) ? schema.enum : undefined;
 	const choices = 'const' in schema ? [schema.const] : listed;
 	return {
+		...ANYTHING,
 		types: schema.type ? [schema.type].flat().map(String) : choices && unique(choices.map(typeOf)),
 		choices: schema.type === 'null' ? [null] : choices,
 		description: typeof schema.description === 'string' ? schema.description : undefined,
 		default: schema.default,
 		items: schema.items,
-		properties: isObject(schema.properties) ? schema.properties : {},
-		required: listOf(schema.required).map(String),
 	};
 }
+
+const fieldsOf = (schema: JsonObject): Pick<Shape, 'properties' | 'required'> => ({
+	properties: isObject(schema.properties) ? schema.properties : {},
+	required: listOf(schema.required).map(String),
+});
 
 /** A value must fit every one of these. Where they differ, the first decides and BCTRL checks the rest. */
 function all(shapes: Shape[]): Shape {

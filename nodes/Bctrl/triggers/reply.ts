@@ -14,12 +14,19 @@ interface WithRunHooks {
 export function replyWhenDone(context: IExecuteFunctions): void {
 	const { hooks } = (context as unknown as WithRunHooks).additionalData;
 	hooks.addHandler('workflowExecuteAfter', async (run) => {
-		await context.sendResponse({ ...replyTo(run), headers: {} });
+		const { statusCode, json } = replyTo(run);
+		// Bytes, because n8n takes an object with a `binaryData` key for a stored file to send.
+		const body = Buffer.from(JSON.stringify(json));
+		await context.sendResponse({
+			statusCode,
+			body,
+			headers: { 'content-type': 'application/json' },
+		});
 	});
 }
 
-function replyTo({ status, waitTill, data }: IRun): { statusCode: number; body: IDataObject } {
-	const failure = (message: string) => ({ statusCode: 500, body: { message } });
+function replyTo({ status, waitTill, data }: IRun): { statusCode: number; json: IDataObject } {
+	const failure = (message: string) => ({ statusCode: 500, json: { message } });
 	if (status === 'waiting' || waitTill) {
 		return failure('The workflow paused to wait, so it has no result yet. It will go on later.');
 	}
@@ -29,5 +36,5 @@ function replyTo({ status, waitTill, data }: IRun): { statusCode: number; body: 
 	if (status !== 'success' || lastRun?.error) return failure('The workflow did not succeed');
 
 	const item = lastRun?.data?.main[0]?.[0];
-	return item ? { statusCode: 200, body: item.json } : failure('The workflow returned no item');
+	return item ? { statusCode: 200, json: item.json } : failure('The workflow returned no item');
 }

@@ -5,7 +5,7 @@ import { Client, newWriteLog } from '../api/client';
 import { Tools } from '../api/tools';
 import type { Target, Tool } from '../api/types';
 import { requireFeature } from '../api/versions';
-import { patchBody } from '../definition/bodies';
+import { NO_FIELDS, patchBody } from '../definition/bodies';
 import * as fields from '../definition/fields';
 import { description, timeoutMs, toolName, type Definition } from '../definition/settings';
 import { triggerValues } from '../input/values';
@@ -94,11 +94,11 @@ async function plan(
 			name,
 			type: 'webhook',
 			url: `${ownUrl(context)}?token=${token}`,
-			// The node owns this tool, so a cleared description is cleared there too.
+			// The node owns this tool, so what is cleared here is cleared there too.
 			description: values.optional(fields.description, description) ?? '',
 			timeoutMs: values.optional(fields.timeoutMs, timeoutMs),
-			inputSchema: inputForm.read(values),
-			outputSchema: outputForm.read(values),
+			inputSchema: inputForm.read(values) ?? NO_FIELDS,
+			outputSchema: outputForm.read(values) ?? {},
 		},
 	};
 }

@@ -21,6 +21,14 @@ const limit: INodeProperties = {
 	description: 'Max number of results to return',
 };
 
+export const filtersField: INodeProperties = {
+	displayName: 'Filters',
+	name: 'filters',
+	type: 'collection',
+	placeholder: 'Add Filter',
+	default: {},
+};
+
 export const limitFields = [returnAll, limit];
 
 export const readLimit = (values: Values): number =>
