@@ -42,6 +42,7 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 	const path = nodes[0].id;
 	const workflowId = await n8n.publish(chain(...itemsFromRequest(path, 'onReceived'), ...nodes));
 
+	let runs = 0;
 	return async () => {
 		emptyStandIn(n8n);
 		const items = work.prepare(n8n.api);
@@ -49,7 +50,7 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 			'the webhook',
 			async () => (await post(`${n8n.editor.url}/webhook/${path}`, { items })).status === 200,
 		);
-		const [{ id }] = await n8n.editor.executionsOf(workflowId);
+		const id = await n8n.editor.nthExecution(workflowId, ++runs);
 		const { error, runData, output } = await n8n.editor.finished(id, 900_000);
 
 		if (error) throw new Error(`${work.name}, ${side}: ${error.message}`);

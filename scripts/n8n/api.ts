@@ -90,7 +90,15 @@ export class EditorApi {
 
 	async executionsOf(workflowId: string): Promise<Json[]> {
 		const filter = encodeURIComponent(JSON.stringify({ workflowId }));
-		return (await this.request('GET', `/executions?filter=${filter}`)).results;
+		return (await this.request('GET', `/executions?limit=100&filter=${filter}`)).results;
+	}
+
+	/** The ID of the workflow's nth execution, once n8n lists it. */
+	async nthExecution(workflowId: string, count: number): Promise<string> {
+		return await until(`execution number ${count}`, async () => {
+			const executions = await this.executionsOf(workflowId);
+			return executions.length === count && executions[0].id;
+		});
 	}
 
 	async finished(executionId: string, timeoutMs?: number) {

@@ -159,10 +159,10 @@ test('each form opens with its own fields, in order', async () => {
 
 	for (const [index, [, labels]] of forms.entries()) {
 		await editor.openNode(`Form ${index}`);
-		await editor.find('node-parameters').getByText('Add Option').waitFor();
+		await editor.find('node-parameters').getByText('Options', { exact: true }).waitFor();
 		const shown = await editor
 			.find('node-parameters')
-			.locator('label.n8n-input-label')
+			.locator('label.n8n-input-label:visible')
 			.allInnerTexts();
 		expect(shown.map((label) => label.split('\n')[0].trim())).toEqual([
 			'Credential',

@@ -95,7 +95,7 @@ test('only a fresh signature over the raw bytes starts an execution', async () =
 	expect(
 		await deliver(body, signedHeaders([OTHER_SECRET, ...secrets], body, minutesAway(-4.5))),
 	).toBe(200);
-	const execution = await n8n.editor.finished((await n8n.editor.executionsOf(id))[0].id);
+	const execution = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
 	expect(execution.output('Trigger')).toEqual([{ type: 'run.completed', name: 'é é' }]);
 });
 

@@ -52,6 +52,11 @@ describe('the live tool keeps its ID and keeps working', () => {
 		]);
 	});
 
+	test('after its inputs are cleared', async () => {
+		await republish(({ nodes }) => (nodes[0].parameters.inputFields = {}));
+		expect(toolsLike('live.tool')[0].inputSchema).toEqual({ type: 'object', properties: {} });
+	});
+
 	test('after the node is renamed', async () => {
 		await republish((workflow) => {
 			workflow.nodes[0].name = 'Renamed';
@@ -113,7 +118,7 @@ describe('the token', () => {
 		expect(await n8n.editor.executionsOf(id)).toEqual([]);
 
 		await post(`${address}?token=${token}`, { a: 1 }, { Authorization: 'Header text' });
-		const execution = await n8n.editor.finished((await n8n.editor.executionsOf(id))[0].id);
+		const execution = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
 		expect(execution.output('Trigger')).toEqual([{ a: 1 }]);
 		expect(execution.saved + n8n.server.log).not.toMatch(new RegExp(`${token}|Header text`));
 	});

@@ -160,7 +160,7 @@ describe.each([
 
 		const copy = {
 			name: tool.name,
-			description: 'Kept',
+			...kept,
 			implementation: signed,
 			action: 'created',
 		};
@@ -236,6 +236,7 @@ describe('a JSON definition loses nothing silently', () => {
 		[{ execution: webhook, enabled: false }, /has "enabled"/],
 		[{ implementation: webhook, metadata: { team: 'ops' } }, /has "metadata"/],
 		[{ implementation: webhook, descripton: 'typo' }, /has "descripton".*spelling/],
+		[{ implementation: { ...webhook, sourceTurnId: TURN_ID } }, /'Turn ID' does not apply/],
 		[{ implementation: webhook, modes: ['sync'] }, /"2026-10-03" does not support modes/],
 	])('%j', async (definition, expected) => {
 		const { api, engine } = await setUp();
