@@ -40,18 +40,17 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 	const nodes =
 		side === 'ours' ? [node('BCTRL', 'bctrl', work.ours)] : await httpNodes(n8n, work.http ?? []);
 	const path = nodes[0].id;
-	const workflowId = await n8n.publish(chain(...itemsFromRequest(path, 'onReceived'), ...nodes));
+	const workflowId = await n8n.publish(chain(...itemsFromRequest(path, 'noData'), ...nodes));
 
 	let runs = 0;
 	return async () => {
 		emptyStandIn(n8n);
 		const items = work.prepare(n8n.api);
-		await until(
-			'the webhook',
-			async () => (await post(`${n8n.editor.url}/webhook/${path}`, { items })).status === 200,
-		);
+		// The reply comes when the run ends. Polling n8n for that would take CPU from the node.
+		const start = async () => await post(`${n8n.editor.url}/webhook/${path}`, { items });
+		await until('the webhook', async () => (await start()).status !== 404);
 		const id = await n8n.editor.nthExecution(workflowId, ++runs);
-		const { error, runData, output } = await n8n.editor.finished(id, 900_000);
+		const { error, runData, output } = await n8n.editor.finished(id);
 
 		if (error) throw new Error(`${work.name}, ${side}: ${error.message}`);
 		if (side === 'ours' && output('BCTRL').length !== (work.outputs ?? items.length)) {

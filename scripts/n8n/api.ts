@@ -101,15 +101,11 @@ export class EditorApi {
 		});
 	}
 
-	async finished(executionId: string, timeoutMs?: number) {
-		const execution = await until(
-			`execution ${executionId}`,
-			async () => {
-				const current = await this.request('GET', `/executions/${executionId}`);
-				return current && !['new', 'running'].includes(current.status) && current;
-			},
-			timeoutMs,
-		);
+	async finished(executionId: string) {
+		const execution = await until(`execution ${executionId}`, async () => {
+			const current = await this.request('GET', `/executions/${executionId}`);
+			return current && !['new', 'running'].includes(current.status) && current;
+		});
 		const { runData, error } = parse(execution.data).resultData;
 		return {
 			id: executionId,

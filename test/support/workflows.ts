@@ -25,12 +25,12 @@ export const reply = (jsonOutput: string) =>
 
 export const wait = (amount: Json) => builtIn('Wait', 'wait', 1.1, { amount, unit: 'seconds' });
 
-export const itemsFromRequest = (path: string, responseMode = 'lastNode') => [
+export const itemsFromRequest = (path: string, responseData = 'allEntries') => [
 	builtIn('Start', 'webhook', 2, {
 		httpMethod: 'POST',
 		path,
-		responseMode,
-		responseData: 'allEntries',
+		responseMode: 'lastNode',
+		responseData,
 	}),
 	builtIn('Items', 'splitOut', 1, { fieldToSplitOut: 'body.items' }),
 ];
