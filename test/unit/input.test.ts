@@ -56,6 +56,7 @@ describe('JSON', () => {
 		['{"a": {{ $json.a }} }', /Fixed to Expression/],
 		['"{""a"": 1}"', /doubled quotes/],
 		['{"a": [object Object]}', /turned into text/],
+		['{"a": 1e999}', /holds Infinity/],
 		['"{}"', /must be a JSON object, but is of type string/],
 		['{"a": "https://x", "b"}', /Check the brackets/],
 		[`${'{"a":'.repeat(20_000)}1${'}'.repeat(20_000)}`, /more than 200 levels/],

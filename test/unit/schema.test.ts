@@ -130,3 +130,9 @@ test.each([
 ])('for %j, the text %j means %j', (schema, typed, meant) => {
 	expect(fitInput({ a: typed }, inputsOf({ properties: { a: schema } }))).toEqual({ a: meant });
 });
+
+test('a date from an earlier node is text, and NaN is refused', () => {
+	const inputs = inputsOf({ properties: { a: { type: ['string', 'number'] } } });
+	expect(fitInput({ a: new Date(0) }, inputs)).toEqual({ a: '1970-01-01T00:00:00.000Z' });
+	expect(() => fitInput({ a: NaN }, inputs)).toThrow(/holds NaN/);
+});

@@ -21,9 +21,7 @@ const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 export const json: Parser<JsonValue> = (value) => {
 	if (value === undefined) throw empty();
 	const result = typeof value === 'string' ? parse(unwrap(value)) : value;
-	if (isDeeperThan(MAX_DEPTH, result)) {
-		throw new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it');
-	}
+	assertSendable(result, MAX_DEPTH);
 	// A ready value may hold dates or undefined, which must compare as they will be sent.
 	return (result === value ? JSON.parse(JSON.stringify(value)) : result) as JsonValue;
 };
@@ -81,7 +79,12 @@ function explainSyntax(text: string, error: SyntaxError): Problem {
 
 const outsideStrings = (text: string): string => text.replace(STRING_LITERAL, '""');
 
-function isDeeperThan(levels: number, value: unknown): boolean {
-	if (typeof value !== 'object' || value === null) return false;
-	return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
+function assertSendable(value: unknown, levelsLeft: number): void {
+	if (typeof value === 'number' && !Number.isFinite(value)) {
+		throw new Problem(`holds ${value}, which JSON would turn into null`, 'Give an ordinary number');
+	}
+	if (typeof value !== 'object' || value === null) return;
+	if (levelsLeft === 0)
+		throw new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it');
+	for (const child of Object.values(value)) assertSendable(child, levelsLeft - 1);
 }

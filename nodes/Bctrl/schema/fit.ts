@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { exactJson, json } from '../input/jsonText';
+import { exactJson, jsonObject } from '../input/jsonText';
 import { empty, entriesOf, flag, isBlank, quote, text } from '../input/scalars';
 import { labelled } from '../input/values';
 import { parseOrUndefined, sameJson, typeOf } from '../json';
@@ -9,7 +9,7 @@ import { allows, type Input, type Shape } from './shape';
 
 /** Builds a tool's input from form values. One that the schema does not name is left for BCTRL to judge. */
 export function fitInput(values: Record<string, unknown>, inputs: Input[]): JsonObject {
-	const result = new Map(Object.entries(values));
+	const result = new Map(Object.entries(jsonObject(values)));
 	for (const { name, isRequired, shape, entries } of inputs) {
 		const value = result.get(name);
 		const isUnset = value === undefined || (isBlank(value) && !allows(shape, typeOf(value)));
@@ -19,7 +19,7 @@ export function fitInput(values: Record<string, unknown>, inputs: Input[]): Json
 			else result.delete(name);
 		});
 	}
-	return json(Object.fromEntries(result)) as JsonObject;
+	return Object.fromEntries(result);
 }
 
 /** Converts a value only where its shape calls for another type. */
@@ -39,6 +39,7 @@ function fits(value: unknown, shape: Shape): boolean {
 }
 
 function fromText(typed: string, shape: Shape, entries?: Shape): unknown {
+	// Refuses an object that an expression flattened.
 	if (!isBlank(typed)) text(typed);
 	const bare = typed.trim();
 	const looksNested = /^(```|[{[])/.test(bare);
