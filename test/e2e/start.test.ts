@@ -12,7 +12,7 @@ const folder = scratchFolder();
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 /** Runs what `npm start` runs, until Ctrl-C. */
-async function session(
+async function whileStarted(
 	port: number,
 	settings: object,
 	use: (editor: EditorApi, log: string) => Promise<void>,
@@ -47,11 +47,11 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	const workflow = chain(manualTrigger());
 	const shown = /Using a stand-in.*weather.forecast.*clock.now.*shop.checkout.*euros: .{0,5}7/s;
 
-	await session(port, {}, async (editor, log) => {
+	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
 		await editor.addWorkflow(workflow, {});
 	});
-	await session(port, {}, async (editor, log) => {
+	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
 		const names = (await editor.request('GET', '/workflows')).map(({ name }) => name);
 		expect(names).toContain(workflow.name);
@@ -61,7 +61,7 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 
 test('with a key of your own it sends nothing unasked, and does not print the key', async () => {
 	const api = await StandIn.start();
-	await session(
+	await whileStarted(
 		await freePort(),
 		{ BCTRL_API_KEY: API_KEY, BCTRL_BASE_URL: api.url },
 		async (editor, log) => {

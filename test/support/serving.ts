@@ -45,6 +45,19 @@ export function testReplies(n8n: TestN8n): void {
 		expect(await answerOf('ends.badly', stop)).toEqual(failure(/^The workflow did not succeed$/));
 	});
 
+	test('a workflow that times out is no success', async () => {
+		await n8n.publish({ ...serve('ends.late', wait(20)), settings: { executionTimeout: 1 } });
+		expect((await post(urlOf(n8n, 'ends.late'), {})).status).toBe(500);
+	});
+
+	test('a workflow that is stopped is no success', async () => {
+		const id = await n8n.publish(serve('ends.stopped', wait(20)));
+		const answer = post(urlOf(n8n, 'ends.stopped'), {});
+		const execution = await n8n.editor.nthExecution(id, 1);
+		await n8n.editor.request('POST', `/executions/${execution}/stop`);
+		expect((await answer).status).toBe(500);
+	});
+
 	test('a workflow that returns nothing is no success', async () => {
 		expect(await answerOf('ends.empty', split('none'))).toEqual(failure(/no item/));
 	});
