@@ -316,6 +316,12 @@ describe('the credential', () => {
 	});
 });
 
+test('a refusal with a Location header is no redirect', async () => {
+	const { api, engine } = await setUp();
+	api.intercept = () => ({ status: 403, message: 'Not allowed', headers: { Location: '/login' } });
+	expect(await engine.failure(create())).toMatch(/^Not allowed/);
+});
+
 test('a Space whose name no header can carry works too', async () => {
 	const { api, engine } = await setUp();
 	const items = named(3);

@@ -80,7 +80,7 @@ function describe({ statusCode: httpStatus, headers, body }: Reply, transport: T
 	const details = isObject(envelope.details) ? envelope.details : undefined;
 	const facts = { httpStatus, code, requestId, details };
 
-	if (location && httpStatus >= 300) {
+	if (location && httpStatus >= 300 && httpStatus < 400) {
 		const advice = "The key is never sent on. Put the final address in the credential's 'Base URL'";
 		return new Problem(`The server redirects to ${location}`, advice, facts);
 	}
