@@ -114,8 +114,8 @@ export class EditorApi {
 			error,
 			runData,
 			/** The JSON of the items that a node gave in its last run. */
-			output: (node: string, branch = 0): Json[] =>
-				(runData[node].at(-1).data.main[branch] ?? []).map(({ json }: Json) => json),
+			output: (node: string): Json[] =>
+				(runData[node].at(-1).data.main[0] ?? []).map(({ json }: Json) => json),
 		};
 	}
 

@@ -17,8 +17,10 @@ afterAll(async () => {
 	await n8n.stop();
 });
 
-async function openNode(parameters, type = 'bctrl') {
-	await editor.openWorkflow(await n8n.add(chain(manualTrigger(), node('BCTRL', type, parameters))));
+async function openNode(parameters) {
+	await editor.openWorkflow(
+		await n8n.add(chain(manualTrigger(), node('BCTRL', 'bctrl', parameters))),
+	);
 	await editor.openNode('BCTRL');
 }
 

@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { until } from '../../scripts/n8n/service';
 import { API_KEY, type Fault } from '../stand-in';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
-import { first, isWrite, outage, PROXY_PAGE, THROTTLED } from '../support/faults';
+import { first, outage, PROXY_PAGE, THROTTLED } from '../support/faults';
 import { byName, HOOK_URL, named, webhookForm } from '../support/parameters';
 
 const create = webhookForm('create');
@@ -297,6 +297,6 @@ describe('the key appears nowhere in a saved execution', () => {
 		};
 
 		expect(await engine.failure(parameters)).toMatch(/in place of the key/);
-		expect(api.requests.filter(isWrite)).toEqual([]);
+		expect(api.writes).toEqual([]);
 	});
 });

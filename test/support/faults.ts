@@ -7,7 +7,7 @@ export const THROTTLED: Fault = {
 };
 export const PROXY_PAGE: Fault = { status: 502, text: '<html><body>Bad Gateway</body></html>' };
 
-export const isWrite = ({ method }: Seen) => method !== 'GET';
+const isWrite = ({ method }: Seen) => method !== 'GET';
 
 /** Answers the first matching requests with these faults, in order. */
 export function first(

@@ -19,7 +19,7 @@ const callPath = (id: string): string => `/v1/tool-calls/${encodeURIComponent(id
 
 const isResult = (_body: unknown, status: number): _body is JsonValue => status === 200;
 
-const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].includes(status);
+export const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].includes(status);
 
 /** The tool calls of one Space. */
 export class ToolCalls {

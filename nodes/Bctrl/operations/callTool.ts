@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { ToolCalls } from '../api/toolCalls';
+import { isPending, ToolCalls } from '../api/toolCalls';
 import type { ToolCall } from '../api/types';
 import { identifier, quote, type Parser } from '../input/scalars';
 import { fromList, readTarget, toolField } from '../locators';
@@ -77,8 +77,9 @@ export const callTool: Operation = {
 	},
 };
 
-function assertNotEndedBadly({ tool, status, error }: ToolCall): void {
-	if (['queued', 'running', 'awaiting_input', 'succeeded'].includes(status)) return;
+function assertNotEndedBadly(call: ToolCall): void {
+	const { tool, status, error } = call;
+	if (isPending(call) || status === 'awaiting_input' || status === 'succeeded') return;
 	throw new Problem(
 		`The call of "${tool}" ended as ${status}: ${error?.message}`,
 		status === 'failed'

@@ -41,7 +41,8 @@ export class Outcomes {
 	}
 
 	failAll(error: unknown): void {
-		for (const index of this.unfinished()) this.problems.set(index, Problem.from(error));
+		const problem = Problem.from(error);
+		for (const index of this.unfinished()) this.problems.set(index, problem);
 	}
 
 	neverRetry(index: number): void {

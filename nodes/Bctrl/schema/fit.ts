@@ -49,7 +49,8 @@ function fromText(typed: string, shape: Shape, entries?: Shape): unknown {
 	}
 	if (fits(bare, shape)) return bare;
 	if (looksNested) return exactJson(bare);
-	if (parseOrUndefined(bare) !== undefined && fits(exactJson(bare), shape)) return exactJson(bare);
+	const scalar = parseOrUndefined(bare) === undefined ? undefined : exactJson(bare);
+	if (scalar !== undefined && fits(scalar, shape)) return scalar;
 	if (entries && allows(shape, 'array')) return entriesOf(bare).map((each) => fit(each, entries));
 	return shape.types?.includes('boolean') ? flag(bare) : typed;
 }
