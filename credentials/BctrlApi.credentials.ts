@@ -7,7 +7,7 @@ import type {
 	Icon,
 } from 'n8n-workflow';
 
-import { DEFAULT_BASE_URL, readConnection } from '../nodes/Bctrl/api/connection';
+import { DEFAULT_BASE_URL, readConnection } from '../nodes/Bctrl/http/connection';
 
 const NOT_BCTRL = "This address does not answer as BCTRL's API. Check 'Base URL'.";
 

@@ -2,8 +2,8 @@
 import { ESLint } from 'eslint';
 import { rmSync } from 'node:fs';
 
-import { ROOT } from './n8n/cache';
-import { scratchFolder, unpack } from './n8n/install';
+import { ROOT } from '../harness/n8n/cache';
+import { scratchFolder, unpack } from '../harness/n8n/install';
 
 const SCANNER = '@n8n/scan-community-package/scanner/scanner.mjs';
 

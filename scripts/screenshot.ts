@@ -1,10 +1,10 @@
 // Makes the README's picture: the Call example after a run, in the real editor.
 import path from 'node:path';
 
-import { LOGIN, TestN8n } from '../test/support/n8n';
-import { example } from './examples';
-import { Editor } from './n8n/browser';
-import { ROOT } from './n8n/cache';
+import { LOGIN, TestN8n } from '../harness/testN8n';
+import { example } from '../harness/examples';
+import { Editor } from '../harness/n8n/browser';
+import { ROOT } from '../harness/n8n/cache';
 
 async function main(): Promise<void> {
 	const n8n = await new TestN8n().start();

@@ -3,14 +3,14 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
-import { StandIn } from '../test/stand-in';
-import { newState, type Json } from '../test/stand-in/state';
-import { example, exampleNames } from './examples';
-import { EditorApi } from './n8n/api';
-import { ROOT } from './n8n/cache';
-import { installPackage } from './n8n/install';
-import { freePort, startN8n } from './n8n/server';
-import type { Service } from './n8n/service';
+import { StandIn } from '../harness/stand-in';
+import { newState, type Json } from '../harness/stand-in/state';
+import { example, exampleNames } from '../harness/examples';
+import { EditorApi } from '../harness/n8n/api';
+import { ROOT } from '../harness/n8n/cache';
+import { installPackage } from '../harness/n8n/install';
+import { freePort, startN8n } from '../harness/n8n/server';
+import type { Service } from '../harness/n8n/service';
 
 const { BCTRL_API_KEY, BCTRL_BASE_URL = '', N8N_PORT = '5678', WEBHOOK_URL } = process.env;
 

@@ -1,7 +1,7 @@
 // Runs the engine tests on the n8n-core of the oldest n8n that the README names.
 import path from 'node:path';
 
-import { CACHE, cached, npmInstall, run } from './n8n/cache';
+import { CACHE, cached, npmInstall, run } from '../harness/n8n/cache';
 
 const OLDEST = '2.36.0';
 

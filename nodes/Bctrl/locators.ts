@@ -1,8 +1,8 @@
 import type { INodeProperties, INodePropertyMode } from 'n8n-workflow';
 
-import type { Target } from './api/types';
-import { identifier, isBlank } from './input/scalars';
-import type { Values } from './input/values';
+import type { Target } from './http/request';
+import { identifier, isBlank } from './parse/scalars';
+import type { Values } from './form/values';
 import { Problem } from './problem';
 
 const listMode = { displayName: 'From List', name: 'list' };

@@ -5,18 +5,18 @@ import type {
 	ResourceMapperFields,
 } from 'n8n-workflow';
 
-import { Client } from './api/client';
-import { pages, type List } from './api/pager';
-import { isLive, spaceList } from './api/spaces';
-import { toolList } from './api/toolFinder';
-import { Tools } from './api/tools';
-import { implementationOf, objectWith } from './api/types';
-import { requireFeature, type Feature } from './api/versions';
-import { identifier } from './input/scalars';
-import { Values } from './input/values';
+import { Client } from './http/client';
+import { pages, type List } from './http/pager';
+import { isLive, spaceList } from './resources/space/routes';
+import { toolList } from './resources/tool/reader';
+import { Tools } from './resources/tool/writer';
+import { implementationOf, objectWith } from './http/request';
+import { requireFeature, type Feature } from './http/versions';
+import { identifier } from './parse/scalars';
+import { Values } from './form/values';
 import { readSpace, readTarget, toolField } from './locators';
 import { explained } from './problem';
-import { mapperFields } from './schema/mapperFields';
+import { mapperFields } from './form/mapperFields';
 
 /** The editor asks for more only when its list scrolls, so one answer has to fill it. */
 const ENOUGH_TO_SCROLL = 20;

@@ -72,6 +72,20 @@ export async function explained<T>(node: INode, work: () => Promise<T>): Promise
 	});
 }
 
+/** Starts the message of any problem in `work` with the label of the field that it concerns. */
+export function labelled<T>(label: string, work: () => T): T {
+	try {
+		return work();
+	} catch (error) {
+		throw withLabel(label, Problem.from(error));
+	}
+}
+
+function withLabel(label: string, { message, hint }: Problem): Problem {
+	const joint = message.startsWith("'") ? ' > ' : ' ';
+	return new Problem(`'${label}'${joint}${message}`, hint);
+}
+
 export const hasStatus = (error: unknown, status: number): boolean =>
 	error instanceof Problem && error.facts.httpStatus === status;
 

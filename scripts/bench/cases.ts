@@ -1,13 +1,6 @@
-import type { StandIn } from '../../test/stand-in';
-import type { Json } from '../../test/stand-in/state';
-import {
-	byId,
-	byName,
-	callWithJson,
-	HOOK_URL,
-	named,
-	webhookForm,
-} from '../../test/support/parameters';
+import type { StandIn } from '../../harness/stand-in';
+import type { Json } from '../../harness/stand-in/state';
+import { byId, byName, callWithJson, HOOK_URL, named, webhookForm } from '../../harness/parameters';
 import { setTimeout as delay } from 'node:timers/promises';
 
 export interface Case {

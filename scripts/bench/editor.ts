@@ -1,5 +1,5 @@
-import type { TestN8n } from '../../test/support/n8n';
-import { byName } from '../../test/support/parameters';
+import type { TestN8n } from '../../harness/testN8n';
+import { byName } from '../../harness/parameters';
 import { schemaOf, space } from './cases';
 import { emptyStandIn, median } from './measure';
 

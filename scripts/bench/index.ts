@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { generate } from 'selfsigned';
 
-import { TestN8n } from '../../test/support/n8n';
+import { TestN8n } from '../../harness/testN8n';
 import { cases, type Case } from './cases';
 import { timeEditor } from './editor';
 import { contender, median, peakMegabytes } from './measure';

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 
-import { API_KEY } from '../../test/stand-in';
-import type { Json } from '../../test/stand-in/state';
-import type { TestN8n } from '../../test/support/n8n';
-import { builtIn, chain, itemsFromRequest, node, post } from '../../test/support/workflows';
-import { until } from '../n8n/service';
+import { API_KEY } from '../../harness/stand-in';
+import type { Json } from '../../harness/stand-in/state';
+import type { TestN8n } from '../../harness/testN8n';
+import { builtIn, chain, itemsFromRequest, node, post } from '../../harness/workflows';
+import { until } from '../../harness/n8n/service';
 import type { Case } from './cases';
 
 export const median = (values: number[]) =>

@@ -1,9 +1,9 @@
-import { Editor } from '../../scripts/n8n/browser';
-import { until } from '../../scripts/n8n/service';
-import { API_KEY } from '../stand-in';
-import { LOGIN, TestN8n } from '../support/n8n';
-import { byName, HOOK_URL, SOURCE } from '../support/parameters';
-import { chain, manualTrigger, node } from '../support/workflows';
+import { Editor } from '../../harness/n8n/browser';
+import { until } from '../../harness/n8n/service';
+import { API_KEY } from '../../harness/stand-in';
+import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { byName, HOOK_URL, SOURCE } from '../../harness/parameters';
+import { chain, manualTrigger, node } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 let editor: Editor;

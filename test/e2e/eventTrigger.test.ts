@@ -1,7 +1,7 @@
-import { until } from '../../scripts/n8n/service';
-import { signedHeaders } from '../stand-in/webhooks';
-import { TestN8n } from '../support/n8n';
-import { chain, node, post } from '../support/workflows';
+import { until } from '../../harness/n8n/service';
+import { signedHeaders } from '../../harness/stand-in/webhooks';
+import { TestN8n } from '../../harness/testN8n';
+import { chain, node, post } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 beforeAll(async () => void (await n8n.start()));

@@ -2,10 +2,10 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-import { example } from '../../scripts/examples';
-import { ROOT, run } from '../../scripts/n8n/cache';
-import { communityFolder, pack } from '../../scripts/n8n/install';
-import { TestN8n } from '../support/n8n';
+import { example } from '../../harness/examples';
+import { ROOT, run } from '../../harness/n8n/cache';
+import { communityFolder, pack } from '../../harness/n8n/install';
+import { TestN8n } from '../../harness/testN8n';
 
 describe.each([
 	['the tarball', (folder: string) => pack(folder)],

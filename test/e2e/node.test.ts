@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
-import { example, exampleNames } from '../../scripts/examples';
-import { until } from '../../scripts/n8n/service';
-import { API_KEY } from '../stand-in';
+import { example, exampleNames } from '../../harness/examples';
+import { until } from '../../harness/n8n/service';
+import { API_KEY } from '../../harness/stand-in';
 import { first, outage } from '../support/faults';
-import { TestN8n } from '../support/n8n';
-import { byName, callWithJson, named, webhookForm } from '../support/parameters';
+import { TestN8n } from '../../harness/testN8n';
+import { byName, callWithJson, named, webhookForm } from '../../harness/parameters';
 import { startScriptedModel } from '../support/scriptedModel';
-import { builtIn, chain, manualTrigger, node } from '../support/workflows';
+import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 beforeAll(async () => void (await n8n.start({ env: { N8N_LOG_LEVEL: 'debug' } })));

@@ -1,11 +1,11 @@
-import { example } from '../../scripts/examples';
-import { startN8n } from '../../scripts/n8n/server';
-import type { Service } from '../../scripts/n8n/service';
-import { TestN8n } from '../support/n8n';
-import { callWithJson, named, webhookForm } from '../support/parameters';
+import { example } from '../../harness/examples';
+import { startN8n } from '../../harness/n8n/server';
+import type { Service } from '../../harness/n8n/service';
+import { TestN8n } from '../../harness/testN8n';
+import { callWithJson, named, webhookForm } from '../../harness/parameters';
 import { startQueueServers } from '../support/queueServers';
 import { testReplies } from '../support/serving';
-import { chain, itemsFromRequest, node, post } from '../support/workflows';
+import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 const workers: Service[] = [];

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 
-import { EditorApi } from '../../scripts/n8n/api';
-import { ROOT } from '../../scripts/n8n/cache';
-import { scratchFolder } from '../../scripts/n8n/install';
-import { freePort } from '../../scripts/n8n/server';
-import { Service } from '../../scripts/n8n/service';
-import { API_KEY, StandIn } from '../stand-in';
-import { chain, manualTrigger } from '../support/workflows';
+import { EditorApi } from '../../harness/n8n/api';
+import { ROOT } from '../../harness/n8n/cache';
+import { scratchFolder } from '../../harness/n8n/install';
+import { freePort } from '../../harness/n8n/server';
+import { Service } from '../../harness/n8n/service';
+import { API_KEY, StandIn } from '../../harness/stand-in';
+import { chain, manualTrigger } from '../../harness/workflows';
 
 const folder = scratchFolder();
 afterAll(() => rmSync(folder, { recursive: true, force: true }));

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 
-import { until } from '../../scripts/n8n/service';
-import { TestN8n } from '../support/n8n';
+import { until } from '../../harness/n8n/service';
+import { TestN8n } from '../../harness/testN8n';
 import { serve, testReplies, urlOf } from '../support/serving';
-import { post, reply } from '../support/workflows';
+import { post, reply } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 beforeAll(async () => void (await n8n.start()));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
-import { API_KEY } from '../stand-in';
-import { SUBACCOUNT } from '../stand-in/state';
+import { API_KEY } from '../../harness/stand-in';
+import { SUBACCOUNT } from '../../harness/stand-in/state';
 import { CONTINUE, setUp } from '../support/engine';
 import {
 	byId,
@@ -12,7 +12,7 @@ import {
 	SOURCE,
 	TURN_ID,
 	webhookForm,
-} from '../support/parameters';
+} from '../../harness/parameters';
 
 const create = (more = {}) => ({ operation: 'create', name: 'crm.lookup', url: HOOK_URL, ...more });
 const sentBody = (api) => JSON.parse(api.writes.at(-1).body);

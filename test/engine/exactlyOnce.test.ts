@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { stringify } from 'flatted';
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { until } from '../../scripts/n8n/service';
-import { API_KEY, type Fault } from '../stand-in';
+import { until } from '../../harness/n8n/service';
+import { API_KEY, type Fault } from '../../harness/stand-in';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
 import { first, outage, PROXY_PAGE, THROTTLED } from '../support/faults';
-import { byName, HOOK_URL, named, webhookForm } from '../support/parameters';
+import { byName, HOOK_URL, named, webhookForm } from '../../harness/parameters';
 
 const create = webhookForm('create');
 const oneByOne = { options: { concurrency: 1 } };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { SUBACCOUNT } from '../stand-in/state';
+import { SUBACCOUNT } from '../../harness/stand-in/state';
 import { CONTINUE, setUp } from '../support/engine';
 import {
 	byId,
@@ -11,7 +11,7 @@ import {
 	SOURCE,
 	TURN_ID,
 	webhookForm,
-} from '../support/parameters';
+} from '../../harness/parameters';
 
 const NEW_URL = 'https://example.com/new';
 const update = (updateFields, tool = 'crm.lookup') => ({

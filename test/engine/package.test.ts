@@ -4,8 +4,8 @@ import path from 'node:path';
 import { preProcessFile } from 'typescript';
 
 import { operations } from '../../nodes/Bctrl/operations';
-import { ROOT } from '../../scripts/n8n/cache';
-import { scratchFolder, unpack } from '../../scripts/n8n/install';
+import { ROOT } from '../../harness/n8n/cache';
+import { scratchFolder, unpack } from '../../harness/n8n/install';
 
 const folder = scratchFolder();
 unpack(folder);
@@ -45,7 +45,7 @@ test('shipped code imports only itself, n8n-workflow and crypto', () => {
 
 test('shipped code has one way out, and silences no lint rule', () => {
 	const using = (pattern: RegExp) => scripts.filter((file) => pattern.test(read(file)));
-	expect(using(/helpers\.\w*request/i)).toEqual(['dist/nodes/Bctrl/api/transport.js']);
+	expect(using(/helpers\.\w*request/i)).toEqual(['dist/nodes/Bctrl/http/transport.js']);
 	expect(using(/\bfetch\(|eslint-disable/)).toEqual([]);
 });
 

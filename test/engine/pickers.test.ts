@@ -1,6 +1,6 @@
 import { setUp } from '../support/engine';
 import { first, THROTTLED } from '../support/faults';
-import { byId, byName, named } from '../support/parameters';
+import { byId, byName, named } from '../../harness/parameters';
 
 const get = { operation: 'get' };
 

@@ -6,9 +6,9 @@ import {
 } from 'n8n-core';
 import { createRunExecutionData, Workflow } from 'n8n-workflow';
 
-import { ROOT } from '../../scripts/n8n/cache';
-import { StandIn } from '../stand-in';
-import type { Json } from '../stand-in/state';
+import { ROOT } from '../../harness/n8n/cache';
+import { StandIn } from '../../harness/stand-in';
+import type { Json } from '../../harness/stand-in/state';
 
 const loader = new PackageDirectoryLoader(ROOT);
 const loaded = loader.loadAll();

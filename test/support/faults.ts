@@ -1,4 +1,4 @@
-import type { Fault, Seen } from '../stand-in';
+import type { Fault, Seen } from '../../harness/stand-in';
 
 export const THROTTLED: Fault = {
 	status: 429,

@@ -2,10 +2,10 @@ import { chownSync, rmSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 
-import { fromCondaForge, run } from '../../scripts/n8n/cache';
-import { scratchFolder } from '../../scripts/n8n/install';
-import { freePort } from '../../scripts/n8n/server';
-import { Service } from '../../scripts/n8n/service';
+import { fromCondaForge, run } from '../../harness/n8n/cache';
+import { scratchFolder } from '../../harness/n8n/install';
+import { freePort } from '../../harness/n8n/server';
+import { Service } from '../../harness/n8n/service';
 
 const NOBODY = 65534;
 

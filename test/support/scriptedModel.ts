@@ -2,7 +2,7 @@ import express from 'express';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
-import type { Json } from '../stand-in/state';
+import type { Json } from '../../harness/stand-in/state';
 
 /** An OpenAI-style model that calls its first tool with each of `calls`, then repeats what it was told. */
 export async function startScriptedModel() {

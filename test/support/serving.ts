@@ -1,6 +1,6 @@
-import { post, builtIn, chain, node, reply, wait } from './workflows';
-import type { TestN8n } from './n8n';
-import type { Json } from '../stand-in/state';
+import { post, builtIn, chain, node, reply, wait } from '../../harness/workflows';
+import type { TestN8n } from '../../harness/testN8n';
+import type { Json } from '../../harness/stand-in/state';
 
 export const serve = (name: string, ...steps: Json[]) =>
 	chain(node('Trigger', 'bctrlToolTrigger', { name }), ...steps);

@@ -2,7 +2,7 @@ import { BctrlApi } from '../../credentials/BctrlApi.credentials';
 import { Bctrl } from '../../nodes/Bctrl/Bctrl.node';
 import { BctrlToolTrigger } from '../../nodes/Bctrl/BctrlToolTrigger.node';
 import { BctrlTrigger } from '../../nodes/Bctrl/BctrlTrigger.node';
-import type { Json } from '../stand-in/state';
+import type { Json } from '../../harness/stand-in/state';
 
 function lines(parent: string, field: Json): string[] {
 	const { resource = [], operation = [] } = field.displayOptions?.show ?? {};

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
-import { toolName } from '../../nodes/Bctrl/definition/settings';
-import { exactJson, json, jsonObject } from '../../nodes/Bctrl/input/jsonText';
+import { toolName } from '../../nodes/Bctrl/resources/tool/definition/settings';
+import { exactJson, json, jsonObject } from '../../nodes/Bctrl/parse/jsonText';
 import {
 	flag,
 	httpUrl,
@@ -10,7 +10,7 @@ import {
 	trimmed,
 	upTo,
 	wholeNumber,
-} from '../../nodes/Bctrl/input/scalars';
+} from '../../nodes/Bctrl/parse/scalars';
 import { sameJson } from '../../nodes/Bctrl/json';
 import type { Problem } from '../../nodes/Bctrl/problem';
 

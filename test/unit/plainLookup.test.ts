@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { Workflow } from 'n8n-workflow';
 
-import { plainLookup } from '../../nodes/Bctrl/input/plainLookup';
-import type { Json } from '../stand-in/state';
+import { plainLookup } from '../../nodes/Bctrl/form/plainLookup';
+import type { Json } from '../../harness/stand-in/state';
 
 const node = {
 	id: 'a',

@@ -2,10 +2,10 @@ import fc from 'fast-check';
 
 import { fitInput } from '../../nodes/Bctrl/schema/fit';
 import { schemaFromExample } from '../../nodes/Bctrl/schema/fromExample';
-import { mapperFields } from '../../nodes/Bctrl/schema/mapperFields';
+import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
 import { inputsOf } from '../../nodes/Bctrl/schema/shape';
-import { conforms } from '../stand-in/contract';
-import type { Json } from '../stand-in/state';
+import { conforms } from '../../harness/stand-in/contract';
+import type { Json } from '../../harness/stand-in/state';
 
 const fieldFor = (schema, rest = {}) => mapperFields({ properties: { a: schema }, ...rest })[0];
 

@@ -1,10 +1,10 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { Client } from '../api/client';
-import { Tools } from '../api/tools';
-import { itemValues } from '../input/values';
-import { readConcurrency, type Operation, type Task } from '../operations/operation';
-import { inLanes, laneNamer } from './lanes';
+import { Client } from '../http/client';
+import { Tools } from '../resources/tool/writer';
+import { itemValues } from '../form/values';
+import { readConcurrency, type Operation, type Task } from './operation';
+import { inLanes, laneNamer } from './order';
 import { Outcomes } from './outcomes';
 
 interface Job extends Task {

@@ -2,7 +2,7 @@ import { NodeOperationError } from 'n8n-workflow';
 import type { IDataObject, IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { Journal, type Progress } from './journal';
+import { Journal, type Progress } from './retryRecord';
 
 /** What became of each item, and what that makes of the node's run. */
 export class Outcomes {

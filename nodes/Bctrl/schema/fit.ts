@@ -1,10 +1,9 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { exactJson, jsonObject } from '../input/jsonText';
-import { empty, entriesOf, flag, isBlank, quote, text } from '../input/scalars';
-import { labelled } from '../input/values';
+import { exactJson, jsonObject } from '../parse/jsonText';
+import { empty, entriesOf, flag, isBlank, quote, text } from '../parse/scalars';
 import { parseOrUndefined, sameJson, typeOf } from '../json';
-import { Problem } from '../problem';
+import { labelled, Problem } from '../problem';
 import { allows, type Input, type Shape } from './shape';
 
 /** Builds a tool's input from form values. One that the schema does not name is left for BCTRL to judge. */

@@ -1,17 +1,22 @@
 import type { IHookFunctions, INodeProperties, IWebhookFunctions } from 'n8n-workflow';
 import { createHash, randomBytes } from 'node:crypto';
 
-import { Client, newWriteLog } from '../api/client';
-import { Tools } from '../api/tools';
-import type { Target, Tool } from '../api/types';
-import { requireFeature } from '../api/versions';
-import { NO_FIELDS, patchBody } from '../definition/bodies';
-import * as fields from '../definition/fields';
-import { description, timeoutMs, toolName, type Definition } from '../definition/settings';
-import { triggerValues } from '../input/values';
+import { Client, newWriteLog } from '../http/client';
+import { Tools } from '../resources/tool/writer';
+import type { Target, Tool } from '../http/request';
+import { requireFeature } from '../http/versions';
+import { NO_FIELDS, patchBody } from '../resources/tool/definition/bodies';
+import * as fields from '../resources/tool/definition/fields';
+import {
+	description,
+	timeoutMs,
+	toolName,
+	type Definition,
+} from '../resources/tool/definition/settings';
+import { triggerValues } from '../form/values';
 import { readSpace, spaceField } from '../locators';
 import { Problem, unlessMissing } from '../problem';
-import { inputForm, outputForm } from '../schema/schemaForm';
+import { inputForm, outputForm } from '../form/schemaForm';
 import { isSameSecret, ownUrl } from './endpoint';
 
 /** n8n saves this for the published workflow, and starts a test with a blank one that it never saves. */

@@ -1,8 +1,8 @@
 import type { IHookFunctions, IWebhookFunctions } from 'n8n-workflow';
 
-import { Client } from '../api/client';
-import { Subscriptions } from '../api/subscriptions';
-import type { Subscription } from '../api/types';
+import { Client } from '../http/client';
+import { Subscriptions } from './subscriptionRoutes';
+import type { Subscription } from '../http/request';
 import { sameMembers } from '../json';
 import { ownUrl } from './endpoint';
 import { readEvents } from './events';

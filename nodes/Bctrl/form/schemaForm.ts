@@ -1,0 +1,84 @@
+import { updateDisplayOptions } from 'n8n-workflow';
+import type { INodeProperties, JsonObject } from 'n8n-workflow';
+
+import { json, jsonObject } from '../parse/jsonText';
+import { oneOf } from '../parse/scalars';
+import type { Values } from './values';
+import { schemaFromExample } from '../schema/fromExample';
+import { rowFields, schemaFromFieldList } from './fieldList';
+
+interface SchemaForm {
+	fields: INodeProperties[];
+	/** The JSON Schema field alone. */
+	jsonField: INodeProperties;
+	/** Undefined while the form is as it opens, which leaves an existing tool's schema alone. */
+	read(values: Values): JsonObject | undefined;
+}
+
+/** The ways to describe one side of a tool. */
+function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
+	const isInput = side === 'input';
+	const ways = [
+		{ name: 'Anything', value: 'any', description: 'A new tool may return any JSON value' },
+		{ name: 'Field List', value: 'fields', description: 'Name the fields one by one' },
+		{ name: 'JSON Example', value: 'example', description: 'Take the fields from a sample' },
+		{ name: 'JSON Schema', value: 'jsonSchema', description: 'Send a schema as it is' },
+	].slice(isInput ? 1 : 0);
+
+	const way: INodeProperties = {
+		displayName: `Describe ${label} As`,
+		name: `${side}SchemaType`,
+		type: 'options',
+		noDataExpression: true,
+		options: ways,
+		default: `${ways[0].value}`,
+	};
+	const fieldList: INodeProperties = {
+		displayName: `${label} Fields`,
+		name: `${side}Fields`,
+		type: 'fixedCollection',
+		typeOptions: { multipleValues: true, sortable: true },
+		placeholder: 'Add Field',
+		default: {},
+		options: [{ displayName: 'Field', name: 'field', values: rowFields }],
+	};
+	const example: INodeProperties = {
+		displayName: `${label} Example`,
+		name: `${side}Example`,
+		type: 'json',
+		default: '',
+		hint: 'e.g. { "city": "Lisbon", "days": 3 }',
+		description: 'Only its field names and types are sent. No field becomes required.',
+	};
+	const jsonField: INodeProperties = {
+		displayName: `${label} Schema`,
+		name: `${side}Schema`,
+		type: 'json',
+		default: '',
+		hint: 'e.g. { "type": "object", "properties": { "city": { "type": "string" } } }',
+	};
+	const when = (value: string, field: INodeProperties): INodeProperties[] =>
+		updateDisplayOptions({ show: { [way.name]: [value] } }, [field]);
+
+	return {
+		jsonField,
+		fields: [
+			way,
+			...when('fields', fieldList),
+			...when('example', example),
+			...when('jsonSchema', jsonField),
+		],
+		read(values) {
+			const chosen = values.read(way, oneOf(ways.map(({ value }) => value)));
+			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList);
+			if (chosen === 'jsonSchema') return values.read(jsonField, jsonObject);
+			if (chosen === 'any') return undefined;
+			return values.read(example, (value) =>
+				schemaFromExample((isInput ? jsonObject : json)(value)),
+			);
+		},
+	};
+}
+
+export const inputForm = schemaForm('input', 'Input');
+export const outputForm = schemaForm('output', 'Output');

@@ -1,0 +1,114 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { fromList } from '../../../locators';
+
+export const name: INodeProperties = {
+	displayName: 'Name',
+	name: 'name',
+	type: 'string',
+	required: true,
+	default: '',
+	placeholder: 'e.g. crm.lookup',
+	description: 'Two or more lowercase words joined by a dot, hyphen or underscore',
+};
+
+export const description: INodeProperties = {
+	displayName: 'Description',
+	name: 'description',
+	type: 'string',
+	typeOptions: { rows: 2 },
+	default: '',
+	placeholder: 'e.g. Finds a customer by email address',
+	description: 'Tells agents what the tool does and when to use it',
+};
+
+export const implementationType: INodeProperties = {
+	displayName: 'Type',
+	name: 'implementationType',
+	type: 'options',
+	default: 'webhook',
+	options: [
+		{ name: 'Webhook', value: 'webhook', description: 'BCTRL sends each call to a URL' },
+		{ name: 'Code', value: 'code', description: 'BCTRL runs your TypeScript' },
+		{
+			name: 'Workflow',
+			value: 'workflow',
+			description: 'BCTRL replays a saved agent turn. This is not an n8n workflow.',
+		},
+	],
+};
+
+export const url: INodeProperties = {
+	displayName: 'URL',
+	name: 'url',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. https://example.com/hooks/lookup',
+	description: 'The public address that BCTRL sends each call to',
+};
+
+export const source: INodeProperties = {
+	displayName: 'Source',
+	name: 'source',
+	type: 'string',
+	// In a plain text field, the editor turns pasted code that holds {{ }} into an expression.
+	typeOptions: { editor: 'jsEditor', rows: 8 },
+	default: '',
+	description: 'TypeScript that default-exports an async function. BCTRL never gives it back.',
+};
+
+export const sourceTurnId: INodeProperties = {
+	displayName: 'Turn ID',
+	name: 'sourceTurnId',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. turn_u3fQ…',
+	description: 'The agent turn to save as a tool. It cannot be changed once the tool exists.',
+};
+
+export const authSecret: INodeProperties = {
+	displayName: 'Signing Secret',
+	name: 'authSecret',
+	type: 'resourceLocator',
+	default: { mode: 'list', value: '' },
+	description:
+		'A secret stored in BCTRL that it signs webhook requests with. Not the value itself.',
+	modes: [
+		fromList('searchSecrets'),
+		{ displayName: 'By Path', name: 'id', type: 'string', placeholder: 'e.g. webhooks/crm' },
+	],
+};
+
+export const timeoutMs: INodeProperties = {
+	displayName: 'Timeout (Milliseconds)',
+	name: 'timeoutMs',
+	type: 'number',
+	typeOptions: { minValue: 1, maxValue: 120000 },
+	default: 30000,
+	description: 'How long BCTRL lets one call of the tool take',
+};
+
+export const runtimeTypes: INodeProperties = {
+	displayName: 'Runtime Types',
+	name: 'runtimeTypes',
+	type: 'multiOptions',
+	default: [],
+	description: 'The kinds of runtime that the tool works with',
+	options: [
+		{ name: 'Browser', value: 'browser' },
+		{ name: 'Desktop', value: 'desktop' },
+		{ name: 'Spreadsheet', value: 'spreadsheet', description: 'Only on an unversioned server' },
+	],
+};
+
+export const modes: INodeProperties = {
+	displayName: 'Modes',
+	name: 'modes',
+	type: 'multiOptions',
+	default: [],
+	description: 'How the tool may be called. Only on an unversioned server.',
+	options: [
+		{ name: 'Asynchronous', value: 'async' },
+		{ name: 'Synchronous', value: 'sync' },
+	],
+};

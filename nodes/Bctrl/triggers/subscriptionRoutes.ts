@@ -1,0 +1,57 @@
+import { unlessMissing } from '../problem';
+import { newWriteLog, type Client } from '../http/client';
+import { collect } from '../http/pager';
+import {
+	isDeletion,
+	objectWith,
+	type ApiRequest,
+	type Expected,
+	type Subscription,
+} from '../http/request';
+import { requireFeature } from '../http/versions';
+
+const ROOT = '/v1/webhooks';
+
+const isSubscription = objectWith<Subscription>('id', 'url');
+
+/** BCTRL's event webhooks for one URL. */
+export class Subscriptions {
+	constructor(
+		private readonly client: Client,
+		private readonly url: string,
+	) {
+		requireFeature(client.version, 'triggers');
+	}
+
+	async list(): Promise<Subscription[]> {
+		const list = { path: ROOT, isEntry: isSubscription };
+		return await collect(this.client, list, Infinity, ({ url }) => url === this.url);
+	}
+
+	async create(events: string[]): Promise<{ id: string; secret: string }> {
+		const request: ApiRequest = { method: 'POST', path: ROOT, body: { url: this.url, events } };
+		return await this.write(request, objectWith('id', 'secret'));
+	}
+
+	async enable(id: string, events: string[]): Promise<void> {
+		const body = { events, enabled: true };
+		await this.write({ method: 'PATCH', path: pathOf(id), body }, isSubscription);
+	}
+
+	async rotateSecret(id: string): Promise<string> {
+		const request: ApiRequest = { method: 'POST', path: `${pathOf(id)}/rotate-secret` };
+		return (await this.write(request, objectWith<{ secret: string }>('secret'))).secret;
+	}
+
+	async delete(subscriptions: Subscription[]): Promise<void> {
+		for (const { id } of subscriptions) {
+			await this.write({ method: 'DELETE', path: pathOf(id) }, isDeletion).catch(unlessMissing);
+		}
+	}
+
+	private async write<T>(request: ApiRequest, expected: Expected<T>): Promise<T> {
+		return await this.client.write(request, expected, newWriteLog());
+	}
+}
+
+const pathOf = (id: string): string => `${ROOT}/${encodeURIComponent(id)}`;
