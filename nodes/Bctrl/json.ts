@@ -5,6 +5,15 @@ type JsonType = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
 export const isObject = (value: unknown): value is JsonObject =>
 	typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** A Date or a Luxon DateTime. Not by `instanceof`, as n8n's sandbox has classes of its own. */
+export const isDate = (value: unknown): value is { toJSON(): string | null } =>
+	isObject(value) &&
+	typeof value.toJSON === 'function' &&
+	('getTime' in value || 'isLuxonDateTime' in value);
+
+/** The entries of a list. Anything else has none. */
+export const listOf = (value: unknown): JsonValue[] => (Array.isArray(value) ? value : []);
+
 export function typeOf(value: unknown): JsonType {
 	if (value === null) return 'null';
 	return Array.isArray(value) ? 'array' : (typeof value as JsonType);

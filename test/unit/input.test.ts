@@ -1,4 +1,7 @@
+import Ajv from 'ajv';
+import addFormats from 'ajv-formats';
 import fc from 'fast-check';
+import { DateTime } from 'luxon';
 
 import { toolName } from '../../nodes/Bctrl/resources/tool/definition/settings';
 import { exactJson, json, jsonObject } from '../../nodes/Bctrl/parse/jsonText';
@@ -12,17 +15,9 @@ import {
 	wholeNumber,
 } from '../../nodes/Bctrl/parse/scalars';
 import { sameJson } from '../../nodes/Bctrl/json';
-import type { Problem } from '../../nodes/Bctrl/problem';
+import { refusal } from '../support/refusal';
 
 fc.configureGlobal({ seed: 3 });
-
-function refusal(parse: (value: unknown) => unknown, value: unknown): string {
-	try {
-		return `accepted as ${parse(value)}`;
-	} catch (error) {
-		return `${(error as Problem).message} | ${(error as Problem).hint}`;
-	}
-}
 
 describe('JSON', () => {
 	test('gives the same value however it was pasted', () => {
@@ -56,6 +51,9 @@ describe('JSON', () => {
 		['{"a": {{ $json.a }} }', /Fixed to Expression/],
 		['"{""a"": 1}"', /doubled quotes/],
 		['{"a": [object Object]}', /turned into text/],
+		['name: crm.lookup\ndescription: "Finds it"', /is YAML/],
+		['```yaml\n# A tool\ntype: object\n```', /is YAML/],
+		['---\r\n- a', /is YAML/],
 		['{"a": 1e999}', /holds Infinity/],
 		['"{}"', /must be a JSON object, but is of type string/],
 		['{"a": "https://x", "b"}', /Check the brackets/],
@@ -68,6 +66,19 @@ describe('JSON', () => {
 		expect(refusal(exactJson, '{"id": 1234567890123456789}')).toMatch(/too long to send exactly/);
 		const fine = '["1234567890123456789", 9007199254740991, 0.12345678901234567890]';
 		expect(exactJson(fine)).toEqual(JSON.parse(fine));
+	});
+
+	test.each([
+		'{"id": -1234567890123456789.0}',
+		'[1000000000000000000000001]',
+		{ id: [Number('1234567890123456789')] },
+		Number('9400111899223197428490'),
+	])('%j has lost digits', (value) => {
+		expect(refusal(exactJson, value)).toMatch(/too long to send exactly/);
+	});
+
+	test('takes a long number that is typed exactly, and a huge measurement', () => {
+		expect([exactJson('1000000000000000000'), exactJson(6.022e23)]).toEqual([1e18, 6.022e23]);
 	});
 
 	test('compares without regard to the order of keys, but with regard to that of entries', () => {
@@ -86,7 +97,28 @@ describe('JSON', () => {
 	});
 });
 
+describe('a date', () => {
+	test.each([new Date(0), DateTime.fromMillis(0, { zone: 'utc' })])('%s serves as text', (date) => {
+		const iso = '1970-01-01T00:00:00.000Z';
+		expect([text(date), exactJson({ date })]).toEqual([iso, { date: iso }]);
+	});
+
+	test.each([new Date(NaN), DateTime.fromISO('31/02'), 'Invalid DateTime', 'Invalid Date'])(
+		'that is invalid is refused: case %#',
+		(date) => {
+			expect(refusal(text, date)).toMatch(/invalid date/);
+			expect(refusal(exactJson, date)).toMatch(/invalid date/);
+			expect(refusal(exactJson, { due: [date] })).toMatch(/invalid date/);
+			expect(refusal(exactJson, `{ "due": "${date}" }`)).toMatch(/invalid date/);
+		},
+	);
+});
+
 describe('scalars', () => {
+	test('a number that may have lost digits is no text', () => {
+		expect(refusal(text, Number('1234567890123456789'))).toMatch(/too long to send exactly/);
+	});
+
 	test('numbers serve as text, and numeric text as numbers', () => {
 		expect([text(0), wholeNumber(1)(' 30000 '), wholeNumber(1)('5.0')]).toEqual(['0', 30000, 5]);
 	});
@@ -95,7 +127,7 @@ describe('scalars', () => {
 		expect(refusal(wholeNumber(1), value)).toMatch(/must be a whole number/);
 	});
 
-	test.each([['a', 'b'], 'a, b,', 'a\r\nb', '["a","b","a"]'].map((each) => [each]))(
+	test.each([['a', 'b'], 'a, b,', 'a\r\nb', 'a; b', '["a","b","a"]'].map((each) => [each]))(
 		'%j is a list',
 		(value) => {
 			expect(setOf(trimmed)(value)).toEqual(['a', 'b']);
@@ -128,6 +160,24 @@ describe('scalars', () => {
 		'%j is no URL',
 		(value) => expect(refusal(httpUrl, value)).toMatch(/not an http\(s\) URL/),
 	);
+
+	test('a percent sign in a URL must start an escape', () => {
+		expect(refusal(httpUrl, 'https://example.com/h?d=50%')).toMatch(/as %25/);
+	});
+
+	test("a URL is refused, or sent in a form that the contract's format takes", () => {
+		const isUri = addFormats(new Ajv()).compile({ type: 'string', format: 'uri' });
+		const piece = fc.constantFrom(..."ab1.:/?#@[]%|^`é_~!$&'*,;=", '%2F', '[::1]', ':80', 'a.com');
+		const url = fc
+			.tuple(fc.constantFrom('https://', 'HTTP://example.com', 'https://a.com/'), fc.array(piece))
+			.map(([start, pieces]) => start + pieces.join(''));
+		const sent = fc
+			.sample(url, 5000)
+			.filter((each) => refusal(httpUrl, each).startsWith('accepted'))
+			.map(httpUrl);
+		expect(sent.length).toBeGreaterThan(2000);
+		expect(sent.filter((each) => !isUri(each))).toEqual([]);
+	});
 
 	test('the name that is suggested for any bad one is valid', () => {
 		fc.assert(

@@ -1,11 +1,17 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, typeOf } from '../json';
+import { isDate, isObject, typeOf } from '../json';
 import { Problem } from '../problem';
-import { empty, flattened, type Parser } from './scalars';
+import { mayBeRounded, roundedNumbersIn, tooLong } from './longNumbers';
+import { assertIntact, empty, flattened, type Parser } from './scalars';
 
 const MAX_DEPTH = 200;
 const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/g;
+/** After any comments: a document marker, a list entry or a bare key. */
+const YAML = /^\s*(#[^\n]*\n\s*){0,50}(---|- |[\w$-]+:(\s|$))/;
+
+/** Sees each part of a value, with the key that it is under. */
+type Inspect = (part: unknown, key: string) => void;
 
 const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 	[/[“”„‘’]/, 'Replace the curly quotes with straight ones (")'],
@@ -18,28 +24,25 @@ const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 ];
 
 /** JSON as text or as a ready value. */
-export const json: Parser<JsonValue> = (value) => {
-	if (value === undefined) throw empty();
-	const result = typeof value === 'string' ? parse(unwrap(value)) : value;
-	assertSendable(result, MAX_DEPTH);
-	// A ready value may hold dates or undefined, which must compare as they will be sent.
-	return (result === value ? JSON.parse(JSON.stringify(value)) : result) as JsonValue;
+export const json: Parser<JsonValue> = (value) => read(value, () => {});
+
+/** JSON that is data, so that nothing in it may have been rounded or garbled on the way. */
+export const exactJson: Parser<JsonValue> = (value) => {
+	const assertExact = roundingCheck(value);
+	return read(value, (part) => {
+		assertIntact(part);
+		assertExact(part);
+	});
 };
 
-/** JSON whose numbers are data, such as IDs, that must not be rounded on the way. */
-export const exactJson: Parser<JsonValue> = (value) => {
-	const result = json(value);
-	const long =
-		typeof value === 'string' && outsideStrings(value).match(/(?<![.\d])\d{16,}\b(?!\.)/g);
-	const rounded = (long || []).find((digits) => String(Number(digits)) !== digits);
-	if (rounded) {
-		throw new Problem(
-			`holds a number that is too long to send exactly: ${rounded.slice(0, 30)}`,
-			'Put it in double quotes to send it as text',
-		);
-	}
-	return result;
-};
+/** JSON in which a long number may be rounded only under the keys that match. */
+export function jsonRoundingOnly(keys: RegExp, value: unknown): JsonValue {
+	const assertExact = roundingCheck(value);
+	return read(value, (part, key) => keys.test(key) || assertExact(part));
+}
+
+/** Whether text is meant as a JSON object or list, valid or not. */
+export const looksNested = (text: string): boolean => /^\s*(```|[{[])/.test(text);
 
 export function asObject(value: unknown): JsonObject {
 	if (isObject(value)) return value;
@@ -50,6 +53,23 @@ export function asObject(value: unknown): JsonObject {
 }
 
 export const jsonObject: Parser<JsonObject> = (value) => asObject(json(value));
+
+function read(value: unknown, inspect: Inspect): JsonValue {
+	if (value === undefined) throw empty();
+	const result = typeof value === 'string' ? parse(unwrap(value)) : value;
+	assertSendable(result, '', MAX_DEPTH, inspect);
+	// A ready value may hold dates or undefined, which must compare as they will be sent.
+	return (result === value ? JSON.parse(JSON.stringify(value)) : result) as JsonValue;
+}
+
+/** Text shows which numbers its parsing rounds. Of a ready number, only its size tells. */
+function roundingCheck(source: unknown): (part: unknown) => void {
+	const typed = typeof source === 'string' ? roundedNumbersIn(outsideStrings(source)) : undefined;
+	return (part) => {
+		if (typeof part !== 'number') return;
+		if (typed ? typed.has(part) : mayBeRounded(part)) throw tooLong(typed?.get(part) ?? part);
+	};
+}
 
 /** Drops a byte-order mark, and a code fence if it wraps the whole text. */
 function unwrap(text: string): string {
@@ -70,6 +90,13 @@ function parse(text: string): unknown {
 function explainSyntax(text: string, error: SyntaxError): Problem {
 	const syntax = outsideStrings(text);
 	if (syntax.includes('[object Object]')) return flattened();
+	if (YAML.test(text)) {
+		return new Problem(
+			'is YAML, not JSON',
+			'Convert it to JSON, which has curly braces around an object and double quotes around keys',
+		);
+	}
+	assertIntact(text);
 	const slip = slips.find(([pattern]) => pattern.test(syntax));
 	return new Problem(
 		`is not valid JSON: ${error.message}`,
@@ -79,12 +106,18 @@ function explainSyntax(text: string, error: SyntaxError): Problem {
 
 const outsideStrings = (text: string): string => text.replace(STRING_LITERAL, '""');
 
-function assertSendable(value: unknown, levelsLeft: number): void {
+function assertSendable(value: unknown, key: string, levelsLeft: number, inspect: Inspect): void {
 	if (typeof value === 'number' && !Number.isFinite(value)) {
 		throw new Problem(`holds ${value}, which JSON would turn into null`, 'Give an ordinary number');
 	}
+	inspect(value, key);
 	if (typeof value !== 'object' || value === null) return;
-	if (levelsLeft === 0)
+	// JSON would turn an invalid date into null.
+	if (isDate(value)) return assertIntact(value);
+	if (levelsLeft === 0) {
 		throw new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it');
-	for (const child of Object.values(value)) assertSendable(child, levelsLeft - 1);
+	}
+	for (const [name, child] of Object.entries(value)) {
+		assertSendable(child, name, levelsLeft - 1, inspect);
+	}
 }

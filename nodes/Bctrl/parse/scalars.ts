@@ -1,5 +1,6 @@
-import { isObject, parseOrUndefined } from '../json';
+import { isDate, isObject, parseOrUndefined } from '../json';
 import { Problem } from '../problem';
+import { mayBeRounded, tooLong } from './longNumbers';
 
 /** Turns a parameter's value into what the API takes. Its messages continue a sentence that starts with the field's label. */
 export type Parser<T> = (value: unknown) => T;
@@ -16,20 +17,36 @@ export const flattened = (): Problem =>
 		'Remove every space and line break outside the {{ }}, or wrap the object in JSON.stringify()',
 	);
 
+const invalidDate = (): Problem =>
+	new Problem(
+		'holds an invalid date',
+		'Check the date that the expression reads, and that it has the format that the expression expects',
+	);
+
+/** Refuses what is left of an expression that went wrong: an invalid date, or an object turned into text. */
+export function assertIntact(value: unknown): void {
+	if (isDate(value) && value.toJSON() === null) throw invalidDate();
+	if (typeof value !== 'string') return;
+	if (/^\s*Invalid Date(Time)?\s*$/.test(value)) throw invalidDate();
+	if (/^\s*(\[object Object\],?)+\s*$/.test(value)) throw flattened();
+}
+
 export function quote(value: unknown): string {
-	const shown = JSON.stringify(value);
+	const shown = JSON.stringify(value) ?? 'empty';
 	return shown.length > 60 ? `${shown.slice(0, 60)}…` : shown;
 }
 
 /** Text exactly as given. */
 export function text(value: unknown): string {
 	if (isBlank(value)) throw empty();
+	assertIntact(value);
+	if (isDate(value)) return String(value.toJSON());
+	if (typeof value === 'number' && mayBeRounded(value)) throw tooLong(value);
 	if (Number.isFinite(value)) return String(value);
 	if (typeof value !== 'string') {
 		const kind = Array.isArray(value) ? 'a list' : isObject(value) ? 'an object' : String(value);
 		throw new Problem(`must be text, but is ${kind}`, 'Point the expression at a text field');
 	}
-	if (/^\s*(\[object Object\],?)+\s*$/.test(value)) throw flattened();
 	return value;
 }
 
@@ -61,7 +78,12 @@ export const wholeNumber =
 		// "30.000" is thirty to some and thirty thousand to others, so it is refused.
 		const isNumeric = typeof value === 'string' && /^\+?\d+(\.00?)?$/.test(value.trim());
 		const number = isNumeric ? Number(value) : value;
-		if (typeof number === 'number' && Number.isInteger(number) && number >= min && number <= max) {
+		if (
+			typeof number === 'number' &&
+			Number.isSafeInteger(number) &&
+			number >= min &&
+			number <= max
+		) {
 			return number;
 		}
 		const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
@@ -87,12 +109,12 @@ export const oneOf =
 		throw new Problem(`cannot be ${quote(value)}`, `Use one of: ${choices.join(', ')}`);
 	};
 
-/** The entries of a ready list, of one written as JSON, or of comma-separated text. */
+/** The entries of a ready list, of one written as JSON, or of text split by comma, semicolon or line. */
 export function entriesOf(value: unknown): unknown[] {
 	const list = typeof value === 'string' ? (parseOrUndefined(value) ?? value) : value;
 	if (Array.isArray(list)) return list;
 	return text(value)
-		.split(/[,\n]/)
+		.split(/[,;\r\n]/)
 		.map((entry) => entry.trim())
 		.filter(Boolean);
 }
@@ -101,18 +123,31 @@ export const setOf =
 	<T>(parse: Parser<T>): Parser<T[]> =>
 	(value) => [...new Set(entriesOf(value).map(parse))];
 
+/** An http(s) URI as RFC 3986 has it, given that its host is sound and each % starts an escape. */
+const URI =
+	/^https?:\/\/([\w\-.~!$&'()*+,;=%:]*@)?([\w\-.~!$&'()*+,;=%]+|\[[\da-f:]+\])(:\d*)?([/?][\w\-.~!$&'()*+,;=%:@/?]*)?(#[\w\-.~!$&'()*+,;=%:@/?]*)?$/i;
+
 export const httpUrl: Parser<string> = (value) => {
 	const url = trimmed(value);
-	const parsed = URL.parse(url);
-	if (!parsed || !/^https?:\/\/[^/]/i.test(url) || /[\s"<>\\{}]/.test(url)) {
+	const parsed = /^https?:\/\/(?!\/)[^\s"<>\\{}]*$/i.test(url) ? URL.parse(url) : null;
+	const uri = parsed && (URI.test(url) ? url : escapedHref(parsed));
+	if (!uri || !URI.test(uri)) {
 		throw new Problem(
 			`is not an http(s) URL: ${quote(url)}`,
 			'Enter a full address without spaces or braces, such as https://example.com/hook',
 		);
 	}
-	if (/^[\w\-.~:/?#@!$&'()*+,;=%]+$/.test(url)) return url;
-	// Browsers take characters that a URI may not hold.
-	const { href, protocol } = parsed;
+	if (/%(?![\da-f]{2})/i.test(uri)) {
+		throw new Problem(
+			`has a % that starts no escape: ${quote(url)}`,
+			'Write a percent sign as %25',
+		);
+	}
+	return uri;
+};
+
+/** Browsers take characters that a URI may not hold. */
+function escapedHref({ href, protocol }: URL): string {
 	const path = href.indexOf('/', protocol.length + 2);
 	return href.slice(0, path) + href.slice(path).replace(/[[\]^`|]/g, encodeURIComponent);
-};
+}
