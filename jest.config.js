@@ -10,6 +10,8 @@ const project = (name, settings) => ({
 
 module.exports = {
 	testTimeout: 120_000,
+	// Concurrent tests mostly wait.
+	maxConcurrency: 12,
 	projects: [
 		project('unit'),
 		project('engine', {

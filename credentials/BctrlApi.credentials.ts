@@ -9,14 +9,21 @@ import type {
 
 import { DEFAULT_BASE_URL, readConnection } from '../nodes/Bctrl/http/connection';
 
-const NOT_BCTRL = "This address does not answer as BCTRL's API. Check 'Base URL'.";
+const REFUSALS = {
+	unauthorized: "BCTRL does not accept this key. Check 'API Key'.",
+	capability_denied: "BCTRL denies this key access. Check 'API Key' and 'Subaccount ID'.",
+	invalid_input: "BCTRL refuses these settings. Check 'API Version' and 'Subaccount ID'.",
+	rate_limited: "BCTRL's rate limit is used up. Try again in a moment.",
+	server: 'BCTRL cannot answer just now. Try again later.',
+	upstream: 'BCTRL cannot answer just now. Try again later.',
+};
 
-const statusMessages: Array<[statuses: number[], message: string]> = [
-	[[401], "BCTRL does not accept this key. Check 'API Key'."],
-	[[403], "BCTRL denies this key access. Check 'API Key' and 'Subaccount ID'."],
-	[[301, 302, 303, 307, 308], "This address redirects. Put the final address in 'Base URL'."],
-	[[404], NOT_BCTRL],
-];
+const NOT_BCTRL = "This address does not answer as BCTRL's API, or it redirects. Check 'Base URL'.";
+
+const failWhen = (key: string, value: string | undefined, message: string) => ({
+	type: 'responseSuccessBody' as const,
+	properties: { key, value, message },
+});
 
 export class BctrlApi implements ICredentialType {
 	name = 'bctrlApi';
@@ -44,6 +51,8 @@ export class BctrlApi implements ICredentialType {
 			name: 'baseUrl',
 			type: 'string',
 			default: DEFAULT_BASE_URL,
+			// n8n shows no more than the code when the test cannot connect.
+			hint: 'If the test says ECONNREFUSED, ENOTFOUND or EPROTO, check this address, its port, and http or https',
 			description: "BCTRL's local gateway is at http://localhost:8787",
 		},
 		{
@@ -78,19 +87,14 @@ export class BctrlApi implements ICredentialType {
 	}
 
 	test: ICredentialTestRequest = {
-		request: { url: '/v1/auth/whoami', disableFollowRedirect: true },
+		// Only the body tells BCTRL's 401 from a proxy's, so every status goes on to the rules.
+		request: { url: '/v1/auth/whoami', disableFollowRedirect: true, ignoreHttpStatusErrors: true },
 		rules: [
-			...statusMessages.flatMap(([statuses, message]) =>
-				statuses.map((value) => ({
-					type: 'responseCode',
-					properties: { value, message },
-				})),
-			),
-			{
-				type: 'responseSuccessBody',
-				properties: { key: 'organizationId', value: undefined, message: NOT_BCTRL },
-			},
-			// n8n applies both kinds of rule, though its type allows one at a time.
-		] as ICredentialTestRequest['rules'],
+			...Object.entries(REFUSALS).flatMap(([reasonClass, message]) => [
+				failWhen('error.reasonClass', reasonClass, message),
+				failWhen('reasonClass', reasonClass, message),
+			]),
+			failWhen('organizationId', undefined, NOT_BCTRL),
+		],
 	};
 }

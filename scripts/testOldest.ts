@@ -9,7 +9,7 @@ async function main(): Promise<void> {
 	const folder = path.join(CACHE, `n8n-core-${OLDEST}`);
 	await cached(folder, async () => await npmInstall(folder, [`n8n-core@${OLDEST}`]));
 	const env = { ...process.env, N8N_MODULES: path.join(folder, 'node_modules') };
-	await run('npx', ['jest', '--selectProjects', 'engine'], { env });
+	await run('npx', ['jest', '--maxWorkers=3', '--selectProjects', 'engine'], { env });
 }
 
 void main();

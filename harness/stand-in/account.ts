@@ -15,6 +15,7 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 					plan: 'developer',
 					subaccountId,
 					defaultSpaceId: spaceId,
+					effectiveScope: { subaccountId, defaultSpaceId: spaceId },
 				},
 			}),
 		},

@@ -7,7 +7,7 @@ import { found, page, Refusal, type Call, type Route } from './route';
 import { newId, timestamps, type Json, type State } from './state';
 import type { ToolStore } from './tools';
 
-/** Gives a call's result. To end the call otherwise, throw an error, with a `status` if not `failed`. */
+/** Gives a call's result. To end the call otherwise, throw an error, which may have a `status` and be `retryable`. */
 export type Behaviour = (input: Json) => Json | Promise<Json>;
 
 const isPending = (call: Json) => ['queued', 'running'].includes(call.status);
@@ -45,9 +45,9 @@ export class CallRunner {
 				method: 'get',
 				path: '/v1/tool-calls',
 				query: 'callPage',
-				handle: ({ query, spaceId }) => {
+				handle: ({ query, visibleSpaceIds }) => {
 					const calls = Object.values(this.state.calls)
-						.filter((stored) => stored.spaceId === spaceId)
+						.filter((stored) => visibleSpaceIds.includes(stored.spaceId))
 						.map(({ call }) => call)
 						.filter((call) =>
 							['tool', 'status'].every((key) => (query[key] ?? call[key]) === call[key]),
@@ -104,8 +104,10 @@ export class CallRunner {
 		];
 	}
 
-	private start({ params, spaceId, body: { input, runtimeId = null } }: Call): Json {
-		const tool = this.tools.get(params.ref, spaceId);
+	private start(request: Call): Json {
+		const { input, runtimeId = null } = request.body;
+		const tool = this.tools.get(request.params.ref, request);
+		const spaceId = tool.spaceId ?? request.spaceId;
 		if (!conforms(tool.inputSchema, input)) {
 			throw new Refusal(400, 'tool.input_invalid', "The input does not fit the tool's schema");
 		}
@@ -151,7 +153,8 @@ export class CallRunner {
 
 	private ask(call: Json, { prompt, responseSchema: schema = {} }: Json): void {
 		const expiresAt = new Date(Date.now() + 3_600_000).toISOString();
-		const inputRequest = { prompt, schema, expiresAt, handoff: false, viewUrl: null };
+		const viewUrl = `https://view.invalid/grants-access/${call.id}`;
+		const inputRequest = { prompt, schema, expiresAt, handoff: false, viewUrl };
 		Object.assign(call, { status: 'awaiting_input', inputRequest });
 		this.emit('tool_input.requested', { toolCallId: call.id });
 	}
@@ -161,9 +164,9 @@ export class CallRunner {
 		this.end(call, { status: 'succeeded', resultAvailable: result !== undefined });
 	}
 
-	private fail(call: Json, { status = 'failed', message }: Json): void {
+	private fail(call: Json, { status = 'failed', message, retryable = false }: Json): void {
 		const code = status === 'failed' ? 'tool.host_failed' : `tool.outcome_${status}`;
-		this.end(call, { status, error: { code, message, retryable: false } });
+		this.end(call, { status, error: { code, message, retryable } });
 	}
 
 	private end(call: Json, ending: Json): void {

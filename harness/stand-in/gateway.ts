@@ -7,6 +7,7 @@ import { SUBACCOUNT, type Json, type State } from './state';
 const REASONS = {
 	400: 'invalid_input',
 	401: 'unauthorized',
+	402: 'capability_limit_exceeded',
 	403: 'capability_denied',
 	404: 'not_found',
 	409: 'conflict',
@@ -71,26 +72,22 @@ export class Gateway {
 			throw new Refusal(403, 'auth.subaccount_invalid', 'The subaccount is not valid');
 		}
 		const query = this.checked(route.query ?? 'noQuery', { ...request.query });
-		if (!route.body && request.body) throw new Refusal(400, 'request.invalid', 'Send no body');
+		if (!route.body && request.body?.length)
+			throw new Refusal(400, 'request.invalid', 'Send no body');
 		const body = route.body && this.checked(route.body, parseBody(request));
 
 		const name = isCurrent ? request.get('bctrl-space') : undefined;
-		const id = (route.body === 'createTool' ? body.spaceId : query.spaceId) ?? 'default';
-		const space = this.state.spaces
-			.filter((each) => each.subaccountId === subaccountId)
-			.find((each) =>
-				name === undefined
-					? each.id === id || (id === 'default' && each.isDefault)
-					: [each.id, each.name].includes(name),
-			);
+		const id = route.body === 'createTool' ? body.spaceId : query.spaceId;
+		const spaces = this.state.spaces.filter((each) => each.subaccountId === subaccountId);
+		const space = spaces.find((each) =>
+			name === undefined
+				? each.id === id || ((id ?? 'default') === 'default' && each.isDefault)
+				: [each.id, each.name].includes(name),
+		);
+		const spaceId = found(space, 'space').id;
+		const visibleSpaceIds = (name ?? id) ? [spaceId] : spaces.map((each) => each.id).reverse();
 		const params = request.params as Record<string, string>;
-		return await route.handle({
-			params,
-			query,
-			body,
-			subaccountId,
-			spaceId: found(space, 'space').id,
-		});
+		return await route.handle({ params, query, body, subaccountId, spaceId, visibleSpaceIds });
 	}
 
 	private checked(schema: keyof Contract, value: Json): Json {

@@ -94,7 +94,7 @@ export class StandIn {
 			...(isCurrent ? [...this.calls.routes(), ...this.events.routes()] : []),
 		];
 		const app = express().set('etag', false).set('strict routing', true);
-		app.use(express.text({ type: () => true, limit: '50mb' }));
+		app.use(express.raw({ type: () => true, limit: '50mb' }));
 		for (const route of routes) app[route.method](route.path, this.serve(route));
 		app.use(
 			this.serve({ method: 'get', path: '', handle: () => found<never>(undefined, 'route') }),
@@ -147,7 +147,8 @@ export class StandIn {
 	}
 
 	private serve = (route: Route) => async (request: Request, response: Response) => {
-		const { method, path, headers, body } = request;
+		const { method, path, headers } = request;
+		const body = request.body?.toString();
 		const seen: Seen = { method, path, query: { ...request.query }, headers, body, at: Date.now() };
 		this.requests.push(seen);
 		this.mostInFlight = Math.max(this.mostInFlight, ++this.inFlight);
@@ -190,9 +191,7 @@ export class StandIn {
 	private meter({ method, at }: Seen) {
 		const limit = method === 'GET' ? undefined : this.rateLimit;
 		const left = limit?.take(at) ?? 0;
-		const [quota, remaining, reset] = limit?.announced
-			? [limit.perSecond, Math.max(left, 0), 1]
-			: [0, 0, 0];
+		const [quota, remaining, reset] = limit ? [limit.perSecond, Math.max(left, 0), 1] : [0, 0, 0];
 		const refusal: Fault = { status: 429, code: 'rate_limited', headers: { 'Retry-After': '1' } };
 		return {
 			limitHeaders: {

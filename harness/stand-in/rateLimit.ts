@@ -2,8 +2,6 @@ export interface RateLimit {
 	perSecond: number;
 	/** A fixed window resets on each second of the clock; a bucket refills steadily. */
 	kind: 'window' | 'bucket';
-	/** Whether the RateLimit headers tell the limit, or are 0. */
-	announced: boolean;
 }
 
 /** Each use takes one place, and gives what is left, or -1 when there was none. */

@@ -5,8 +5,10 @@ export interface Call {
 	params: Record<string, string>;
 	query: Json;
 	body: Json;
-	/** The Space that the request selects, however it does so. */
+	/** The Space that the request selects, however it does so, or else the default one. */
 	spaceId: string;
+	/** Where names are looked up and lists are drawn from: without a chosen Space, the whole tenant. */
+	visibleSpaceIds: string[];
 	subaccountId: string | null;
 }
 

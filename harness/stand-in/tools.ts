@@ -3,6 +3,8 @@ import { secretField, type Version } from './contract';
 import { found, page, Refusal, type Call, type Route } from './route';
 import { newId, timestamps, type Json, type State, type StoredTool } from './state';
 
+type Scope = Pick<Call, 'spaceId'> & Partial<Call>;
+
 export class ToolStore {
 	/** Tools in the format of the Get page, by Space ID and tool ID. */
 	readonly spaceScoped = new Map<string, Json>();
@@ -24,15 +26,18 @@ export class ToolStore {
 		return this.version !== 'unversioned';
 	}
 
-	stored(ref: string, spaceId: string): StoredTool | undefined {
+	/** A name is looked up in each of `visibleSpaceIds`, and an ID in the request's own Space only. */
+	stored(ref: string, { spaceId, visibleSpaceIds = [spaceId] }: Scope): StoredTool | undefined {
 		const byId = Object.hasOwn(this.state.tools, ref) ? this.state.tools[ref] : undefined;
 		if (!this.isCurrent) return byId;
-		return byId?.tool.spaceId === spaceId ? byId : this.byName.get(nameKey({ spaceId, name: ref }));
+		if (byId) return byId.tool.spaceId === spaceId ? byId : undefined;
+		const named = visibleSpaceIds.map((id) => this.byName.get(nameKey({ spaceId: id, name: ref })));
+		return named.find(Boolean);
 	}
 
-	get(ref: string, spaceId: string): Json {
+	get(ref: string, scope: Scope): Json {
 		const builtin = this.builtins.find(({ id }) => id === ref);
-		return found(builtin ?? this.stored(ref, spaceId)?.tool, 'tool');
+		return found(builtin ?? this.stored(ref, scope)?.tool, 'tool');
 	}
 
 	create(body: Json, spaceId: string): Json {
@@ -50,7 +55,7 @@ export class ToolStore {
 			inputSchema: {},
 			outputSchema: {},
 			runtimeTypes: [],
-			...body,
+			...withoutDialect(body),
 			spaceId,
 			currentRevisionId: newId('trev'),
 			implementation: this.shown(implementation),
@@ -75,7 +80,7 @@ export class ToolStore {
 		}
 		stored.tool = {
 			...tool,
-			...fields,
+			...withoutDialect(fields),
 			implementation: implementation ? this.shown(implementation) : tool.implementation,
 			currentRevisionId: newId('trev'),
 			updatedAt: timestamps().updatedAt,
@@ -92,20 +97,20 @@ export class ToolStore {
 
 	routes(): Route[] {
 		const path = '/v1/tools/:ref';
-		const custom = ({ params, spaceId }: Call): StoredTool => {
-			if (this.get(params.ref, spaceId).implementation.type === 'builtin') {
+		const custom = (call: Call): StoredTool => {
+			if (this.get(call.params.ref, call).implementation.type === 'builtin') {
 				throw new Refusal(400, 'tool.builtin_immutable', 'A built-in tool cannot be changed');
 			}
-			return found(this.stored(params.ref, spaceId), 'tool');
+			return found(this.stored(call.params.ref, call), 'tool');
 		};
 		const routes: Route[] = [
 			{
 				method: 'get',
 				path: '/v1/tools',
 				query: 'toolPage',
-				handle: ({ query, spaceId }) => {
+				handle: ({ query, visibleSpaceIds }) => {
 					const all = Array.from(this.byName.values(), ({ tool }) => tool);
-					const own = all.filter((tool) => tool.spaceId === spaceId);
+					const own = all.filter((tool) => visibleSpaceIds.includes(tool.spaceId));
 					const { hasMore, ...body } = page([...this.builtins, ...own], query).body;
 					return { body: this.isCurrent ? { ...body, hasMore } : body };
 				},
@@ -119,7 +124,8 @@ export class ToolStore {
 			{
 				method: 'get',
 				path,
-				handle: ({ params, spaceId }) => ({ body: this.get(params.ref, spaceId) }),
+				// BCTRL describes this route as serving custom tools, so it knows no built-in one.
+				handle: (call) => ({ body: found(this.stored(call.params.ref, call), 'tool').tool }),
 			},
 			{
 				method: 'patch',
@@ -142,7 +148,7 @@ export class ToolStore {
 			method: 'get',
 			path: '/v1/spaces/:space/tools/:id',
 			handle: ({ params: { space, id } }) => {
-				const tool = this.stored(id, space)?.tool;
+				const tool = this.stored(id, { spaceId: space })?.tool;
 				const inSpace = tool?.spaceId === space ? tool : undefined;
 				return { body: found(this.spaceScoped.get(`${space}/${id}`) ?? inSpace, 'tool') };
 			},
@@ -163,6 +169,15 @@ export class ToolStore {
 		}
 		return { type, url, timeoutMs, [field]: secret };
 	}
+}
+
+/** BCTRL's SDK drops a schema's `$schema`, and its server may too. */
+function withoutDialect(body: Json): Json {
+	const kept = ([key]: [string, unknown]) => key !== '$schema';
+	const schemas = ['inputSchema', 'outputSchema']
+		.filter((side) => body[side])
+		.map((side) => [side, Object.fromEntries(Object.entries(body[side]).filter(kept))]);
+	return { ...body, ...Object.fromEntries(schemas) };
 }
 
 const nameKey = ({ spaceId, name }: Json) => `${spaceId}/${name}`;

@@ -6,14 +6,7 @@ import type {
 	INodeTypeDescription,
 } from 'n8n-workflow';
 
-import { operationFields, operations } from './operations';
-import {
-	getInputFields,
-	searchBrowsers,
-	searchSecrets,
-	searchSpaces,
-	searchTools,
-} from './pickers';
+import { methods, operations, properties } from './operations';
 import { runItems } from './run/itemLoop';
 
 export class Bctrl implements INodeType {
@@ -36,26 +29,10 @@ export class Bctrl implements INodeType {
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: [{ name: 'bctrlApi', required: true }],
-		properties: [
-			{
-				displayName: 'Resource',
-				name: 'resource',
-				type: 'options',
-				noDataExpression: true,
-				options: [
-					{ name: 'Tool', value: 'tool' },
-					{ name: 'Tool Call', value: 'toolCall' },
-				],
-				default: 'tool',
-			},
-			...operationFields,
-		],
+		properties,
 	};
 
-	methods = {
-		listSearch: { searchBrowsers, searchSecrets, searchSpaces, searchTools },
-		resourceMapping: { getInputFields },
-	};
+	methods = methods;
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		const resource = this.getNodeParameter('resource', 0);

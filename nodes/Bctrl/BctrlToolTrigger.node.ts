@@ -9,7 +9,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { searchSpaces } from './pickers';
+import { searchSpaces } from './resources/space/locator';
 import { accept, lifeCycleStep, refuse } from './triggers/endpoint';
 import { replyWhenDone } from './triggers/reply';
 import {

@@ -1,56 +1,77 @@
 import { updateDisplayOptions } from 'n8n-workflow';
 import type { INodeProperties } from 'n8n-workflow';
 
-import { spaceField } from './locators';
-import { callTool } from './resources/toolCall/call';
-import { cancelCall } from './resources/toolCall/cancel';
-import { createTool } from './resources/tool/create';
-import { deleteTool } from './resources/tool/delete';
-import { getCall } from './resources/toolCall/get';
-import { getCalls } from './resources/toolCall/getAll';
-import { getTool } from './resources/tool/get';
-import { getTools } from './resources/tool/getAll';
-import { concurrencyField, optionsField, type Operation } from './run/operation';
-import { respondToCall } from './resources/toolCall/respond';
-import { updateTool } from './resources/tool/update';
-import { upsertTool } from './resources/tool/upsert';
+import { optionsField } from './form/options';
+import { browserResource } from './resources/browser';
+import { secretResource } from './resources/secret';
+import { spaceResource } from './resources/space';
+import { spaceField } from './resources/space/locator';
+import { toolResource } from './resources/tool';
+import { toolCallResource } from './resources/toolCall';
+import { concurrencyField } from './run/concurrency';
+import type { Operation, Resource } from './run/operation';
 
-/** Drives the dropdown, in this order, as well as which fields show and what runs. */
-export const operations: Operation[] = [
-	callTool,
-	createTool,
-	upsertTool,
-	deleteTool,
-	getTool,
-	getTools,
-	updateTool,
-	cancelCall,
-	getCall,
-	getCalls,
-	respondToCall,
+/** Makes both dropdowns, the forms and the pickers, and decides what runs. */
+const resources: Resource[] = [
+	browserResource,
+	secretResource,
+	spaceResource,
+	toolResource,
+	toolCallResource,
 ];
 
-const dropdown = (resource: Operation['resource'], { entry }: Operation): INodeProperties => ({
+const byName = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name);
+
+const entries = resources.flatMap(({ entry }) => entry ?? []).sort(byName);
+
+export const operations: Operation[] = resources
+	.flatMap((resource) => resource.operations ?? [])
+	.sort((a, b) => byName(a.entry, b.entry));
+
+const resourceDropdown: INodeProperties = {
+	displayName: 'Resource',
+	name: 'resource',
+	type: 'options',
+	noDataExpression: true,
+	options: entries.map(({ name, value }) => ({ name, value })),
+	default: 'tool',
+};
+
+const operationDropdowns = entries.map(({ value, defaultOperation }): INodeProperties => ({
 	displayName: 'Operation',
 	name: 'operation',
 	type: 'options',
 	noDataExpression: true,
-	displayOptions: { show: { resource: [resource] } },
-	options: operations.filter((each) => each.resource === resource).map((each) => each.entry),
-	default: `${entry.value}`,
-});
+	displayOptions: { show: { resource: [value] } },
+	options: operations.filter(({ resource }) => resource === value).map(({ entry }) => entry),
+	default: `${defaultOperation}`,
+}));
 
 function form(operation: Operation): INodeProperties[] {
 	const { resource, entry, fields, options = [] } = operation;
+	const allOptions = [...options, concurrencyField(operation)].sort((a, b) =>
+		a.displayName.localeCompare(b.displayName),
+	);
 	return updateDisplayOptions({ show: { resource: [resource], operation: [entry.value] } }, [
 		...fields,
-		{ ...optionsField, options: [...options, concurrencyField(operation)] },
+		{ ...optionsField, options: allOptions },
 	]);
 }
 
-export const operationFields: INodeProperties[] = [
-	dropdown('tool', createTool),
-	dropdown('toolCall', getCall),
+export const properties: INodeProperties[] = [
+	resourceDropdown,
+	...operationDropdowns,
 	spaceField,
 	...operations.flatMap(form),
 ];
+
+type Methods = Required<NonNullable<Resource['methods']>>;
+
+const allMethods = <Group extends keyof Methods>(group: Group): Methods[Group] =>
+	Object.assign({}, ...resources.map(({ methods }) => methods?.[group])) as Methods[Group];
+
+export const methods: Methods = {
+	listSearch: allMethods('listSearch'),
+	loadOptions: allMethods('loadOptions'),
+	resourceMapping: allMethods('resourceMapping'),
+};

@@ -1,13 +1,28 @@
 import { NodeApiError, NodeOperationError } from 'n8n-workflow';
 import type { IDataObject, INode, JsonObject } from 'n8n-workflow';
 
-interface Facts {
+/** The facts that a description lists, in this order. */
+const FACT_LABELS = {
+	code: 'Code',
+	callId: 'Tool call ID',
+	requestId: 'Request ID',
+};
+
+export type Facts = { [Key in keyof typeof FACT_LABELS]?: string } & {
 	httpStatus?: number;
-	code?: string;
-	requestId?: string;
-	callId?: string;
 	details?: JsonObject;
+};
+
+interface Origin {
+	/** The reply was BCTRL's own, and not that of a proxy or another server. */
+	isBctrl?: boolean;
+	/** n8n's error for an expression, from which the editor builds its help. */
+	expressionError?: Error;
 }
+
+/** Hides the token in a served tool's URL, which lets anyone run the workflow. */
+export const hideToken = (text: string): string =>
+	text.replace(/(token(?:=|%3D))[0-9a-f]{64}/g, '$1hidden');
 
 /** What went wrong and what to do about it. Holds chosen fields only, so never the request or the key. */
 export class Problem extends Error {
@@ -15,29 +30,39 @@ export class Problem extends Error {
 		message: string,
 		readonly hint: string,
 		readonly facts: Facts = {},
+		readonly origin: Origin = {},
 	) {
 		super(message);
 	}
 
 	static from(error: unknown): Problem {
 		if (error instanceof Problem) return error;
-		const { message, description } = error as Error & { description?: string | null };
-		return new Problem(message, description ?? '');
+		const { name, message, description } = error as Error & { description?: string | null };
+		const expressionError = name === 'ExpressionError' ? (error as Error) : undefined;
+		return new Problem(message, description ?? '', {}, { expressionError });
 	}
 
 	/** The same problem, with more to say. */
-	with(hint: string | false, facts?: Facts): Problem {
-		return new Problem(this.message, sentences(this.hint, hint), { ...this.facts, ...facts });
+	with(hint: string | false | undefined, facts?: Facts): Problem {
+		const allFacts = { ...this.facts, ...facts };
+		return new Problem(this.message, sentences(this.hint, hint), allFacts, this.origin);
+	}
+
+	/** The same problem in the user's terms, with BCTRL's words after the fix. */
+	reworded(message: string, hint: string): Problem {
+		const fullHint = sentences(hint, `BCTRL says: ${this.message}`, this.hint);
+		return new Problem(message, fullHint, this.facts, this.origin);
 	}
 
 	get explanation(): string {
-		const { code, requestId, callId, details } = this.facts;
+		const { details } = this.facts;
 		return sentences(
 			this.hint,
 			details && `Details: ${JSON.stringify(details)}`,
-			code && `Code: ${code}`,
-			callId && `Tool call ID: ${callId}`,
-			requestId && `Request ID: ${requestId}`,
+			...Object.entries(FACT_LABELS).map(([key, label]) => {
+				const fact = this.facts[key as keyof typeof FACT_LABELS];
+				return fact && `${label}: ${fact}`;
+			}),
 		);
 	}
 
@@ -46,9 +71,13 @@ export class Problem extends Error {
 		return { error: this.message, details: { hint: this.hint, ...this.facts } };
 	}
 
-	toNodeError(node: INode, itemIndex: number): Error {
+	toNodeError(node: INode, itemIndex?: number): Error {
+		const place = itemIndex === undefined ? '' : ` [item ${itemIndex}]`;
 		// With "canceled" in the message, n8n records a Stop instead of a failure and runs no error workflow.
-		const message = `${this.message.replaceAll('canceled', 'cancelled')} [item ${itemIndex}]`;
+		const message = this.message.replaceAll('canceled', 'cancelled') + place;
+		const { expressionError } = this.origin;
+		if (expressionError) return Object.assign(expressionError, { message });
+
 		// The editor renders a description as HTML.
 		const options = { message, itemIndex, description: this.explanation.replaceAll('<', '&lt;') };
 		const { httpStatus } = this.facts;
@@ -81,18 +110,30 @@ export function labelled<T>(label: string, work: () => T): T {
 	}
 }
 
-function withLabel(label: string, { message, hint }: Problem): Problem {
-	const joint = message.startsWith("'") ? ' > ' : ' ';
-	return new Problem(`'${label}'${joint}${message}`, hint);
+function withLabel(label: string, { message, hint, facts, origin }: Problem): Problem {
+	const joint = origin.expressionError ? ': ' : message.startsWith("'") ? ' > ' : ' ';
+	return new Problem(`'${label}'${joint}${message}`, hint, facts, origin);
 }
 
-export const hasStatus = (error: unknown, status: number): boolean =>
-	error instanceof Problem && error.facts.httpStatus === status;
+/** Whether BCTRL itself refused a request with this status. */
+export const hasStatus = (error: unknown, status: number): error is Problem =>
+	error instanceof Problem && error.origin.isBctrl === true && error.facts.httpStatus === status;
+
+/** Whether the thing that a request names is missing, and not its Space or the route. */
+export const isMissing = (error: unknown): error is Problem =>
+	hasStatus(error, 404) && !/^(space|route)\./.test(error.facts.code ?? '');
 
 /** For `.catch`, where "not found" is an answer. */
 export function unlessMissing(error: unknown): undefined {
-	if (!hasStatus(error, 404)) throw error;
+	if (!isMissing(error)) throw error;
 }
+
+/** For `.catch`, where "not found" should name the value, the field and the fix. */
+export const ifMissing =
+	(message: string, hint: string) =>
+	(error: unknown): never => {
+		throw isMissing(error) ? error.reworded(message, hint) : error;
+	};
 
 function sentences(...parts: Array<string | false | undefined>): string {
 	return parts

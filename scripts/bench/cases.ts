@@ -73,10 +73,10 @@ const createWithSchema = (fields: number): Case => ({
 	http: [send('POST', '/v1/tools', createBody('{{ $json.schema }}'))],
 });
 
-const limited = (kind: 'window' | 'bucket', announced: boolean): Case => ({
-	name: `Create 1000 at 100 a second: ${kind}, headers ${announced ? 'set' : '0'}`,
+const limited = (kind: 'window' | 'bucket'): Case => ({
+	name: `Create 1000 at 100 a second: ${kind}`,
 	prepare(api) {
-		api.limitWrites({ perSecond: 100, kind, announced });
+		api.limitWrites({ perSecond: 100, kind });
 		return named(1000);
 	},
 	ours: definition('create'),
@@ -155,5 +155,5 @@ export const cases: Case[] = [
 	calls(3000, 200),
 	createWithSchema(50),
 	createWithSchema(500),
-	...(['window', 'bucket'] as const).flatMap((kind) => [limited(kind, true), limited(kind, false)]),
+	...(['window', 'bucket'] as const).map(limited),
 ];

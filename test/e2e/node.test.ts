@@ -47,6 +47,9 @@ describe('the credential', () => {
 		[{ subaccountId: 'other' }, undefined, /'Subaccount ID'/],
 		[{ baseUrl: '127.0.0.1' }, undefined, /'Base URL' must be an address/],
 		[{}, { status: 200, text: '<html></html>' }, /does not answer as BCTRL/],
+		[{}, { status: 401, text: '<html>Sign in</html>' }, /'Base URL'/],
+		[{}, { status: 403, text: '' }, /'Base URL'/],
+		[{}, { status: 503 }, /Try again later/],
 		[{}, { status: 302, text: '', headers: { Location: '/login' } }, /redirects/],
 	])('fails its test for %j and %j', async (changes, fault, expected) => {
 		n8n.api.intercept = () => fault;
@@ -115,7 +118,12 @@ describe('the examples', () => {
 	test('answer a human request', async () => {
 		await n8n.publish(example('answer-a-human-request'));
 		const questions = [{ prompt: 'May I pay?' }, { prompt: 'What is the delivery address?' }];
-		const asked = (await n8n.runNode(callWithJson('human.request'), questions)).output('BCTRL');
+		const asked = (
+			await n8n.runNode(
+				callWithJson('human.request', { options: { onQuestion: 'return' } }),
+				questions,
+			)
+		).output('BCTRL');
 		const get = { resource: 'toolCall', operation: 'get', toolCallId: '={{ $json.call.id }}' };
 		await until('the answer', () => n8n.api.state.calls[asked[1].call.id].result);
 
@@ -195,6 +203,40 @@ test('a manual retry repeats neither a call that succeeded nor one whose reply w
 	const retried = await n8n.editor.finished(id);
 	expect(retried.output('BCTRL').map(({ result }) => result)).toEqual(named(3));
 	expect(callsOf('costly.tool').map(({ input }) => input)).toEqual(named(3));
+});
+
+test('each retry of one execution tries a failed call anew, and none repeats a success', async () => {
+	addTool('mended.tool', () => Promise.reject({ message: 'Broken', retryable: true }));
+	const failed = await n8n.runNode(callWithJson('mended.tool'));
+	const retry = async () =>
+		await n8n.editor.finished(
+			(await n8n.editor.request('POST', `/executions/${failed.id}/retry`, {})).id,
+		);
+
+	expect((await retry()).status).toBe('error');
+	n8n.api.calls.behaviours.set('mended.tool', () => 'Done');
+	for (const { output } of [await retry(), await retry()]) {
+		expect(output('BCTRL')).toMatchObject([{ result: 'Done' }]);
+	}
+	expect(callsOf('mended.tool').map(({ call }) => call.status)).toEqual([
+		'failed',
+		'failed',
+		'succeeded',
+	]);
+});
+
+test("an expression that fails keeps n8n's own help", async () => {
+	const expression = "={{ $('Gone').item.json.name }}";
+	const set = builtIn('Set', 'set', 3.4, { mode: 'raw', jsonOutput: expression });
+	const { error: usual } = await n8n.run(chain(manualTrigger(), set));
+	const { error } = await n8n.runNode({ operation: 'get', tool: byName(expression) });
+
+	expect(error.message).toBe(`'Tool': ${usual.message} [item 0]`);
+	expect(usual.context.descriptionKey).toEqual(expect.any(String));
+	expect(error.context).toMatchObject({
+		descriptionKey: usual.context.descriptionKey,
+		nodeCause: 'Gone',
+	});
 });
 
 test('the key is in no saved execution, log or file, though the server echoes it', async () => {

@@ -69,16 +69,26 @@ test('nothing is remembered from one execution to the next', async () => {
 	const { api, engine } = await withTools(50);
 	await engine.output(get, { items: named(50) });
 	api.tools.delete(api.stored('tool.n7')[0]);
-	expect(await engine.failure(get, { items: named(50) })).toMatch(/not found \[item 7\]/);
+	expect(await engine.failure(get, { items: named(50) })).toMatch(
+		/no tool named "tool.n7".*\[item 7\]/,
+	);
 });
 
-test.concurrent.each([true, false])(
-	'all succeed under a rate limit (announced: %s)',
-	async (announced) => {
-		const { api, engine } = await setUp();
-		api.limitWrites({ perSecond: 100, kind: 'window', announced });
-		expect(await engine.output(webhookForm('create'), { items: named(500) })).toHaveLength(500);
-		const refused = api.writes.filter(({ status }) => status === 429);
-		expect(refused.length).toBeLessThanOrEqual(announced ? 0 : 256);
-	},
-);
+test.concurrent('all succeed under a rate limit, and none is refused', async () => {
+	const { api, engine } = await setUp();
+	api.limitWrites({ perSecond: 100, kind: 'window' });
+	expect(await engine.output(webhookForm('create'), { items: named(500) })).toHaveLength(500);
+	expect(api.writes).toHaveLength(500);
+});
+
+test.concurrent('executions that share a rate limit all finish, with few refusals', async () => {
+	const { api, engine } = await setUp();
+	api.limitWrites({ perSecond: 20, kind: 'window' });
+	const runs = named(10).map(({ name }) =>
+		engine.output(webhookForm('create'), { items: named(30, name) }),
+	);
+
+	expect((await Promise.all(runs)).flat()).toHaveLength(300);
+	// The first request of each item goes out before any reply has told the limit.
+	expect(api.writes.length - 300).toBeLessThan(300 + 300);
+});

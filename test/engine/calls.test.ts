@@ -13,8 +13,10 @@ const toolCall = (operation, more = {}) => ({
 	...more,
 });
 const never = async () => await new Promise(() => {});
-const ending = (status) => () =>
-	Promise.reject(Object.assign(new Error('Out of stock'), { status }));
+const ending =
+	(status, retryable = status === 'failed') =>
+	() =>
+		Promise.reject(Object.assign(new Error('Out of stock'), { status, retryable }));
 const ANY_JSON = [null, false, 0, '', '123', 'null', [], {}, { error: 'data' }];
 
 async function withTool(behaviour = (input) => input, inputSchema = {}) {
@@ -66,11 +68,50 @@ describe('Call', () => {
 		expect(output).toMatchObject([{ result: 'late' }]);
 	});
 
-	test.concurrent('a call that keeps no result gives none', async () => {
+	test.concurrent('a call that keeps no result says so', async () => {
 		const { engine } = await withTool(() => undefined);
 		expect(await engine.output(call)).toEqual([
-			{ call: expect.objectContaining({ status: 'succeeded' }) },
+			{
+				call: expect.objectContaining({ status: 'succeeded' }),
+				warning: expect.stringMatching(/did not keep its result/),
+			},
 		]);
+	});
+
+	test.concurrent('a whole number that would be rounded arrives as its digits', async () => {
+		const { api, engine } = await withTool();
+		const text = '{"id":1234567890123456789,"safe":9007199254740991,"note":"1234567890123456789"}';
+		api.intercept = first([{ status: 200, text }], ({ path }) => path.endsWith('/result'));
+		expect((await engine.output(call))[0].result).toEqual({
+			id: '1234567890123456789',
+			safe: 9007199254740991,
+			note: '1234567890123456789',
+		});
+	});
+
+	test.concurrent(
+		'"success: false" fails a built-in tool, and is data from any other',
+		async () => {
+			const result = { success: false, message: 'No such button' };
+			const { api, engine, started } = await withTool(() => result);
+			api.calls.behaviours.set('stagehand.act', () => result);
+			const act = callWithJson('stagehand.act', { options: { browser: api.state.browsers[0].id } });
+
+			expect(await engine.failure(act, { items: [{ instruction: 'Click' }], node: RETRY })).toMatch(
+				/"stagehand.act" did not succeed: No such button/,
+			);
+			expect(started()).toHaveLength(1);
+			expect(await engine.output(call)).toMatchObject([{ result }]);
+		},
+	);
+
+	test.concurrent('a call that ends without a reason gets a sentence', async () => {
+		const { api, engine } = await withTool();
+		const text = JSON.stringify({ id: 'tc_1', tool: 'shop.order', status: 'failed', error: null });
+		api.intercept = first([{ status: 200, text }]);
+		expect(await engine.failure(call)).toMatch(
+			/^The call of "shop.order" ended as failed, and BCTRL gave no reason/,
+		);
 	});
 
 	test.concurrent('passes the browser on to a built-in tool', async () => {
@@ -85,13 +126,39 @@ describe('Call', () => {
 		'is refused on unversioned: $operation',
 		async (parameters) => {
 			const { api, engine } = await setUp({ version: 'unversioned' });
-			expect(await engine.failure(parameters)).toMatch(/"unversioned" does not support tool calls/);
+			expect(await engine.failure(parameters)).toMatch(
+				/"unversioned" does not support "(Call tool|Get tool call)"/,
+			);
 			expect(api.requests).toEqual([]);
 		},
 	);
 });
 
-describe('a call runs again only if it is known to have failed', () => {
+describe('a call runs again only if BCTRL says that it may', () => {
+	test.concurrent('not when it failed and is not retryable', async () => {
+		const { engine, started } = await withTool(ending('failed', false));
+		expect(await engine.failure(call, { node: RETRY })).toMatch(/does not start it again/);
+		expect(started()).toHaveLength(1);
+	});
+
+	test.concurrent('not when the resend of a lost start is refused for credit', async () => {
+		const { api, engine, started } = await withTool();
+		api.intercept = first(['lose', { status: 402, code: 'billing.insufficient_credits' }]);
+		expect(await engine.output(call, { node: RETRY })).toMatchObject([{ result: {} }]);
+		expect(started()).toHaveLength(1);
+	});
+
+	test.concurrent.each([{ reasonClass: 'unknown' }, { details: { call: { status: 'unknown' } } }])(
+		'not when a 5xx says %j',
+		async (says) => {
+			const { api, engine } = await withTool();
+			const text = JSON.stringify({ error: { code: 'server.error', message: 'Lost', ...says } });
+			api.intercept = () => ({ status: 500, text });
+			expect(await engine.failure(call, { node: RETRY })).toMatch(/may have taken effect/);
+			expect(api.writes).toHaveLength(1);
+		},
+	);
+
 	test.concurrent.each([
 		['failed', 3, /failed: Out of stock \[item 0\].*tool.host_failed.*Tool call ID: tc_/],
 		['canceled', 1, /ended as cancelled: Out of stock/],
@@ -148,6 +215,25 @@ test.concurrent.each([1, 2])('Stop during request %d cancels the call at BCTRL',
 	const { api, engine, started } = await withTool(never);
 	const stopWhen = until('the request', () => api.requests.length >= count && started().length);
 	await engine.run(call, { items: [{}, {}], stopWhen });
+
+	await until('the cancellation', () => started()[0].call.finishedAt);
+	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);
+});
+
+test.concurrent('Stop in the pause of Retry On Fail cancels the call', async () => {
+	const { api, engine, started } = await withTool(never);
+	api.intercept = ({ method }) => (method === 'GET' ? { status: 403 } : undefined);
+	const stopWhen = until('the failed try', () => api.requests[1]?.status).then(() => delay(200));
+	await engine.run(call, { node: { ...RETRY, waitBetweenTries: 5000 }, stopWhen });
+
+	await until('the cancellation', () => started()[0].call.finishedAt);
+	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);
+});
+
+test.concurrent('Stop cancels a call whose start got no reply', async () => {
+	const { api, engine, started } = await withTool(never);
+	api.intercept = first(['lose']);
+	await engine.run(call, { stopWhen: until('the call', () => started().length) });
 
 	await until('the cancellation', () => started()[0].call.finishedAt);
 	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);
@@ -216,9 +302,9 @@ describe('input from the form', () => {
 });
 
 describe('Tool Call', () => {
-	const ask = callWithJson('human.request');
+	const ask = callWithJson('human.request', { options: { onQuestion: 'return' } });
 
-	test.concurrent('a question returns at once, and any JSON value answers it', async () => {
+	test.concurrent('a question can be returned at once, and any JSON value answers it', async () => {
 		const { api, engine } = await setUp();
 		for (const answer of [
 			'={{ $json.value }}',

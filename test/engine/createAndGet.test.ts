@@ -45,7 +45,7 @@ describe.each(['2026-10-03', 'unversioned'] as const)('on %s', (version) => {
 	test('gets a built-in tool', async () => {
 		const { api, engine } = await setUp({ version });
 		const output = await engine.output({ operation: 'get', tool: byName('browser.setInputFiles') });
-		expect(output).toEqual([api.tools.get('browser.setInputFiles', '')]);
+		expect(output).toEqual([api.tools.get('browser.setInputFiles', { spaceId: '' })]);
 	});
 
 	test('creates in the chosen Space and subaccount', async () => {
@@ -63,7 +63,7 @@ describe.each(['2026-10-03', 'unversioned'] as const)('on %s', (version) => {
 		const { api, engine } = await setUp({ version });
 		api.seed('crm.lookup');
 		expect(await engine.failure(create())).toMatch(
-			/^A tool named crm.lookup already exists \[item 0\] See the documentation.*Code: tool.name_conflict. Request ID: req_/,
+			/^'Name' is "crm.lookup".*\[item 0\].*Create or Update.*A tool named crm.lookup already exists. See the documentation.*Code: tool.name_conflict. Request ID: req_/,
 		);
 	});
 
@@ -90,7 +90,7 @@ describe('the two API versions', () => {
 
 		expect(api.writes[0].headers).toMatchObject({
 			'bctrl-version': '2026-10-03',
-			'bctrl-space': 'staging',
+			'bctrl-space': api.space('staging'),
 			'idempotency-key': expect.any(String),
 		});
 		expect(sentBody(api)).toMatchObject({
@@ -233,7 +233,7 @@ describe('bad input names the item, the field and the fix, and nothing is sent',
 		[create({ url: 'ftp://example.com' }), /'URL' is not an http\(s\) URL.*such as https/],
 		[create({ url: '' }), /'URL' is empty/],
 		[create({ implementationType: 'code', source: 'x'.repeat(200_001) }), /'Source' is longer/],
-		[create({ implementationType: 'workflow', sourceTurnId: 'wf_1' }), /'Turn ID'.*"turn_"/],
+		[create({ implementationType: 'workflow', sourceTurnId: 'wf_1' }), /'Turn ID'.*"turn_u"/],
 		[create({ additionalFields: { timeoutMs: 120_001 } }), /'Timeout.*from 1 to 120000/],
 		[create({ additionalFields: { authSecret: 'hunter2!' } }), /^(?!.*hunter2)'Signing Secret'/],
 		[
@@ -290,7 +290,7 @@ describe('the credential', () => {
 	test('a path prefix is kept', async () => {
 		const { api, engine } = await setUp();
 		await engine.run(create(), { credential: { baseUrl: `${api.url}/proxy/v1` } });
-		expect(api.requests[0].path).toBe('/proxy/v1/tools');
+		expect(api.requests[0].path).toBe('/proxy/v1/auth/whoami');
 	});
 
 	test.each([

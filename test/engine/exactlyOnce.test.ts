@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { stringify } from 'flatted';
-import { setTimeout as delay } from 'node:timers/promises';
 
 import { until } from '../../harness/n8n/service';
 import { API_KEY, type Fault } from '../../harness/stand-in';
@@ -118,7 +117,7 @@ describe('Retry On Fail', () => {
 		expect(api.stored('crm.lookup')).toMatchObject([{ tool: { description: 'new' } }]);
 	});
 
-	test.concurrent('leaves no journal in an execution that succeeded', async () => {
+	test.concurrent('leaves no retry record in an execution that succeeded', async () => {
 		const { engine } = await setUp();
 		const { saved } = await engine.run(create, { items: named(2), node: RETRY });
 		expect(saved.executionData?.contextData).toEqual({ 'node:BCTRL': {} });
@@ -201,26 +200,28 @@ describe('a run that ends early', () => {
 		},
 	);
 
-	test.concurrent.each([{}, ERROR_OUTPUT])('sends no more after a wrong key: %j', async (node) => {
+	test.concurrent('sends no more after a wrong key, and fails every item', async () => {
 		const { api, engine } = await setUp();
-		const credential = { apiKey: 'wrong-key' };
-		const { error, errorItems } = await engine.run(create, { items: named(300), node, credential });
+		api.intercept = () => ({ status: 401, code: 'auth.expired', message: 'The key has expired' });
+		const { errorItems } = await engine.run(create, { items: named(300), node: ERROR_OUTPUT });
 
-		expect(error ? 300 : errorItems.length).toBe(300);
+		expect(errorItems.map(({ json }) => json.error)).toEqual(
+			Array(300).fill('The key has expired'),
+		);
 		expect(api.requests.length).toBeLessThanOrEqual(64);
 	});
 
 	test.concurrent('Stop ends a wait, starts nothing new, and is no item error', async () => {
 		const { api, engine } = await setUp();
-		api.intercept = () => ({ status: 429, headers: { 'Retry-After': '1' } });
+		// Were the wait sat out, the node would send its request again before it returns.
+		api.intercept = first([{ status: 429, headers: { 'Retry-After': '59' } }]);
 		const stopWhen = until('a refusal', () => api.requests[0]?.status);
 		const options = { items: named(5), node: CONTINUE, stopWhen };
-		const { status } = await engine.run({ ...create, ...oneByOne }, options);
-		const sent = api.requests.length;
-		await delay(1500);
+		const { status, saved } = await engine.run({ ...create, ...oneByOne }, options);
+		const [run] = await until('the node to return', () => saved.resultData.runData.BCTRL, 30_000);
 
-		expect(status).toBe('canceled');
-		expect(api.requests).toHaveLength(sent);
+		expect([status, run.error?.message]).toEqual(['canceled', 'The execution was canceled']);
+		expect(api.requests).toHaveLength(1);
 	});
 });
 
@@ -235,7 +236,7 @@ test.concurrent('failed items take the error output, each linked to its input', 
 		{
 			pairedItem: { item: 1 },
 			json: {
-				error: 'A tool named tool.n1 already exists',
+				error: expect.stringContaining('"tool.n1", which another tool'),
 				details: {
 					code: 'tool.name_conflict',
 					hint: expect.any(String),

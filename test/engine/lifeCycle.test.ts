@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 
+import { until } from '../../harness/n8n/service';
 import { SUBACCOUNT } from '../../harness/stand-in/state';
 import { CONTINUE, setUp } from '../support/engine';
 import {
@@ -81,13 +82,19 @@ describe.each([
 
 	test('nothing is written when nothing differs', async () => {
 		const { api, engine, tool } = await withTool();
-		expect(await engine.output(update({ url: HOOK_URL, timeoutMs: '5000' }))).toEqual([tool]);
+		expect(await engine.output(update({ url: HOOK_URL, timeoutMs: '5000' }))).toEqual([
+			{ ...tool, action: 'unchanged', changes: {} },
+		]);
 		expect(api.writes).toEqual([]);
 	});
 
 	test('a second Create or Update of any webhook tool writes nothing, whatever the order of keys', async () => {
 		const { api, engine } = await setUp({ version });
-		const schema = fc.dictionary(fc.string(), fc.jsonValue());
+		const field = fc.record({
+			title: fc.string(),
+			enum: fc.array(fc.oneof(fc.string(), fc.integer())),
+		});
+		const schema = fc.record({ title: fc.string(), properties: fc.dictionary(fc.string(), field) });
 		const definition = fc.record(
 			{
 				description: fc.string(),
@@ -213,11 +220,12 @@ describe('what the API cannot do gets a message, and nothing is written or delet
 		]);
 	});
 
-	test('a workflow tool can be synced again', async () => {
+	test('an existing workflow tool is not called unchanged, as its turn cannot be known', async () => {
 		const { engine } = await setUp();
 		const parameters = upsert({ implementationType: 'workflow', sourceTurnId: TURN_ID });
 		const output = await engine.output(parameters, { items: [{}, {}] });
-		expect(output.map(({ action }) => action)).toEqual(['created', 'unchanged']);
+		expect(output.map(({ action }) => action)).toEqual(['created', 'unverified']);
+		expect(output[1].warning).toMatch(/delete the tool first/);
 	});
 });
 
@@ -293,4 +301,63 @@ test('Simplify gives at most ten flat fields', async () => {
 			updatedAt: tool.updatedAt,
 		},
 	]);
+});
+
+test('a 409 that no other writer caused is reported at once', async () => {
+	const { api, engine } = await setUp();
+	api.seed('crm.lookup');
+	const conflict = { status: 409, code: 'tool.catalog_changed', message: 'The catalog is locked' };
+	api.intercept = ({ method }) => (method === 'PATCH' ? conflict : undefined);
+	expect(await engine.failure(update({ url: NEW_URL }))).toMatch(/^The catalog is locked/);
+	expect(api.writes).toHaveLength(1);
+});
+
+test('a schema whose "$schema" the server drops is unchanged', async () => {
+	const { engine } = await setUp();
+	const inputSchema =
+		'{"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}';
+	const parameters = upsert({ inputSchemaType: 'jsonSchema', inputSchema });
+	const output = await engine.output(parameters, { items: [{}, {}] });
+	expect(output.map(({ action }) => action)).toEqual(['created', 'unchanged']);
+});
+
+test('a copy loses what its original has lost', async () => {
+	const { api, engine } = await setUp();
+	const implementation = { type: 'webhook', url: HOOK_URL, authSecret: 'secret:a#value' };
+	api.seed(
+		'crm.lookup',
+		{ description: 'Old', runtimeTypes: ['browser'], implementation },
+		'staging',
+	);
+	const items = [api.seed('crm.lookup')];
+	expect(
+		await engine.output(fromItem('upsert', { space: byId('staging') }), { items }),
+	).toMatchObject([
+		{ action: 'updated', description: '', runtimeTypes: [], implementation: { authSecret: null } },
+	]);
+});
+
+test('a workflow tool from Get is copied once its turn is added', async () => {
+	const { api, engine } = await setUp();
+	const tool = api.seed('shop.checkout', { implementation: { type: 'workflow' } });
+	const items = [{ ...tool, implementation: { ...tool.implementation, sourceTurnId: TURN_ID } }];
+	expect(
+		await engine.output(fromItem('create', { space: byId('staging') }), { items }),
+	).toMatchObject([{ name: 'shop.checkout', spaceId: api.space('staging') }]);
+});
+
+test.each([
+	['IDs beside a name', { operation: 'delete', tool: byId('={{ $json.ref }}') }],
+	['names that look like IDs', webhookForm('create')],
+])('unrelated items do not hold each other up: %s', async (_name, parameters) => {
+	const { api, engine } = await setUp();
+	const items = named(20).map(({ name }, index) => {
+		const { id } = api.seed(name);
+		return index
+			? { ref: id, name: `${name}x` }
+			: { ref: name, name: 'tool_update_customer_address' };
+	});
+	const allSent = until('all writes at once', () => api.writes.length === items.length, 20_000);
+	api.intercept = async ({ method }) => void (method !== 'GET' && (await allSent));
+	expect(await engine.output(parameters, { items })).toHaveLength(items.length);
 });

@@ -4,6 +4,7 @@ import {
 	PackageDirectoryLoader,
 	WorkflowExecute,
 } from 'n8n-core';
+import { parse, stringify } from 'flatted';
 import { createRunExecutionData, Workflow } from 'n8n-workflow';
 
 import { ROOT } from '../../harness/n8n/cache';
@@ -46,6 +47,15 @@ function additionalData(credential: Json, workflowData: Json): Json {
 	};
 }
 
+/** As n8n loads a failed execution, to retry it with the workflow as it is saved now. */
+function forRetry(saved: Json, workflow: Workflow): Json {
+	const execution = parse(stringify(saved));
+	delete execution.resultData.error;
+	execution.resultData.runData.BCTRL.pop();
+	execution.executionData.nodeExecutionStack[0].node = workflow.nodes.BCTRL;
+	return execution;
+}
+
 interface RunOptions {
 	items?: Json[];
 	/** Settings of the node, such as `onError`. */
@@ -55,6 +65,8 @@ interface RunOptions {
 	rounds?: number;
 	/** Resolves when the user presses Stop. */
 	stopWhen?: Promise<unknown>;
+	/** The saved data of a failed execution, to retry as n8n's Retry button does. */
+	retryOf?: Json;
 }
 
 export const ERROR_OUTPUT = { onError: 'continueErrorOutput' };
@@ -69,10 +81,11 @@ export class Engine {
 		const { workflow, data } = await this.prepare(parameters, options);
 		const items = (options.items ?? [{}]).map((json) => ({ json }));
 		const start = { node: workflow.nodes.Start, data: { main: [items] }, source: null };
-		const execution = createRunExecutionData({ executionData: { nodeExecutionStack: [start] } });
-		const running = new WorkflowExecute(data, 'trigger', execution).processRunExecutionData(
-			workflow,
-		);
+		const execution = options.retryOf
+			? forRetry(options.retryOf, workflow)
+			: createRunExecutionData({ executionData: { nodeExecutionStack: [start] } });
+		const mode = options.retryOf ? 'retry' : 'trigger';
+		const running = new WorkflowExecute(data, mode, execution).processRunExecutionData(workflow);
 		options.stopWhen?.then(() => running.cancel());
 
 		const { status, data: saved } = await running;
@@ -151,5 +164,9 @@ afterAll(async () => await Promise.all(started.map((api) => api.close())));
 export async function setUp(options?: Parameters<typeof StandIn.start>[0]) {
 	const api = await StandIn.start(options);
 	started.push(api);
-	return { api, engine: new Engine(api) };
+	const engine = new Engine(api);
+	// The node now remembers the default Space, so tests see only the requests of their own work.
+	await engine.output({ operation: 'getAll', limit: 1 });
+	Object.assign(api, { requests: [], mostInFlight: 0 });
+	return { api, engine };
 }

@@ -3,11 +3,17 @@ import path from 'node:path';
 
 import { storedFormat } from '../support/storedFormat';
 
+const listed = readFileSync(path.join(__dirname, 'released-v1.txt'), 'utf8').trim().split('\n');
+
+const missingFrom = (lines: string[], wanted: string[]) =>
+	wanted.filter((line) => !lines.includes(line));
+
 // n8n saves no value that equals the default, so a changed default changes saved workflows too.
 test('every stored name, choice and default of the released format is still there', () => {
-	const released = readFileSync(path.join(__dirname, 'released-v1.txt'), 'utf8').trim().split('\n');
-	const current = new Set(storedFormat());
+	expect(listed.length).toBeGreaterThan(100);
+	expect(missingFrom(storedFormat(), listed)).toEqual([]);
+});
 
-	expect(released.length).toBeGreaterThan(100);
-	expect(released.filter((line) => !current.has(line))).toEqual([]);
+test('the nodes store nothing that released-v1.txt does not list', () => {
+	expect(missingFrom(listed, storedFormat())).toEqual([]);
 });

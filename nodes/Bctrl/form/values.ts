@@ -1,49 +1,87 @@
-import type { IExecuteFunctions, IHookFunctions, INodeProperties } from 'n8n-workflow';
+import type { INodeProperties } from 'n8n-workflow';
 
 import { isObject } from '../json';
-import { labelled } from '../problem';
-import { plainLookup } from './plainLookup';
 import { isBlank, type Parser } from '../parse/scalars';
+import { labelled, Problem } from '../problem';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
 
+/** Where a value is among the node's parameters, and what is saved there. */
+export interface Parameter {
+	path: string;
+	stored: unknown;
+}
+
+/** Resolves expressions, for one item. */
+export interface Expressions {
+	valueOf(parameter: Parameter): unknown;
+	/** Whether one {{ }} among other text gives nothing, which n8n turns into empty text. */
+	hasGap?(parameter: Parameter): boolean;
+	isMissingForAllItems?(parameter: Parameter): boolean;
+}
+
+/** A field without expressions is parsed once for all items. */
+type Parsed = Map<string, { parse: Parser<unknown>; result: unknown }>;
+
+/** What a misspelled field name gives, alone or with a stray space. Empty text is a value. */
+export const isNoValue = (value: unknown): boolean => value !== '' && isBlank(value);
+
+const noValue = (forWhat: string): Problem =>
+	new Problem(
+		`has an expression that gives no value${forWhat}`,
+		'Check the spelling and letter case of the field that it names. To mean "not set", give empty text',
+	);
+
 /** Named values, read through parsers: a node's parameters for one item, a collection, or a pasted object. */
 export class Values {
-	/**
-	 * @param evaluate Resolves the expressions at a parameter path. Without it, all is literal.
-	 * @param constants Shared between items, so that a field without expressions is parsed once.
-	 */
+	/** @param expressions Without it, every value is literal. */
 	constructor(
 		private readonly stored: Record<string, unknown>,
-		private readonly evaluate?: (path: string, stored: unknown) => unknown,
-		private readonly constants = new Map<string, unknown>(),
+		private readonly expressions?: Expressions,
+		private readonly parsed: Parsed = new Map(),
 		private readonly prefix = '',
 	) {}
 
 	read<T>(field: Field, parse: Parser<T>): T {
-		const whole = this.stored[field.name];
-		const isLocator = field.type === 'resourceLocator' && isObject(whole);
-		const stored = isLocator ? whole.value : whole;
-		const path = `${this.prefix}${field.name}${isLocator ? '.value' : ''}`;
-		if (this.constants.has(path)) return this.constants.get(path) as T;
-
-		const isDynamic = this.isDynamic(field);
-		const result = labelled(field.displayName, () =>
-			parse(isDynamic ? this.evaluate?.(path, stored) : stored),
-		);
-		if (!isDynamic) this.constants.set(path, result);
-		return result;
+		return labelled(field.displayName, () => {
+			const parameter = this.parameter(field);
+			return this.isDynamic(field)
+				? parse(this.expressions?.valueOf(parameter))
+				: this.parseOnce(parameter, parse);
+		});
 	}
 
 	/** Undefined when the field is absent or blank. */
 	optional<T>(field: Field, parse: Parser<T>): T | undefined {
-		return this.read(field, (value) => (isBlank(value) ? undefined : parse(value)));
+		if (this.isDynamic(field)) return this.read(field, unlessBlank(parse));
+		return isBlank(this.parameter(field).stored) ? undefined : this.read(field, parse);
+	}
+
+	/** For an optional field that narrows the work, such as Space or a filter: a slip must not widen it. */
+	narrowing<T>(field: Field, parse: Parser<T>): T | undefined {
+		if (!this.isDynamic(field)) return this.optional(field, parse);
+		return this.read(field, (value) => {
+			if (isNoValue(value) || this.expressions?.hasGap?.(this.parameter(field))) throw noValue('');
+			return unlessBlank(parse)(value);
+		});
+	}
+
+	/** For an optional field that must not go missing by a slip. Some items may lack it, but not all. */
+	expected<T>(field: Field, parse: Parser<T>): T | undefined {
+		if (!this.isDynamic(field)) return this.optional(field, parse);
+		return this.read(field, (value) => {
+			const isSlip =
+				isNoValue(value) &&
+				(this.expressions?.isMissingForAllItems?.(this.parameter(field)) ?? true);
+			if (isSlip) throw noValue(' for any item');
+			return unlessBlank(parse)(value);
+		});
 	}
 
 	/** The values inside a collection. */
 	group(field: Field): Values {
 		const stored = (this.stored[field.name] ?? {}) as Record<string, unknown>;
-		return new Values(stored, this.evaluate, this.constants, `${this.prefix}${field.name}.`);
+		return new Values(stored, this.expressions, this.parsed, `${this.prefix}${field.name}.`);
 	}
 
 	/** Which of a locator's modes is chosen. */
@@ -53,27 +91,30 @@ export class Values {
 	}
 
 	isDynamic(field: Field): boolean {
-		return this.evaluate !== undefined && hasExpression(this.stored[field.name]);
+		return this.expressions !== undefined && hasExpression(this.parameter(field).stored);
+	}
+
+	/** Of a locator, only the value counts: the name that is saved beside it may start with "=" too. */
+	private parameter({ name, type }: Field): Parameter {
+		const stored = this.stored[name];
+		return type === 'resourceLocator' && isObject(stored)
+			? { path: `${this.prefix}${name}.value`, stored: stored.value }
+			: { path: `${this.prefix}${name}`, stored };
+	}
+
+	private parseOnce<T>({ path, stored }: Parameter, parse: Parser<T>): T {
+		const earlier = this.parsed.get(path);
+		if (earlier?.parse === parse) return earlier.result as T;
+		const result = parse(stored);
+		this.parsed.set(path, { parse, result });
+		return result;
 	}
 }
 
-/** The node's parameters for each item. */
-export function itemValues(context: IExecuteFunctions): (index: number) => Values {
-	const { parameters } = context.getNode();
-	const constants = new Map<string, unknown>();
-	// Under an older agent, $json is the agent's item and not this node's input.
-	const items = context.isToolExecution() ? [] : context.getInputData();
-	return (index) => {
-		const evaluate = (path: string, stored: unknown): unknown =>
-			(items[index] && plainLookup(stored, items[index].json)) ??
-			// n8n's validation would convert a mapper's values by the schema that was saved with them.
-			context.getNodeParameter(path, index, undefined, { skipValidation: true });
-		return new Values(parameters, evaluate, constants);
-	};
-}
-
-export const triggerValues = (context: IHookFunctions): Values =>
-	new Values(context.getNode().parameters, (path) => context.getNodeParameter(path));
+const unlessBlank =
+	<T>(parse: Parser<T>): Parser<T | undefined> =>
+	(value) =>
+		isBlank(value) ? undefined : parse(value);
 
 function hasExpression(value: unknown): boolean {
 	if (typeof value === 'string') return value.startsWith('=');

@@ -1,135 +1,155 @@
-import { randomUUID } from 'node:crypto';
+import type { Logger } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
+import { parseKeepingDigits } from '../longNumbers';
+import { remembered } from '../memo';
 import { Problem } from '../problem';
-import { failureOfError, failureOfReply, type Failure } from './failure';
-import { Gate } from './requestQueue';
-import { findSpaceId } from '../resources/space/routes';
+import type { Connection } from './connection';
+import { failureOfError, failureOfReply } from './failure';
+
+import type { ApiRequest, Expected, Reply, Stream } from './request';
+import { RequestQueue } from './requestQueue';
+import { Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
 import { Transport, type Context } from './transport';
-import type { ApiRequest, Expected } from './request';
 import type { ApiVersion } from './versions';
+import {
+	doubtHint,
+	keyOf,
+	newWriteRecord,
+	nextRequest,
+	noteFailure,
+	useUpKey,
+	type WriteRecord,
+} from './writeRecord';
 
-const MAX_FAULTS = 6;
-const MAX_THROTTLES = 12;
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 8000;
+/** How many refusals of earlier retries one write skips before it reports one. */
+const MAX_REPLAYS = 20;
 
-const RESENT_SAFELY =
-	'The request may have taken effect. Retry On Fail, or retrying this execution, will not apply it twice';
-const NOT_RESENT =
-	'The request may have taken effect, and the API version "unversioned" has no safe way to send it again. Check the tool in BCTRL';
-
-/** What must outlive a failed run so that the next try repeats none of an item's writes. */
-export interface WriteLog {
-	id: string;
-	/** How many writes BCTRL has decided on. Each decision uses up one idempotency key. */
-	settled: number;
-	/** A write that may have taken effect. It is the only one that the item may send next. */
-	open?: ApiRequest;
-}
-
-export const newWriteLog = (id: string = randomUUID()): WriteLog => ({ id, settled: 0 });
-
-type Attempt<T> = { body: T } | Failure;
+type Read = Omit<ApiRequest, 'method'>;
 
 /** BCTRL's API with retries, for one run of one node. */
 export class Client {
+	readonly connection: Connection;
 	readonly version: ApiVersion;
-	private readonly spaceIds = new Map<string, Promise<string>>();
+	readonly logger: Logger;
+	/** Aborts when the execution is stopped. */
+	readonly stop?: AbortSignal;
+	/** In a retry of an execution, another retry of it may have used the same idempotency keys. */
+	readonly isRetry: boolean;
+
+	private readonly queue: RequestQueue;
+	private readonly retries: Retries;
 
 	private constructor(
 		private readonly transport: Transport,
-		readonly gate: Gate,
+		context: Context,
+		limits: TimeLimits,
 	) {
+		this.connection = transport.connection;
 		this.version = transport.connection.version;
+		this.logger = context.logger;
+		if ('getExecutionCancelSignal' in context) this.stop = context.getExecutionCancelSignal();
+		this.isRetry = context.getMode?.() === 'retry';
+		this.queue = new RequestQueue(this.stop);
+		this.retries = new Retries(this.queue, limits);
 	}
 
-	static async open(context: Context, stop?: AbortSignal): Promise<Client> {
-		return new Client(await Transport.open(context), new Gate(stop));
+	static async open(context: Context, limits: TimeLimits = RUN_LIMITS): Promise<Client> {
+		return new Client(await Transport.open(context), context, limits);
 	}
 
-	async read<T>(wanted: Omit<ApiRequest, 'method'>, expected: Expected<T>): Promise<T> {
-		const request = await this.withPlainSpace({ ...wanted, method: 'GET' });
-		return await this.retry(request, async () => await this.attempt(request, expected));
+	/** Waits, unless Stop comes first. */
+	async pause(ms: number): Promise<void> {
+		await this.queue.pause(ms);
 	}
 
-	async write<T>(wanted: ApiRequest, expected: Expected<T>, log: WriteLog): Promise<T> {
-		const request = log.open ?? (await this.withPlainSpace(wanted));
-		const key = this.version.idempotentWrites ? `${log.id}-${log.settled}` : undefined;
-		if (log.open && !key) throw new Problem('An earlier try got no clear answer', NOT_RESENT);
+	async read<T>(wanted: Read, expected: Expected<T>): Promise<T> {
+		const request: ApiRequest = { ...wanted, method: 'GET' };
+		return await this.retries.run(request, async () => await this.attempt(request, expected));
+	}
 
-		return await this.retry(request, async () => {
-			const wasOpen = log.open;
+	/** Hands the reply's bytes to `save` as they arrive, and starts over if they break off. */
+	async download<T>(wanted: Read, save: (stream: Stream) => Promise<T>): Promise<T> {
+		const request: ApiRequest = { ...wanted, method: 'GET' };
+		const attempt = async (): Promise<Attempt<T>> => {
+			const reply = await this.queued(request, async (timeoutMs) => {
+				return await this.transport.receive(request, { timeoutMs });
+			});
+			return reply.stream
+				? { body: await save(reply.stream) }
+				: failureOfReply(reply, this.transport);
+		};
+		return await this.retries.run(request, async () => await this.caught(attempt()));
+	}
+
+	/** Takes effect at most once, however often it is called with the same record until it succeeds. */
+	async write<T>(
+		wanted: ApiRequest,
+		expected: Expected<T>,
+		record: WriteRecord = newWriteRecord(),
+	): Promise<T> {
+		const hasKeys = this.version.isDated;
+		let replaysLeft = this.isRetry || record.sent ? MAX_REPLAYS : 0;
+		let request = nextRequest(record, wanted, hasKeys);
+
+		const attempt = async (): Promise<Attempt<T>> => {
+			const { doubt } = record;
 			// Set first, as Stop saves the execution without waiting for the reply.
-			log.open = request;
-			const result = await this.attempt(request, expected, key);
-			if ('body' in result || result.outcome === 'refused') {
-				log.open = undefined;
-				log.settled++;
+			record.doubt = 'unanswered';
+			const result = await this.attempt(request, expected, hasKeys ? keyOf(record) : undefined);
+			if ('body' in result) {
+				useUpKey(record);
+				record.resultId = (result.body as { id?: string }).id;
 				return result;
 			}
-			if (result.outcome === 'unseen') log.open = wasOpen;
-			const { problem, isTransient } = result;
-			return {
-				...result,
-				isTransient: isTransient && (key !== undefined || problem.facts.httpStatus === 429),
-				problem: log.open ? problem.with(key ? RESENT_SAFELY : NOT_RESENT) : problem,
-			};
-		});
-	}
-
-	/** A header cannot carry a name such as "Büro", so that Space goes by its ID. */
-	private async withPlainSpace(request: ApiRequest): Promise<ApiRequest> {
-		const { space } = request;
-		if (!space || /^[ -~]+$/.test(space)) return request;
-		if (!this.spaceIds.has(space)) this.spaceIds.set(space, findSpaceId(this, space));
-		return { ...request, space: await this.spaceIds.get(space) };
-	}
-
-	private async retry<T>(request: ApiRequest, attempt: () => Promise<Attempt<T>>): Promise<T> {
-		let faults = 0;
-		let throttles = 0;
-		for (;;) {
-			const result = await attempt();
-			if ('body' in result) return result.body;
-
-			const { problem, isTransient, retryAfterMs = 0 } = result;
-			const isThrottled = problem.facts.httpStatus === 429;
-			if (!isTransient) throw problem;
-			if (isThrottled ? ++throttles === MAX_THROTTLES : ++faults === MAX_FAULTS) {
-				throw problem.with(`Gave up after ${faults + throttles} attempts`);
+			noteFailure(record, result, doubt);
+			// A refusal that an earlier try met may not hold any more, so the next key gets a fresh answer.
+			if (result.isReplay && !doubt && !record.doubt && replaysLeft-- > 0) {
+				request = nextRequest(record, wanted, hasKeys);
+				return await attempt();
 			}
-			await this.gate.pause(
-				Math.max(retryAfterMs, backoff(isThrottled ? throttles : faults)),
-				request,
-			);
-		}
+			return { ...result, isTransient: result.isTransient && (hasKeys || !record.doubt) };
+		};
+		return await this.retries.run(request, attempt).catch((error: unknown) => {
+			throw Problem.from(error).with(doubtHint(record, hasKeys));
+		});
 	}
 
 	private async attempt<T>(
 		request: ApiRequest,
 		expected: Expected<T>,
-		key?: string,
+		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
-		const { gate, transport } = this;
-		return await gate
-			.pass<Attempt<T>>(request, async (pacer) => {
-				const reply = await transport.send(request, key).finally(() => pacer.finish());
-				const { statusCode, headers } = reply;
-				if (statusCode !== 429) pacer.accepted(Date.now(), headers);
-				const body = statusCode < 300 ? parseOrUndefined(reply.body) : undefined;
-				if (body !== undefined && expected(body, statusCode)) return { body };
+		const sent = this.queued(request, async (timeoutMs) => {
+			return await this.transport.send(request, { timeoutMs, idempotencyKey });
+		});
+		return await this.caught(
+			sent.then((reply) => {
+				const parse = request.keepsDigits ? parseKeepingDigits : parseOrUndefined;
+				const body = reply.statusCode < 300 ? parse(reply.body) : undefined;
+				return body !== undefined && expected(body, reply.statusCode)
+					? { body }
+					: failureOfReply(reply, this.transport);
+			}),
+		);
+	}
 
-				const failure = failureOfReply(reply, transport);
-				if (statusCode === 429) pacer.refused(Date.now(), failure.retryAfterMs ?? 1000);
-				const isHopeless = statusCode === 401 || (statusCode === 429 && !failure.isTransient);
-				if (isHopeless) gate.closedBy = failure.problem;
-				return failure;
-			})
-			.catch((error: unknown) => failureOfError(error, transport));
+	private async queued<T extends Reply>(
+		request: ApiRequest,
+		send: (timeoutMs: number) => Promise<T>,
+	): Promise<T> {
+		const { queue, retries } = this;
+		const start = async (): Promise<T> => await send(retries.timeoutMs(request));
+		return await queue.send(request, retries.longestWaitMs(request), start);
+	}
+
+	private async caught<T>(attempt: Promise<Attempt<T>>): Promise<Attempt<T>> {
+		return await attempt.catch((error: unknown) => failureOfError(error, this.transport));
 	}
 }
 
-/** Doubles with each attempt; the jitter keeps parallel items from returning together. */
-const backoff = (attempt: number): number =>
-	Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
+/** Gives each client its own `make()`, so that what it holds lasts for one run. */
+export function perClient<T>(make: (client: Client) => T): (client: Client) => T {
+	const made = new WeakMap<Client, T>();
+	return (client) => remembered(made, client, () => make(client));
+}

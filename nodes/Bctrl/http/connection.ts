@@ -10,6 +10,7 @@ const FIT_FOR_HEADER = /^[!-~]*$/;
 export interface Connection {
 	apiKey: string;
 	baseUrl: string;
+	subaccountId: string;
 	version: ApiVersion;
 	headers: Record<string, string>;
 }
@@ -32,10 +33,11 @@ export function readConnection(credential: ICredentialDataDecryptedObject): Conn
 	return {
 		apiKey,
 		baseUrl: readBaseUrl(field('baseUrl') || DEFAULT_BASE_URL),
+		subaccountId,
 		version,
 		headers: {
 			Authorization: `Bearer ${apiKey}`,
-			...version.headers,
+			...(version.isDated && { 'BCTRL-Version': version.name }),
 			...(subaccountId && { 'BCTRL-Subaccount-Id': subaccountId }),
 		},
 	};

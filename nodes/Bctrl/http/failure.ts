@@ -1,34 +1,48 @@
-import type { NodeApiError } from 'n8n-workflow';
+import type { JsonObject, NodeApiError } from 'n8n-workflow';
 
 import { isObject, parseOrUndefined } from '../json';
-import { Problem } from '../problem';
-import { LONGEST_WAIT_MS } from './rateLimiter';
-import type { Transport } from './transport';
+import { hideToken, Problem } from '../problem';
 import type { Reply } from './request';
-import { mismatchHint, readEnvelope } from './versions';
+import type { Transport } from './transport';
+import { mismatchHint } from './versions';
 
 /** Why one attempt at a request came to nothing. */
 export interface Failure {
 	problem: Problem;
 	/** Whether the same request may yet succeed. */
 	isTransient: boolean;
-	/** For a write: BCTRL decided against it, never looked at it, or may have applied it. */
-	outcome: 'refused' | 'unseen' | 'unknown';
+	/**
+	 * What became of a write.
+	 * - `refused`: BCTRL decided against it.
+	 * - `notProcessed`: it was turned away first, which says nothing of an earlier attempt.
+	 * - `unanswered`: it may have taken effect, and its idempotency key will tell.
+	 * - `unknown`: BCTRL says that it cannot tell either.
+	 */
+	outcome: 'refused' | 'notProcessed' | 'unanswered' | 'unknown';
+	/** The reply is the stored one of an earlier request with the same idempotency key. */
+	isReplay?: boolean;
 	retryAfterMs?: number;
 }
 
 const CHECK_BASE_URL = "Check that the credential's 'Base URL' is the address of BCTRL's API";
 
-const SAYS_UNKNOWN = /outcome_unknown|uncertain/;
-const NEVER_CONNECTED = /ECONNREFUSED|EAI_AGAIN|ENOTFOUND|CERT|UNABLE_TO_VERIFY/;
+const NEVER_CONNECTED = /ECONNREFUSED|EAI_AGAIN|ENOTFOUND|EPROTO|CERT|UNABLE_TO_VERIFY/;
 const BROKEN_CONNECTION =
 	/^(ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|E(HOST|NET)UNREACH|ENETDOWN|ERR_BAD_RESPONSE)/;
 
+/** Refusals for the key, the balance or the rate, which may come before BCTRL looks at a request. */
+const NOT_PROCESSED = [401, 402, 403, 429];
+
+/** As deep as BCTRL's own SDK looks into a reply. */
+const DEEPEST_UNKNOWN = 8;
+
 export function failureOfError(error: unknown, transport: Transport): Failure {
-	if (error instanceof Problem) return { problem: error, isTransient: false, outcome: 'unseen' };
-	// n8n reports a system error's code as `httpCode`.
+	if (error instanceof Problem) {
+		return { problem: error, isTransient: false, outcome: 'notProcessed' };
+	}
+	// n8n reports a system error's code as `httpCode`. A broken stream's error comes unwrapped.
 	const { httpCode, messages, message } = error as NodeApiError;
-	const code = httpCode ?? '';
+	const code = httpCode ?? (error as { code?: string }).code ?? '';
 	const reason = transport.mask(messages?.[0] ?? message);
 	return {
 		problem: new Problem(
@@ -37,39 +51,51 @@ export function failureOfError(error: unknown, transport: Transport): Failure {
 		),
 		// A numeric code means that the reply began and then broke off.
 		isTransient: BROKEN_CONNECTION.test(code) || /^\d+$/.test(code),
-		outcome: NEVER_CONNECTED.test(code) ? 'unseen' : 'unknown',
+		outcome: NEVER_CONNECTED.test(code) ? 'notProcessed' : 'unanswered',
 	};
 }
 
 export function failureOfReply(reply: Reply, transport: Transport): Failure {
-	const status = reply.statusCode;
-	const problem = describe(reply, transport);
-	const { code = '' } = problem.facts;
+	const { statusCode: status, headers } = reply;
+	const body = parseOrUndefined(hideToken(reply.body));
+	const problem = describe(reply, readEnvelope(body), transport);
+	const { code = '', requestId } = problem.facts;
+	const isUnknown = /outcome_unknown|uncertain/.test(code) || saysUnknown(body, DEEPEST_UNKNOWN);
 	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
-	const waitMs = retryAfterMs(reply);
-	const tooLong =
-		waitMs !== undefined &&
-		waitMs > LONGEST_WAIT_MS &&
-		`BCTRL asks for a wait of ${Math.ceil(waitMs / 1000)} seconds, which is too long to sit out. Run the node again after that`;
 	return {
-		problem: problem
-			.with(tooLong)
-			.with(status === 401 && "Check the credential's 'API Key'")
-			.with(status >= 400 && status < 500 && mismatchHint(transport.connection.version, reply)),
-		isTransient: mayPass && !tooLong && !SAYS_UNKNOWN.test(code),
-		outcome: outcomeOf(status, code),
-		retryAfterMs: waitMs,
+		problem,
+		isTransient: mayPass && !isUnknown,
+		outcome: isUnknown ? 'unknown' : outcomeOf(status, problem),
+		isReplay: (headers['bctrl-request-id'] ?? requestId) !== requestId,
+		retryAfterMs: retryAfterMs(reply),
 	};
 }
 
-function outcomeOf(status: number, code: string): Failure['outcome'] {
-	if (status < 300 || status >= 500 || status === 408) return 'unknown';
-	if (code.startsWith('idempotency') || SAYS_UNKNOWN.test(code)) return 'unknown';
-	return code && ![401, 403, 429].includes(status) ? 'refused' : 'unseen';
+function saysUnknown(value: unknown, levelsLeft: number): boolean {
+	if (typeof value !== 'object' || value === null || levelsLeft < 0) return false;
+	const { status, reasonClass } = value as JsonObject;
+	return (
+		[status, reasonClass].includes('unknown') ||
+		reasonClass === 'outcome_unknown' ||
+		Object.values(value).some((child) => saysUnknown(child, levelsLeft - 1))
+	);
 }
 
-function describe({ statusCode: httpStatus, headers, body }: Reply, transport: Transport): Problem {
-	const envelope = readEnvelope(parseOrUndefined(body)) ?? {};
+function outcomeOf(status: number, { facts, origin }: Problem): Failure['outcome'] {
+	if (status < 300 || status >= 500 || status === 408) return 'unanswered';
+	if (facts.code?.startsWith('idempotency')) return 'unanswered';
+	return origin.isBctrl && !NOT_PROCESSED.includes(status) ? 'refused' : 'notProcessed';
+}
+
+/** Reads the nested and the flat envelope alike, since the API version may be set wrongly. */
+function readEnvelope(body: unknown): JsonObject {
+	if (!isObject(body)) return {};
+	if (typeof body.error === 'string') return { ...body, message: body.error };
+	return isObject(body.error) ? body.error : {};
+}
+
+function describe(reply: Reply, envelope: JsonObject, transport: Transport): Problem {
+	const { statusCode: httpStatus, headers, body } = reply;
 	const [message, hint = '', code, requestId, location] = [
 		envelope.message,
 		envelope.hint,
@@ -84,7 +110,12 @@ function describe({ statusCode: httpStatus, headers, body }: Reply, transport: T
 		const advice = "The key is never sent on. Put the final address in the credential's 'Base URL'";
 		return new Problem(`The server redirects to ${location}`, advice, facts);
 	}
-	if (message) return new Problem(message, hint, facts);
+	if (message) {
+		return new Problem(message, hint, facts, { isBctrl: true })
+			.with(httpStatus === 401 && "Check the credential's 'API Key'")
+			.with(code === 'space.not_found' && "Pick one from the list in 'Space'")
+			.with(httpStatus < 500 && mismatchHint(transport.connection.version, reply));
+	}
 	const content = body.trimStart().startsWith('<') ? 'an HTML page' : 'unexpected content';
 	return new Problem(
 		`The server answered ${httpStatus} with ${content} instead of BCTRL's JSON`,

@@ -1,77 +1,67 @@
-/** No request is held back longer than this. */
-export const LONGEST_WAIT_MS = 60_000;
+import type { Reply } from './request';
 
-/** How long a limit that was guessed from refusals is believed. */
-const GUESS_LIFETIME_MS = 15_000;
-
+/** How often to ask again while the replies that will tell the allowance are on their way. */
 const RECHECK_MS = 20;
 
-interface Limit {
-	quota: number;
-	windowMs: number;
-}
+/** How long to wait for such a reply, which may be a long poll, before one more request goes. */
+const LONGEST_RECHECK_MS = 1000;
 
-/**
- * Says when the next request may start under a rate limit.
- *
- * A request holds one of the quota's places until a full window after its reply. That is within
- * the limit wherever the server's windows begin, which its whole-second headers cannot tell.
- */
-export class Pacer {
-	private inFlight = 0;
-	private readonly acceptedAt: number[] = [];
-	private pausedUntil = -Infinity;
-	private announced?: Limit;
-	private guessed?: Limit & { until: number };
+/** To be called when a request ends, with the headers of its reply if it got one. */
+type Finish = (now: number, headers?: Reply['headers']) => void;
+
+/** Says when the next request may start, from the RateLimit headers of the replies so far. */
+export class RateLimiter {
+	/** How many more requests BCTRL is known to accept. */
+	private allowance = Infinity;
+	private started = 0;
+	private finished = 0;
+	private lastStartAt = 0;
+	private windowEndsAt = 0;
+	private pausedUntil = 0;
+
+	/** After a refusal, others seem to use the same limit, so each reply lets only two more go. */
+	private growth = Infinity;
 
 	/** Milliseconds to wait before asking again; 0 when a request may start. */
 	delay(now: number): number {
-		if (this.guessed && this.guessed.until <= now) this.guessed = undefined;
-		return Math.max(
-			0,
-			this.pausedUntil - now,
-			this.delayUnder(this.announced, now),
-			Math.min(this.delayUnder(this.guessed, now), 1000),
-		);
+		if (now < this.pausedUntil) return this.pausedUntil - now;
+		const expectsReply =
+			this.started > this.finished && now < this.lastStartAt + LONGEST_RECHECK_MS;
+		return this.allowance <= 0 && expectsReply ? RECHECK_MS : 0;
 	}
 
-	start(): void {
-		this.inFlight++;
+	start(now: number): Finish {
+		const finishedBefore = this.finished;
+		this.started++;
+		this.lastStartAt = now;
+		this.allowance = Math.max(0, this.allowance - 1);
+		return (end, headers) => {
+			this.finished++;
+			if (headers) this.read(end, headers, this.started - 1 - finishedBefore);
+		};
 	}
 
-	finish(): void {
-		this.inFlight--;
-	}
-
-	/** Any reply but a 429. */
-	accepted(now: number, headers: Record<string, string | undefined>): void {
-		this.acceptedAt.push(now);
-		if (this.guessed && now < this.pausedUntil) this.guessed.quota++;
-
-		// The headers are 0 when no limit applies.
-		const quota = Number(headers['ratelimit-limit']);
-		const resetMs = Number(headers['ratelimit-reset']) * 1000;
-		if (quota > 0 && resetMs > 0 && resetMs <= LONGEST_WAIT_MS) {
-			this.announced = { quota, windowMs: Math.max(resetMs, this.announced?.windowMs ?? 0) };
-		}
-	}
-
-	refused(now: number, waitMs: number): void {
-		if (waitMs > LONGEST_WAIT_MS) return;
-		// One pause may be a blip. A second soon after is a limit of about what just got through.
-		if (now >= this.pausedUntil && now < this.pausedUntil + 2 * GUESS_LIFETIME_MS) {
-			const older = this.acceptedAt.findLastIndex((time) => time <= now - waitMs);
-			const quota = this.acceptedAt.length - 1 - older;
-			const until = this.guessed?.until ?? now + GUESS_LIFETIME_MS;
-			this.guessed = quota > 0 ? { quota, windowMs: waitMs, until } : undefined;
-		}
+	/** After a 429. */
+	pause(now: number, waitMs: number): void {
 		this.pausedUntil = Math.max(this.pausedUntil, now + waitMs);
+		this.allowance = 0;
+		this.growth = 2;
 	}
 
-	private delayUnder(limit: Limit | undefined, now: number): number {
-		if (!limit) return 0;
-		const places = limit.quota - this.inFlight;
-		if (places <= 0) return RECHECK_MS;
-		return (this.acceptedAt.at(-places) ?? -Infinity) + limit.windowMs - now;
+	/** @param overlapping Requests that were in flight beside this one, which its headers may not count. */
+	private read(now: number, headers: Reply['headers'], overlapping: number): void {
+		// The headers are 0 when no limit applies.
+		const isLimited = Number(headers['ratelimit-limit']) > 0;
+		const announced = Number(headers['ratelimit-remaining']);
+		const remaining = isLimited && announced >= 0 ? announced : Infinity;
+		const known = this.allowance === Infinity ? 0 : this.allowance;
+		const certain = remaining - overlapping;
+		this.allowance = Math.min(remaining, Math.max(known, certain), this.allowance + this.growth);
+
+		// Reset is in whole seconds, so the first reply of a window tells its end best.
+		if (certain > known || now >= this.windowEndsAt) {
+			this.windowEndsAt = now + (Number(headers['ratelimit-reset']) || 0) * 1000;
+		}
+		if (remaining === 0) this.pausedUntil = Math.max(this.pausedUntil, this.windowEndsAt);
 	}
 }

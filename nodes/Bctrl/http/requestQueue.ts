@@ -1,57 +1,87 @@
 import { sleep } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { Pacer } from './rateLimiter';
-import type { ApiRequest } from './request';
+import { RateLimiter } from './rateLimiter';
+import type { ApiRequest, Reply } from './request';
 
 export const MAX_IN_FLIGHT = 64;
 
+export const tooLongToWait = (ms: number): string =>
+	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;
+
 /** Decides when a request may go out, and whether it still should. */
-export class Gate {
-	/** Set once no further request can succeed. */
-	closedBy?: Problem;
+export class RequestQueue {
+	/** While this is set, no new work is sent. Waiting for and ending what was started goes on. */
+	gaveUpWith?: Problem;
 
 	// BCTRL may limit writes and not reads.
-	private readonly pacers = { read: new Pacer(), write: new Pacer() };
+	private readonly limiters = { read: new RateLimiter(), write: new RateLimiter() };
 
-	private free = MAX_IN_FLIGHT;
-	private readonly queue: Array<() => void> = [];
+	private freeSlots = MAX_IN_FLIGHT;
+	private readonly waitingForSlot: Array<() => void> = [];
 
 	constructor(private readonly stop?: AbortSignal) {}
-
-	get isStopped(): boolean {
-		return this.stop?.aborted ?? false;
-	}
 
 	/** Waits, unless Stop comes first. */
 	async pause(ms: number, request?: ApiRequest): Promise<void> {
 		if (ms > 0) await sleep(ms, this.stopOf(request)).catch(() => undefined);
 	}
 
-	/** `send` must tell the pacer how the request ended. */
-	async pass<T>(request: ApiRequest, send: (pacer: Pacer) => Promise<T>): Promise<T> {
-		if (this.free > 0) this.free--;
-		else await new Promise<void>((resume) => this.queue.push(resume));
+	/** Holds back every request that shares a rate limit with this one. */
+	pauseAll(ms: number, request: ApiRequest): void {
+		this.limiterOf(request).pause(Date.now(), ms);
+	}
+
+	async send<T extends Reply>(
+		request: ApiRequest,
+		longestWaitMs: number,
+		send: () => Promise<T>,
+	): Promise<T> {
+		const finish = await this.admit(request, longestWaitMs);
+		let reply: T | undefined;
 		try {
-			return await send(await this.paced(request));
+			return (reply = await send());
 		} finally {
-			const next = this.queue.shift();
-			if (next) next();
-			else this.free++;
+			finish(Date.now(), reply?.headers);
+			this.releaseSlot();
 		}
 	}
 
-	private async paced(request: ApiRequest): Promise<Pacer> {
-		const pacer = request.method === 'GET' ? this.pacers.read : this.pacers.write;
+	private async admit(
+		request: ApiRequest,
+		longestWaitMs: number,
+	): Promise<ReturnType<RateLimiter['start']>> {
+		const limiter = this.limiterOf(request);
 		for (;;) {
-			if (this.stopOf(request)?.aborted) throw new Problem('The execution was stopped', '');
-			if (this.closedBy) throw this.closedBy;
-			const delay = pacer.delay(Date.now());
-			if (delay === 0) break;
+			if (this.freeSlots > 0) this.freeSlots--;
+			else await new Promise<void>((resume) => this.waitingForSlot.push(resume));
+			const delay = limiter.delay(Date.now());
+			const obstacle = this.obstacleTo(request);
+			if (!obstacle && delay === 0) return limiter.start(Date.now());
+
+			// A write that waits for the rate limit must not keep a slot from a read.
+			this.releaseSlot();
+			if (obstacle) throw obstacle;
+			if (delay > longestWaitMs) {
+				throw new Problem("BCTRL's rate limit is used up", tooLongToWait(delay));
+			}
 			await this.pause(delay, request);
 		}
-		pacer.start();
-		return pacer;
+	}
+
+	private obstacleTo(request: ApiRequest): Problem | undefined {
+		if (this.stopOf(request)?.aborted) return new Problem('The execution was stopped', '');
+		return request.deadline || request.onStop === 'send' ? undefined : this.gaveUpWith;
+	}
+
+	private releaseSlot(): void {
+		const next = this.waitingForSlot.shift();
+		if (next) next();
+		else this.freeSlots++;
+	}
+
+	private limiterOf({ method }: ApiRequest): RateLimiter {
+		return method === 'GET' ? this.limiters.read : this.limiters.write;
 	}
 
 	private stopOf(request?: ApiRequest): AbortSignal | undefined {

@@ -3,16 +3,27 @@ import type {
 	IExecuteFunctions,
 	IHookFunctions,
 	ILoadOptionsFunctions,
+	ISupplyDataFunctions,
+	IWebhookFunctions,
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';
 import { readConnection, type Connection } from './connection';
-import type { ApiRequest, Reply } from './request';
+import type { ApiRequest, Reply, Stream } from './request';
 
-export type Context = IExecuteFunctions | IHookFunctions | ILoadOptionsFunctions;
+export type Context =
+	| IExecuteFunctions
+	| IHookFunctions
+	| ILoadOptionsFunctions
+	| ISupplyDataFunctions
+	| IWebhookFunctions;
+
+export interface Sending {
+	timeoutMs: number;
+	idempotencyKey?: string;
+}
 
 const CREDENTIAL = 'bctrlApi';
-const TIMEOUT_SECONDS = 30;
 const MASK = '[hidden BCTRL API key]';
 
 /** Anything shorter is no real key, and masking it would mangle ordinary words. */
@@ -39,36 +50,52 @@ export class Transport {
 	}
 
 	/** Throws only when no reply arrives. */
-	async send(request: ApiRequest, idempotencyKey?: string): Promise<Reply> {
-		const { method, path, space, query, body } = this.connection.version.placeSpace(request);
-		const reply = (await this.context.helpers.httpRequestWithAuthentication.call(
-			request.onStop ? withoutStop(this.context) : this.context,
+	async send(request: ApiRequest, sending: Sending): Promise<Reply> {
+		const reply = await this.exchange<string>(request, sending, 'text');
+		return { ...reply, body: this.mask(reply.body) };
+	}
+
+	/** Like `send`, but the body of a 200 is left unread in `stream`. */
+	async receive(request: ApiRequest, sending: Sending): Promise<Reply & { stream?: Stream }> {
+		const { body: stream, ...reply } = await this.exchange<Stream>(request, sending, 'stream');
+		if (reply.statusCode === 200) return { ...reply, body: '', stream };
+		return { ...reply, body: this.mask(Buffer.concat(await stream.toArray()).toString()) };
+	}
+
+	mask(text: string): string {
+		return this.keySpellings.reduce((result, key) => result.replaceAll(key, MASK), text);
+	}
+
+	private async exchange<Body>(
+		{ method, path, space, query, body, content, onStop }: ApiRequest,
+		{ timeoutMs, idempotencyKey }: Sending,
+		encoding: 'text' | 'stream',
+	): Promise<Reply<Body>> {
+		const { baseUrl, version } = this.connection;
+		return (await this.context.helpers.httpRequestWithAuthentication.call(
+			onStop ? withoutStop(this.context) : this.context,
 			CREDENTIAL,
 			{
 				method,
-				url: this.connection.baseUrl + path,
+				url: baseUrl + path,
 				qs: query,
 				headers: {
-					Accept: 'application/json',
+					Accept: encoding === 'text' ? 'application/json' : '*/*',
 					...(body !== undefined && { 'Content-Type': 'application/json' }),
-					...(space && { 'BCTRL-Space': space }),
+					...(content && { 'Content-Type': content.type, 'Content-Length': content.length }),
+					...(space && version.isDated && { 'BCTRL-Space': space }),
 					...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
 				},
-				body: body === undefined ? undefined : serialize(body),
-				timeout: (TIMEOUT_SECONDS + (query?.wait ?? 0)) * 1000,
-				encoding: 'text',
+				body: body === undefined ? ((await content?.open()) as Buffer) : serialize(body),
+				timeout: timeoutMs,
+				encoding,
 				disableFollowRedirect: true,
 				ignoreHttpStatusErrors: true,
 				returnFullResponse: true,
 			},
 			// Spares n8n from decrypting the credential for every request.
 			{ credentialsDecrypted: { id: '', name: '', type: CREDENTIAL, data: this.credential } },
-		)) as Reply;
-		return { ...reply, body: this.mask(reply.body) };
-	}
-
-	mask(text: string): string {
-		return this.keySpellings.reduce((result, key) => result.replaceAll(key, MASK), text);
+		)) as Reply<Body>;
 	}
 }
 

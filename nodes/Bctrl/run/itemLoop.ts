@@ -1,60 +1,142 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
+import { itemValues } from '../form/nodeValues';
 import { Client } from '../http/client';
-import { Tools } from '../resources/tool/writer';
-import { itemValues } from '../form/values';
-import { readConcurrency, type Operation, type Task } from './operation';
-import { inLanes, laneNamer } from './order';
-import { Outcomes } from './outcomes';
+import { requireDated } from '../http/versions';
+import { Problem } from '../problem';
+import { readConcurrency } from './concurrency';
+import type { Job, Operation, Run } from './operation';
+import { inOrder, orderKeys } from './order';
+import { keyOf, Outcomes } from './outcomes';
+import { hasEffect, RetryRecord, type Progress } from './retryRecord';
+import { leaveRunning } from './waiting';
 
-interface Job extends Task {
-	index: number;
+interface ReadyJob extends Job {
+	progress: Progress;
+	orderKey?: string;
 }
 
-/** Checks every item, then runs them, and gives their outputs in input order. */
+/** Checks every item, then runs the jobs, and gives their outputs in input order. */
 export async function runItems(
 	context: IExecuteFunctions,
 	operation: Operation,
 ): Promise<INodeExecutionData[]> {
-	const outcomes = new Outcomes(context, `${operation.resource}.${operation.entry.value}`);
-	await work(context, operation, outcomes).catch((error: unknown) => outcomes.failAll(error));
-	return outcomes.toOutput();
+	return await new ItemLoop(context, operation).run();
 }
 
-async function work(
-	context: IExecuteFunctions,
-	operation: Operation,
-	outcomes: Outcomes,
-): Promise<void> {
-	const items = context.getInputData();
-	const valuesOf = itemValues(context);
-	const concurrency = readConcurrency(valuesOf(0), operation);
-	const client = await Client.open(context, context.getExecutionCancelSignal());
-	const bctrl = { client, concurrency, tools: new Tools(client), logger: context.logger };
+class ItemLoop {
+	private readonly record: RetryRecord;
+	private readonly outcomes: Outcomes;
+	private readonly isForModel: boolean;
+	private concurrency = 1;
+	private jobs: ReadyJob[] = [];
 
-	const planned: Job[] = [];
-	await inLanes(outcomes.unfinished(), concurrency, Number, async (index) => {
-		await outcomes.attempt(index, async () => {
-			planned[index] = {
-				index,
-				...(await operation.plan(valuesOf(index), bctrl, items[index].json)),
-			};
+	constructor(
+		private readonly context: IExecuteFunctions,
+		private readonly operation: Operation,
+	) {
+		// n8n names the agent's variant of a node by adding "Tool".
+		this.isForModel = context.getNode().type.endsWith('Tool');
+		this.record = new RetryRecord(context, `${operation.resource}.${operation.entry.value}`);
+		this.outcomes = new Outcomes(context, this.record, this.isForModel);
+	}
+
+	async run(): Promise<INodeExecutionData[]> {
+		await this.planAndRunJobs().catch((error: unknown) => this.outcomes.failRest(error));
+		const output = this.outcomes.toOutput();
+		for (const job of this.jobs) if (this.outcomes.isFinished(job)) leaveRunning(job.progress);
+		return output;
+	}
+
+	private async planAndRunJobs(): Promise<void> {
+		const run = await this.openRun();
+		this.jobs = await this.prepare(await this.operation.plan(run), run.client);
+		const open = this.withoutOvertaken(this.jobs).filter((job) => !this.outcomes.isFinished(job));
+		await this.runJobs(open.filter(({ runsLast }) => !runsLast));
+		if (!this.outcomes.hasFailure) await this.runJobs(open.filter(({ runsLast }) => runsLast));
+	}
+
+	private async openRun(): Promise<Run> {
+		const { context, operation, isForModel } = this;
+		const valuesOf = itemValues(context);
+		const items = context
+			.getInputData()
+			.map(({ json, binary }, index) => ({ index, json, binary, values: valuesOf(index) }));
+		this.concurrency = readConcurrency(valuesOf(0), operation);
+		const client = await Client.open(context);
+		if (!operation.worksUnversioned) requireDated(client.version, `"${operation.entry.action}"`);
+
+		const check: Run['check'] = async (entries, read) =>
+			await this.mapValid(
+				entries,
+				({ index }) => [index],
+				async (entry) => ({ ...(await read(entry)), index: entry.index }),
+			);
+		return { context, client, items, concurrency: this.concurrency, isForModel, check };
+	}
+
+	/** Gives each job its progress so far and its place in the order. */
+	private async prepare(jobs: Job[], client: Client): Promise<ReadyJob[]> {
+		const checkForEdits = this.record.editCheck(client.connection);
+		const orderKeyOf = orderKeys(
+			client,
+			jobs.flatMap(({ changes }) => changes ?? []),
+		);
+		return await this.mapValid(
+			jobs,
+			({ items }) => items,
+			async (job) => {
+				const progress = this.record.of(keyOf(job));
+				if (job.wants !== undefined) checkForEdits(progress, job.wants);
+				return { ...job, progress, orderKey: job.changes && (await orderKeyOf(job.changes)) };
+			},
+		);
+	}
+
+	/** A job is not retried once a later one has changed the same thing, which it would undo. */
+	private withoutOvertaken(jobs: ReadyJob[]): ReadyJob[] {
+		const changedLater = new Set<string | undefined>();
+		const kept = jobs.toReversed().filter(({ items, orderKey, progress }) => {
+			const isOvertaken = changedLater.has(orderKey) && !progress.isDone;
+			if (isOvertaken) this.outcomes.fail(items, overtaken());
+			if (orderKey && hasEffect(progress)) changedLater.add(orderKey);
+			return !isOvertaken;
 		});
-	});
+		return kept.reverse();
+	}
 
-	const jobs = planned.filter(Boolean);
-	const nameLane = laneNamer(jobs.flatMap(({ changes }) => changes ?? []));
-	const laneOf = ({ changes, index }: Job): unknown => (changes ? nameLane(changes) : index);
-	await inLanes(jobs, concurrency, laneOf, async ({ index, run }) => {
-		await outcomes.attempt(index, async (progress) => {
-			progress.output = [await run(progress)].flat();
+	private async runJobs(jobs: ReadyJob[]): Promise<void> {
+		const work = async (job: ReadyJob): Promise<void> =>
+			await this.attempt(job.items, async () => {
+				this.outcomes.finish(job, [await job.run(job.progress)].flat());
+				job.progress.isDone = true;
+			});
+		await inOrder(jobs, this.concurrency, work, ({ orderKey }) => orderKey);
+	}
+
+	private async mapValid<Entry, Result>(
+		entries: Entry[],
+		itemsOf: (entry: Entry) => number[],
+		map: (entry: Entry) => Promise<Result>,
+	): Promise<Result[]> {
+		const results: Result[] = [];
+		await inOrder([...entries.entries()], this.concurrency, async ([position, entry]) => {
+			await this.attempt(itemsOf(entry), async () => {
+				results[position] = await map(entry);
+			});
 		});
-	});
+		return results.filter(Boolean);
+	}
 
-	// Retrying an item would undo a later one for the same tool, so its failure stands.
-	const overtaken = new Set<unknown>();
-	for (const job of jobs.reverse()) {
-		if (outcomes.isDone(job.index)) overtaken.add(laneOf(job));
-		else if (overtaken.has(laneOf(job))) outcomes.neverRetry(job.index);
+	/** Does a piece of some items' work, unless the run is ending. */
+	private async attempt(items: number[], work: () => Promise<void>): Promise<void> {
+		if (!this.outcomes.goesOn) return;
+		await work().catch((error: unknown) => this.outcomes.fail(items, error));
 	}
 }
+
+const overtaken = (): Problem =>
+	new Problem(
+		'This item failed on an earlier try, and a later item has since changed the same thing',
+		'Retrying it would undo the later one. To apply it anyway, start a new execution',
+	);

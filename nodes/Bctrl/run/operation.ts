@@ -1,62 +1,98 @@
-import type { IDataObject, INodeProperties, INodePropertyOptions, Logger } from 'n8n-workflow';
+import type {
+	IBinaryKeyData,
+	IDataObject,
+	IExecuteFunctions,
+	INodeProperties,
+	INodePropertyOptions,
+	INodeType,
+} from 'n8n-workflow';
 
-import type { Client } from '../http/client';
-import { MAX_IN_FLIGHT } from '../http/requestQueue';
-import type { Tools } from '../resources/tool/writer';
-import type { Target } from '../http/request';
-import { wholeNumber } from '../parse/scalars';
 import type { Values } from '../form/values';
+import type { Client } from '../http/client';
+import type { Subject } from './reference';
 import type { Progress } from './retryRecord';
 
+/** What one folder under `resources/` adds to the node. */
+export interface Resource {
+	/** Its row in the Resource dropdown, if it has operations of its own. */
+	entry?: { name: string; value: string; defaultOperation: string };
+	operations?: Operation[];
+	methods?: Pick<
+		NonNullable<INodeType['methods']>,
+		'listSearch' | 'loadOptions' | 'resourceMapping'
+	>;
+}
+
 export interface Operation {
-	resource: 'tool' | 'toolCall';
+	/** The `value` of the resource that it is shown under. */
+	resource: string;
 	/** Its row in the Operation dropdown. */
 	entry: INodePropertyOptions;
+	worksUnversioned?: boolean;
 	fields: INodeProperties[];
 	/** What it adds to the Options collection. */
 	options?: INodeProperties[];
-	/** How many items run at once, if not as many as there may be requests in flight. */
+	/** How many jobs run at once, if not as many as there may be requests in flight. */
 	concurrency?: { usual: number; most: number };
-	/** Reads and checks one item, and writes nothing: every item is planned before any runs. */
-	plan(values: Values, bctrl: Bctrl, item: IDataObject): Task | Promise<Task>;
+	/** Reads and checks all items, and writes nothing: every item is planned before any job runs. */
+	plan(run: Run): Promise<Job[]>;
 }
 
-export interface Bctrl {
+export interface Output {
+	json: IDataObject;
+	binary?: IBinaryKeyData;
+}
+
+export interface Item extends Output {
+	index: number;
+	values: Values;
+}
+
+/** One run of the node. */
+export interface Run {
+	context: IExecuteFunctions;
 	client: Client;
-	tools: Tools;
+	items: Item[];
 	concurrency: number;
-	logger: Logger;
+	/** The output goes to an AI agent's model. */
+	isForModel: boolean;
+	/** Reads entries side by side. One that `read` throws for fails its item, and is left out. */
+	check<Entry extends { index: number }, Result extends object>(
+		entries: Entry[],
+		read: (entry: Entry) => Result | Promise<Result>,
+	): Promise<Array<Result & { index: number }>>;
 }
 
-export interface Task {
-	/** Items that change the same thing run in input order. */
-	changes?: Target;
-	run(progress: Progress): Promise<IDataObject | IDataObject[]>;
+export interface Work {
+	/** Jobs that change the same thing run in order. */
+	changes?: Subject;
+	/** All that decides what a job writes. Its hash tells a retry whether the job is still the same. */
+	wants?: unknown;
+	/** Called again on a retry, and must then repeat nothing that `progress` shows as done. */
+	run(progress: Progress): Promise<Output | Output[]>;
 }
 
-export const optionsField: INodeProperties = {
-	displayName: 'Options',
-	name: 'options',
-	type: 'collection',
-	placeholder: 'Add Option',
-	default: {},
-};
+export interface Job extends Work {
+	/** The input items that its output or its failure belongs to. */
+	items: number[];
+	/** Tells it from the other jobs on every try, if its first item does not. */
+	key?: string;
+	/** It runs after all other jobs, and only if no item has failed. */
+	runsLast?: boolean;
+}
 
-export function concurrencyField({ concurrency }: Operation): INodeProperties {
-	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
-	const field: INodeProperties = {
-		displayName: 'Concurrency',
-		name: 'concurrency',
-		type: 'number',
-		default: 1,
-		description: 'How many items to work on at once. At most 64 requests are ever in flight.',
+export interface ItemWork extends Work {
+	/** A check that reads from BCTRL. It comes once all items are planned, so that they can share reads. */
+	verify?(): Promise<unknown>;
+}
+
+/** The plan of an operation that treats each item by itself. */
+export const eachItem =
+	(plan: (item: Item, run: Run) => ItemWork | Promise<ItemWork>): Operation['plan'] =>
+	async (run) => {
+		const planned = await run.check(run.items, async (item) => await plan(item, run));
+		return await run.check(planned, async ({ index, verify, ...work }) => {
+			await verify?.();
+			return { ...work, items: [index] };
+		});
 	};
-	return { ...field, default: usual, typeOptions: { minValue: 1, maxValue: most } };
-}
-
-export function readConcurrency(values: Values, operation: Operation): number {
-	const field = concurrencyField(operation);
-	const wanted =
-		values.group(optionsField).optional(field, wholeNumber(1)) ?? Number(field.default);
-	return Math.min(wanted, Number(field.typeOptions?.maxValue));
-}

@@ -1,40 +1,40 @@
-import { isId, type Target } from '../http/request';
-
-/** Works through the jobs in order, `limit` at a time, and through those that share a lane one by one. */
-export async function inLanes<T>(
-	jobs: T[],
-	limit: number,
-	laneOf: (job: T) => unknown,
-	work: (job: T) => Promise<void>,
-): Promise<void> {
-	const upcoming = jobs.values();
-	const busy = new Map<unknown, T[]>();
-
-	async function worker(): Promise<void> {
-		for (const job of upcoming) {
-			const lane = laneOf(job);
-			if (busy.get(lane)?.push(job)) continue;
-			const queue = [job];
-			busy.set(lane, queue);
-			for (const queued of queue) await work(queued);
-			busy.delete(lane);
-		}
-	}
-	await Promise.all(Array.from({ length: Math.min(limit, jobs.length) }, worker));
-}
+import type { Client } from '../http/client';
+import type { Subject } from './reference';
 
 /**
- * Names the lane of each target, so that two which may be one tool share it. An ID and a name cannot
- * be told apart without asking, so a part of the address counts only if all items spell it one way.
+ * Works through the entries in order, `limit` at a time.
+ * Entries with the same key never overlap; one without a key waits for no other.
  */
-export function laneNamer(targets: Target[]): (target: Target) => string {
-	const isUniform = (part: (target: Target) => string | undefined): boolean =>
-		new Set(targets.map((target) => spelling(part(target)))).size === 1;
-	const [bySpace, byTool] = [isUniform(({ space }) => space), isUniform(({ ref }) => ref)];
-	return ({ space, ref }) => `${bySpace && space}/${byTool && ref}`;
+export async function inOrder<T>(
+	entries: T[],
+	limit: number,
+	work: (entry: T) => Promise<void>,
+	keyOf: (entry: T) => string | undefined = () => undefined,
+): Promise<void> {
+	const upcoming = entries.values();
+	const queues = new Map<unknown, T[]>();
+
+	async function worker(): Promise<void> {
+		for (const entry of upcoming) {
+			const key = keyOf(entry) ?? Symbol();
+			if (queues.get(key)?.push(entry)) continue;
+			const queue = [entry];
+			queues.set(key, queue);
+			for (const queued of queue) await work(queued);
+			queues.delete(key);
+		}
+	}
+	await Promise.all(Array.from({ length: Math.min(limit, entries.length) }, worker));
 }
 
-function spelling(ref = 'default'): string {
-	if (ref === 'default') return ref;
-	return isId(ref) ? 'id' : 'name';
+/** Gives the same key to all subjects that are one object. Names are looked up only beside IDs of their kind. */
+export function orderKeys(client: Client, all: Subject[]): (subject: Subject) => Promise<string> {
+	const kindsById = new Set(all.filter(({ isName }) => !isName).map(({ kind }) => kind));
+	return async ({ kind, space, ref, isName }) => {
+		if (!isName) return `${kind.idPrefix}/${ref}`;
+		const id = kindsById.has(kind) && (await kind.findId?.(client, { space, ref, isName }));
+		// Without a dated API, the default Space's ID is not known, so any two Spaces may be one.
+		const scope = client.version.isDated ? space : '';
+		return id ? `${kind.idPrefix}/${id}` : `${kind.idPrefix}/${scope}/${ref}`;
+	};
 }

@@ -1,66 +1,81 @@
 import { NodeOperationError } from 'n8n-workflow';
-import type { IDataObject, IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
+import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { Journal, type Progress } from './retryRecord';
+import type { Job, Output } from './operation';
+import type { RetryRecord } from './retryRecord';
+
+interface Outcome {
+	items: number[];
+	result: Output[] | Problem;
+}
+
+export const keyOf = ({ key, items }: Pick<Job, 'key' | 'items'>): string => key ?? `${items[0]}`;
 
 /** What became of each item, and what that makes of the node's run. */
 export class Outcomes {
 	private readonly node: INode;
-	private readonly indexes: number[];
-	private readonly journal: Journal;
 	private readonly stopsOnError: boolean;
-	private readonly problems = new Map<number, Problem>();
+
+	/** By job. It includes what earlier tries of Retry On Fail have finished. */
+	private readonly finished: Map<string, Outcome>;
+	private readonly finishedEarlier: Set<number>;
+	private readonly failures: Outcome[] = [];
 
 	constructor(
 		private readonly context: IExecuteFunctions,
-		operation: string,
+		private readonly record: RetryRecord,
+		isForModel: boolean,
 	) {
 		this.node = context.getNode();
-		this.indexes = [...context.getInputData().keys()];
-		this.journal = new Journal(context, operation);
-		// An agent is told the whole of a returned error, but little or nothing of a thrown one.
-		this.stopsOnError = !context.continueOnFail() && !this.node.type.endsWith('Tool');
+		// A model is told the whole of a returned error, but little or nothing of a thrown one.
+		this.stopsOnError = !context.continueOnFail() && !isForModel;
+		this.finished = record.inMemory(() => new Map<string, Outcome>());
+		this.finishedEarlier = new Set(this.finishedItems());
 	}
 
-	/** Also true of an item that an earlier try finished. */
-	isDone(index: number): boolean {
-		return this.journal.of(index).output !== undefined;
+	get hasFailure(): boolean {
+		return this.failures.length > 0;
 	}
 
-	unfinished(): number[] {
-		return this.indexes.filter((index) => !this.isDone(index));
+	/** Whether further work may begin. */
+	get goesOn(): boolean {
+		return !this.isStopped() && !(this.stopsOnError && this.hasFailure);
 	}
 
-	/** Does a piece of an item's work, unless the run is ending. */
-	async attempt(index: number, work: (progress: Progress) => Promise<void>): Promise<void> {
-		if (this.isStopped() || (this.stopsOnError && this.problems.size > 0)) return;
-		await work(this.journal.of(index)).catch((error: unknown) => {
-			this.problems.set(index, Problem.from(error));
-		});
+	isFinished(job: Job): boolean {
+		return this.finished.has(keyOf(job));
 	}
 
-	failAll(error: unknown): void {
-		const problem = Problem.from(error);
-		for (const index of this.unfinished()) this.problems.set(index, problem);
+	finish(job: Job, outputs: Output[]): void {
+		this.finished.set(keyOf(job), { items: job.items, result: outputs });
 	}
 
-	neverRetry(index: number): void {
-		this.journal.of(index).output = this.outputOf(index);
+	fail(items: number[], error: unknown): void {
+		const result = Problem.from(error);
+		if (items.length === 0) this.failures.push({ items, result });
+		for (const item of items) {
+			if (!this.finishedEarlier.has(item)) this.failures.push({ items: [item], result });
+		}
+	}
+
+	/** For a failure that is no single item's. */
+	failRest(error: unknown): void {
+		const settled = new Set([...this.finishedItems(), ...this.failures.flatMap(itemsOf)]);
+		const rest = [...this.context.getInputData().keys()].filter((item) => !settled.has(item));
+		this.fail(rest, error);
 	}
 
 	/** Throws if the run did not get through. */
 	toOutput(): INodeExecutionData[] {
 		if (this.isStopped()) throw new NodeOperationError(this.node, 'The execution was canceled');
-		for (const index of this.stopsOnError ? this.indexes : []) {
-			const problem = this.problems.get(index);
-			if (problem) throw problem.with(this.doneNote()).toNodeError(this.node, index);
+		if (this.stopsOnError && this.hasFailure) {
+			const [{ items, result }] = inInputOrder(this.failures);
+			throw (result as Problem).with(this.doneNote()).toNodeError(this.node, items[0]);
 		}
-		const output = this.indexes.flatMap((item) =>
-			this.outputOf(item).map((json) => ({ json, pairedItem: { item } })),
-		);
+		const output = inInputOrder([...this.finished.values(), ...this.failures]).flatMap(toItems);
 		// n8n retries a node that did not throw when its first output item is an error.
-		if (!this.node.retryOnFail || !output[0]?.json.error) this.journal.discard();
+		if (!this.node.retryOnFail || !output[0]?.json.error) this.record.discard();
 		return output;
 	}
 
@@ -68,16 +83,31 @@ export class Outcomes {
 		return this.context.getExecutionCancelSignal()?.aborted ?? false;
 	}
 
-	private outputOf(index: number): IDataObject[] {
-		return this.journal.of(index).output ?? [Problem.from(this.problems.get(index)).toItemJson()];
+	private finishedItems(): number[] {
+		return [...this.finished.values()].flatMap(itemsOf);
 	}
 
 	private doneNote(): string {
-		if (this.indexes.length === 1) return '';
-		const done = this.indexes.filter((index) => this.isDone(index));
+		const total = this.context.getInputData().length;
+		if (total === 1) return '';
+		const done = [...new Set([...this.finishedItems(), ...this.record.doneItems()])];
 		if (done.length === 0) return 'No item was done';
-		return `Items done: ${asRanges(done)} (${done.length} of ${this.indexes.length}, counting from 0)`;
+		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)`;
 	}
+}
+
+const itemsOf = ({ items }: Outcome): number[] => items;
+
+/** What belongs to no item comes last. */
+const inInputOrder = (outcomes: Outcome[]): Outcome[] =>
+	outcomes.toSorted(
+		(a, b) => (a.items[0] ?? Number.MAX_SAFE_INTEGER) - (b.items[0] ?? Number.MAX_SAFE_INTEGER),
+	);
+
+function toItems({ items, result }: Outcome): INodeExecutionData[] {
+	const pairedItem = items.length === 1 ? { item: items[0] } : items.map((item) => ({ item }));
+	const outputs = result instanceof Problem ? [{ json: result.toItemJson() }] : result;
+	return outputs.map((output) => ({ ...output, pairedItem }));
 }
 
 function asRanges(numbers: number[]): string {

@@ -1,44 +1,96 @@
-import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions } from 'n8n-workflow';
 import { randomUUID } from 'node:crypto';
 
-import { newWriteLog, type WriteLog } from '../http/client';
+import { hashOf } from '../hash';
+import type { Connection } from '../http/connection';
+import { newWriteRecord, type WriteRecord } from '../http/writeRecord';
+import { remembered } from '../memo';
+import { Problem } from '../problem';
 
-/** How far one item got. */
-export interface Progress extends WriteLog {
-	/** The tool call that the item started. */
-	callId?: string;
-	/** Set once the item is not to run again. */
-	output?: IDataObject[];
+/** How far one job got. n8n saves it unredacted, so it holds IDs, keys and hashes only. */
+export interface Progress extends WriteRecord {
+	/** The hashes of the node's form and of what the job wanted, when it last ran. */
+	form?: string;
+	wanted?: string;
+	isDone?: boolean;
+	/** What else the job must know on its next try. */
+	notes?: Record<string, string | string[] | undefined>;
+	steps?: Record<string, Progress>;
 }
 
-interface Pages {
+/** The progress of one of several things that a job writes. */
+export const stepOf = (progress: Progress, name: string): Progress =>
+	((progress.steps ??= {})[name] ??= newWriteRecord(`${progress.id}-${name}`));
+
+/** Whether the job has, or may have, done something at BCTRL. */
+export const hasEffect = ({ isDone, doubt, resultId, steps = {} }: Progress): boolean =>
+	Boolean(isDone ?? doubt ?? resultId) || Object.values(steps).some(hasEffect);
+
+interface Saved {
 	run: string;
 	id: string;
-	items: Record<number, Progress>;
+	jobs: Record<string, Progress>;
 }
+
+const memories = new WeakMap<Saved, object>();
 
 /**
- * Remembers a run's progress in the node's context, which n8n keeps across Retry On Fail and
- * a manual retry. Both come with the same run index; a loop round or an agent's next call does not.
+ * Keeps a run's progress in the node's context, which n8n carries across Retry On Fail and a retry
+ * of the execution. Both come with the same run index; a loop round or an agent's next call does not.
  */
-export class Journal {
-	private readonly store: { journal?: Pages };
-	private readonly pages: Pages;
+export class RetryRecord {
+	private readonly store: { retryRecord?: Saved };
+	private readonly saved: Saved;
 
-	constructor(context: IExecuteFunctions, operation: string) {
+	constructor(
+		private readonly context: IExecuteFunctions,
+		operation: string,
+	) {
 		// Older agents reuse run indexes for unrelated calls, and never retry a tool that does not throw.
 		this.store = context.isToolExecution() ? {} : context.getContext('node');
-		const run = `${operation}/${context.getWorkflowDataProxy(0).$thisRunIndex}`;
-		if (this.store.journal?.run !== run) this.store.journal = { run, id: randomUUID(), items: {} };
-		this.pages = this.store.journal;
+		const run = `${operation}/${context.getWorkflowDataProxy(0).$runIndex}`;
+		if (this.store.retryRecord?.run !== run) {
+			this.store.retryRecord = { run, id: randomUUID(), jobs: {} };
+		}
+		this.saved = this.store.retryRecord;
 	}
 
-	of(itemIndex: number): Progress {
-		return (this.pages.items[itemIndex] ??= newWriteLog(`${this.pages.id}-${itemIndex}`));
+	of(key: string): Progress {
+		return (this.saved.jobs[key] ??= newWriteRecord(`${this.saved.id}-${key}`));
 	}
 
-	/** Keeps the journal out of the saved execution once no retry can follow. */
+	/** The items whose job is done, in this execution or in one that it retries. */
+	doneItems(): number[] {
+		const keys = Object.keys(this.saved.jobs).filter((key) => this.saved.jobs[key].isDone);
+		return keys.map(Number).filter(Number.isInteger);
+	}
+
+	/** Something that the tries of Retry On Fail share, and that is never saved. */
+	inMemory<T extends object>(make: () => T): T {
+		return remembered(memories, this.saved, make) as T;
+	}
+
+	/** Gives a check that refuses a job which an edit has changed since it took effect. */
+	editCheck({ baseUrl, subaccountId }: Connection): (progress: Progress, wants: unknown) => void {
+		const { parameters, credentials } = this.context.getNode();
+		const account = [baseUrl, subaccountId, credentials?.bctrlApi?.id];
+		const form = hashOf([account, parameters]);
+		return (progress, wants) => {
+			const wanted = hashOf([account, wants]);
+			if (!hasEffect(progress)) Object.assign(progress, { form, wanted });
+			// Under the same form, only an expression such as $now has moved on, and the earlier try stands.
+			else if (progress.wanted !== wanted && progress.form !== form) throw edited();
+		};
+	}
+
+	/** Keeps the record out of the saved execution once no retry can follow. */
 	discard(): void {
-		delete this.store.journal;
+		delete this.store.retryRecord;
 	}
 }
+
+const edited = (): Problem =>
+	new Problem(
+		'The node was edited after an earlier try had sent this item with other values',
+		'A retry only goes on with the same work. Start a new execution to run the node as it is now',
+	);

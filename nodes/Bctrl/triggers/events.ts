@@ -1,7 +1,7 @@
 import type { IHookFunctions, INodeProperties } from 'n8n-workflow';
 
 import { quote, setOf, trimmed, upTo, type Parser } from '../parse/scalars';
-import { triggerValues } from '../form/values';
+import { triggerValues } from '../form/nodeValues';
 import { Problem } from '../problem';
 
 const MAX_EVENTS = 100;

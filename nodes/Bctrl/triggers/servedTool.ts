@@ -1,20 +1,23 @@
 import type { IHookFunctions, INodeProperties, IWebhookFunctions } from 'n8n-workflow';
 import { createHash, randomBytes } from 'node:crypto';
 
-import { Client, newWriteLog } from '../http/client';
-import { Tools } from '../resources/tool/writer';
-import type { Target, Tool } from '../http/request';
-import { requireFeature } from '../http/versions';
-import { NO_FIELDS, patchBody } from '../resources/tool/definition/bodies';
+import { Client } from '../http/client';
+import { deleteTool, decide, saveTool } from '../resources/tool/writer';
+import { toolReader } from '../resources/tool/reader';
+import { toolNamed } from '../resources/tool/locator';
+import type { Tool } from '../resources/tool/types';
+import type { Reference } from '../run/reference';
+import { requireDated } from '../http/versions';
 import * as fields from '../resources/tool/definition/fields';
 import {
 	description,
+	NO_FIELDS,
 	timeoutMs,
 	toolName,
 	type Definition,
 } from '../resources/tool/definition/settings';
-import { triggerValues } from '../form/values';
-import { readSpace, spaceField } from '../locators';
+import { triggerValues } from '../form/nodeValues';
+import { spaceField } from '../resources/space/locator';
 import { Problem, unlessMissing } from '../problem';
 import { inputForm, outputForm } from '../form/schemaForm';
 import { isSameSecret, ownUrl } from './endpoint';
@@ -22,7 +25,7 @@ import { isSameSecret, ownUrl } from './endpoint';
 /** n8n saves this for the published workflow, and starts a test with a blank one that it never saves. */
 interface Memory {
 	token?: string;
-	testTool?: Target;
+	testTool?: Reference;
 }
 
 export const servedToolFields: INodeProperties[] = [
@@ -47,8 +50,9 @@ export async function isToolCurrent(context: IHookFunctions): Promise<boolean> {
 	const { token } = memoryOf(context);
 	if (!token) return false;
 	const { client, target, definition } = await plan(context, token);
-	const tool = await new Tools(client).finder.find(target);
-	return Boolean(tool && pointsHere(context, tool) && !patchBody(tool, definition, client.version));
+	const tool = await toolReader(client).find(target);
+	if (!tool || !pointsHere(context, tool)) return false;
+	return (await decide(client, { reference: target, settings: definition })).action === 'unchanged';
 }
 
 export async function publishTool(context: IHookFunctions): Promise<void> {
@@ -56,24 +60,25 @@ export async function publishTool(context: IHookFunctions): Promise<void> {
 	memory.token ??= randomBytes(32).toString('hex');
 	const { client, target, definition } = await plan(context, memory.token);
 
-	const { tool } = await new Tools(client).upsert(target, definition, newWriteLog(), (existing) => {
+	const vet = (existing: Tool): void => {
 		if (pointsHere(context, existing)) return;
 		throw new Problem(
 			`The name "${existing.name}" belongs to another tool, which this workflow does not serve`,
 			"Choose another 'Name', or delete that tool in BCTRL first",
 		);
-	});
-	if (isTest(context)) memory.testTool = { ...target, ref: tool.id, isName: false };
+	};
+	const { tool } = await saveTool(client, { reference: target, settings: definition, vet });
+	if (isTest(context)) memory.testTool = { space: target.space, ref: tool.id, isName: false };
 }
 
 /** The live tool stays, because agents refer to it and n8n does not say whether a republish follows. */
 export async function removeTestTool(context: IHookFunctions): Promise<void> {
 	const memory = memoryOf(context);
 	if (!memory.testTool) return;
-	const tools = new Tools(await Client.open(context));
-	const tool = await tools.finder.find(memory.testTool);
+	const client = await Client.open(context);
+	const tool = await toolReader(client).find(memory.testTool);
 	if (tool && pointsHere(context, tool)) {
-		await tools.delete(memory.testTool, newWriteLog()).catch(unlessMissing);
+		await deleteTool(client, memory.testTool).catch(unlessMissing);
 	}
 	delete memory.testTool;
 }
@@ -86,15 +91,15 @@ const pointsHere = (context: IHookFunctions, tool: Tool): boolean =>
 async function plan(
 	context: IHookFunctions,
 	token: string,
-): Promise<{ client: Client; target: Target; definition: Definition }> {
+): Promise<{ client: Client; target: Reference; definition: Definition }> {
 	const client = await Client.open(context);
-	requireFeature(client.version, 'triggers');
+	requireDated(client.version, 'triggers');
 	const values = triggerValues(context);
 	const liveName = values.read(fields.name, toolName);
 	const name = isTest(context) ? testName(liveName, ownUrl(context)) : liveName;
 	return {
 		client,
-		target: { space: readSpace(values), ref: name, isName: true },
+		target: await toolNamed(name, values, client),
 		definition: {
 			name,
 			type: 'webhook',

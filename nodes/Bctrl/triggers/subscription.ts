@@ -1,8 +1,7 @@
 import type { IHookFunctions, IWebhookFunctions } from 'n8n-workflow';
 
 import { Client } from '../http/client';
-import { Subscriptions } from './subscriptionRoutes';
-import type { Subscription } from '../http/request';
+import { Subscriptions, type Subscription } from './subscriptionRoutes';
 import { sameMembers } from '../json';
 import { ownUrl } from './endpoint';
 import { readEvents } from './events';

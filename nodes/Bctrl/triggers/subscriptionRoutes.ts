@@ -1,16 +1,12 @@
 import { unlessMissing } from '../problem';
-import { newWriteLog, type Client } from '../http/client';
+import type { Client } from '../http/client';
 import { collect } from '../http/pager';
-import {
-	isDeletion,
-	objectWith,
-	type ApiRequest,
-	type Expected,
-	type Subscription,
-} from '../http/request';
-import { requireFeature } from '../http/versions';
+import { isDeletion, objectWith, type ApiRequest, type Expected } from '../http/request';
+import { requireDated } from '../http/versions';
 
 const ROOT = '/v1/webhooks';
+
+export type Subscription = { id: string; url: string; events: string[]; enabled: boolean };
 
 const isSubscription = objectWith<Subscription>('id', 'url');
 
@@ -20,7 +16,7 @@ export class Subscriptions {
 		private readonly client: Client,
 		private readonly url: string,
 	) {
-		requireFeature(client.version, 'triggers');
+		requireDated(client.version, 'triggers');
 	}
 
 	async list(): Promise<Subscription[]> {
@@ -50,7 +46,7 @@ export class Subscriptions {
 	}
 
 	private async write<T>(request: ApiRequest, expected: Expected<T>): Promise<T> {
-		return await this.client.write(request, expected, newWriteLog());
+		return await this.client.write(request, expected);
 	}
 }
 

@@ -1,8 +1,10 @@
+import { eachItem, type Operation } from '../../run/operation';
 import { definitionFields, readDefinition } from './definition/form';
-import { readSpace } from '../../locators';
-import type { Operation } from '../../run/operation';
+import { toolNamed } from './locator';
+import { withoutToken } from './served';
+import { createTool } from './writer';
 
-export const createTool: Operation = {
+export const create: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Create',
@@ -10,13 +12,17 @@ export const createTool: Operation = {
 		action: 'Create tool',
 		description: 'Add a webhook, code or workflow tool under a name that is still free',
 	},
+	worksUnversioned: true,
 	fields: definitionFields,
-	plan(values, { client, tools }) {
-		const space = readSpace(values);
+	plan: eachItem(async ({ values }, { client }) => {
 		const definition = readDefinition(values, client.version);
+		const tool = await toolNamed(definition.name, values, client);
 		return {
-			changes: { space, ref: definition.name, isName: true },
-			run: async (progress) => await tools.create(space, definition, progress),
+			changes: tool,
+			wants: [tool, definition],
+			run: async (progress) => ({
+				json: withoutToken(await createTool(client, tool, definition, progress)),
+			}),
 		};
-	},
+	}),
 };

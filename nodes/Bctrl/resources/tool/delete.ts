@@ -1,7 +1,9 @@
-import { readTarget, toolField } from '../../locators';
-import type { Operation } from '../../run/operation';
+import { eachItem, type Operation } from '../../run/operation';
+import { readTool, toolField } from './locator';
+import { toolReader } from './reader';
+import { deleteTool } from './writer';
 
-export const deleteTool: Operation = {
+export const remove: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Delete',
@@ -9,13 +11,17 @@ export const deleteTool: Operation = {
 		action: 'Delete tool',
 		description: 'Remove a custom tool. The records of its calls are kept.',
 	},
+	worksUnversioned: true,
 	fields: [toolField],
-	plan(values, { tools }) {
-		const target = readTarget(values);
-		tools.finder.want(target);
+	plan: eachItem(async ({ values }, { client }) => {
+		const tool = await readTool(values, client);
+		if (tool.isName) toolReader(client).want(tool);
 		return {
-			changes: target,
-			run: async (progress) => ({ deleted: true, id: await tools.delete(target, progress) }),
+			changes: tool,
+			wants: tool,
+			run: async (progress) => ({
+				json: { deleted: true, id: await deleteTool(client, tool, progress) },
+			}),
 		};
-	},
+	}),
 };

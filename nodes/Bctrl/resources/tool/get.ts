@@ -1,8 +1,9 @@
-import { readTarget, toolField } from '../../locators';
-import type { Operation } from '../../run/operation';
+import { eachItem, type Operation } from '../../run/operation';
+import { readTool, toolField } from './locator';
+import { toolReader } from './reader';
 import { readView, simplifyField } from './simplify';
 
-export const getTool: Operation = {
+export const get: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Get',
@@ -10,11 +11,13 @@ export const getTool: Operation = {
 		action: 'Get tool',
 		description: 'Read a custom or built-in tool, with its schemas',
 	},
+	worksUnversioned: true,
 	fields: [toolField, simplifyField],
-	plan(values, { tools }) {
-		const target = readTarget(values);
+	plan: eachItem(async ({ values }, { client }) => {
 		const view = readView(values);
-		tools.finder.want(target);
-		return { run: async () => view(await tools.get(target)) };
-	},
+		const tool = await readTool(values, client);
+		const reader = toolReader(client);
+		reader.want(tool);
+		return { run: async () => view(await reader.getAsDocumented(tool)) };
+	}),
 };

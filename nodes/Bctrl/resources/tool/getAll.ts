@@ -1,14 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { collect } from '../../http/pager';
-import { toolList } from './reader';
-import { implementationOf, type Tool } from '../../http/request';
-import { KINDS } from './definition/settings';
-import { oneOf, setOf, trimmed } from '../../parse/scalars';
-import { readSpace } from '../../locators';
 import { filtersField, limitFields, readLimit } from '../../form/listFields';
-import type { Operation } from '../../run/operation';
+import { collect } from '../../http/pager';
+import { empty, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
+import { eachItem, type Operation } from '../../run/operation';
+import { readSpace } from '../space/locator';
+import { KINDS } from './definition/settings';
+import { toolList } from './routes';
 import { readView, simplifyField } from './simplify';
+import { implementationOf, type Tool } from './types';
 
 const nameContains: INodeProperties = {
 	displayName: 'Name Contains',
@@ -34,7 +34,13 @@ const type: INodeProperties = {
 
 const filters: INodeProperties = { ...filtersField, options: [nameContains, type] };
 
-export const getTools: Operation = {
+const someTypes: Parser<string[]> = (value) => {
+	const types = setOf(oneOf<string>(['builtin', ...KINDS]))(value);
+	if (types.length === 0) throw empty();
+	return types;
+};
+
+export const getAll: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Get Many',
@@ -42,21 +48,22 @@ export const getTools: Operation = {
 		action: 'Get many tools',
 		description: 'List the custom and built-in tools of a Space',
 	},
+	worksUnversioned: true,
 	fields: [...limitFields, simplifyField, filters],
-	plan(values, { client }) {
-		const list = toolList(readSpace(values));
+	plan: eachItem(async ({ values }, { client }) => {
 		const limit = readLimit(values);
 		const view = readView(values);
-		const part = values.group(filters).optional(nameContains, trimmed)?.toLowerCase();
-		const types = values.group(filters).optional(type, setOf(oneOf<string>(['builtin', ...KINDS])));
+		const part = values.group(filters).narrowing(nameContains, trimmed)?.toLowerCase();
+		const types = values.group(filters).narrowing(type, someTypes);
+		const list = toolList(client.version, await readSpace(values, client));
 
 		// The API has no filters of its own.
 		const matches = (tool: Tool): boolean =>
 			(!part || tool.name.toLowerCase().includes(part)) &&
-			(!types?.length || types.includes(implementationOf(tool).type));
+			(!types || types.includes(implementationOf(tool).type));
 		return {
 			run: async () =>
 				(await collect(client, list, limit, part || types ? matches : undefined)).map(view),
 		};
-	},
+	}),
 };

@@ -1,135 +1,141 @@
+import { perClient, type Client } from '../../http/client';
+import { collect } from '../../http/pager';
+import { remembered } from '../../memo';
+import { quote } from '../../parse/scalars';
 import { Problem, unlessMissing } from '../../problem';
-import type { Client } from '../../http/client';
-import { pages, type List } from '../../http/pager';
-import { isTool, type Target, type Tool } from '../../http/request';
-import { toolPath } from '../../http/versions';
+import type { Kind, Reference } from '../../run/reference';
+import { defaultSpaceId } from '../space/defaultSpace';
+import { isCheaperThanSingleReads, listWanted, READS_PER_PAGE, type Listing } from './listing';
+import { pathInSpace, toolList, toolPath } from './routes';
+import { isBuiltIn, isTool, type Tool } from './types';
 
-/** One page of the list takes about as long as this many single reads. */
-const READS_PER_PAGE = 32;
+const nothingListed = (): Listing => ({ tools: new Map(), isComplete: false });
 
-/** The share of the single reads' time that may go on pages that turn out to be of no use. */
-const STAKE = 0.2;
-
-interface Listing {
-	/** The wanted tools that were seen, by ID and by name. */
-	tools: Map<string, Tool>;
-	isComplete: boolean;
-}
-
-/** What one run needs from one Space. */
-interface Shelf {
+/** What one run reads from one Space. */
+interface SpaceReads {
 	wanted: Set<string>;
 	mustList: boolean;
 	listing?: Promise<Listing>;
-	reads: Map<string, Promise<Tool>>;
+	builtIns?: Promise<Tool[]>;
+	byRef: Map<string, Promise<Tool | undefined>>;
 }
 
-export const toolList = (space?: string): List<Tool> => ({
-	path: '/v1/tools',
-	space,
-	isEntry: isTool,
-});
+export const toolKind: Kind = {
+	idPrefix: 'tool',
+	findId: async (client, name) => (await toolReader(client).find(name))?.id,
+};
 
-/** Reads the tools that one run needs: from the list when they are many, otherwise one by one. */
-export class ToolFinder {
-	private readonly shelves = new Map<string | undefined, Shelf>();
+export const noSuchTool = ({ ref, isName }: Reference): Problem =>
+	new Problem(
+		`There is no tool ${isName ? 'named' : 'with the ID'} ${quote(ref)} in the Space`,
+		"Check the spelling in 'Tool', and that 'Space' is the right one",
+		{ httpStatus: 404 },
+	);
 
-	/** IDs and names written to in this run. Not kept per Space, which items may spell differently. */
-	private readonly stale = new Set<string>();
+/** Reads each tool that a run needs once: from the list when they are many, otherwise one by one. */
+class ToolReader {
+	private readonly spaces = new Map<string | undefined, SpaceReads>();
+
+	/** IDs and names that this run has written to, in any Space. They are read afresh each time. */
+	private readonly changed = new Set<string>();
 
 	constructor(private readonly client: Client) {}
 
-	/** Announces a later `get` or `find`. */
-	want(target: Target): void {
-		const shelf = this.shelf(target);
-		shelf.wanted.add(target.ref);
-		shelf.mustList ||= this.isOnlyInList(target);
+	/** Announces a later `get` or `find`, so that many can share the list. */
+	want(tool: Reference): void {
+		const reads = this.readsIn(tool.space);
+		reads.wanted.add(tool.ref);
+		reads.mustList ||= this.isOnlyInList(tool);
 	}
 
-	async get(target: Target, path = toolPath(target.ref)): Promise<Tool> {
-		const listed = (await this.listing(target)).tools.get(target.ref);
-		const isStale = this.stale.has(target.ref);
-		if (listed && !isStale) return listed;
-
-		if (this.isOnlyInList(target)) {
-			if (listed) return await this.client.read({ path: toolPath(listed.id) }, isTool);
-			throw new Problem(`There is no tool named "${target.ref}"`, "Check the name and 'Space'", {
-				httpStatus: 404,
-			});
-		}
-		const { reads } = this.shelf(target);
-		const earlier = isStale ? undefined : reads.get(target.ref);
-		const read = earlier ?? this.client.read({ path, space: target.space }, isTool);
-		reads.set(target.ref, read);
-		return await read;
+	/** A custom or built-in tool, which must exist. */
+	async get(tool: Reference, path?: string): Promise<Tool> {
+		const found = (await this.find(tool, path)) ?? (await this.findBuiltIn(tool));
+		if (found) return found;
+		throw noSuchTool(tool);
 	}
 
-	/** Like `get`, but a missing tool is an answer. */
-	async find(target: Target): Promise<Tool | undefined> {
-		const { tools, isComplete } = await this.listing(target);
-		const isAbsent = isComplete && !tools.has(target.ref) && !this.stale.has(target.ref);
-		return isAbsent ? undefined : await this.get(target).catch(unlessMissing);
+	/** Like `get`, by the route of BCTRL's Get page where that applies. */
+	async getAsDocumented(tool: Reference): Promise<Tool> {
+		const { space, ref, isName } = tool;
+		const isOldRoute = space && !isName && !this.client.version.isDated;
+		return await this.get(tool, isOldRoute ? pathInSpace(space, ref) : undefined);
+	}
+
+	async find(tool: Reference, path?: string): Promise<Tool | undefined> {
+		if (this.changed.has(tool.ref)) return await this.readOne(tool);
+		return await remembered(this.readsIn(tool.space).byRef, tool.ref, async () => {
+			const { tools, isComplete } = await this.listing(tool.space);
+			// Without a chosen Space, an ID may be of any Space, and the list shows only one.
+			if (tools.has(tool.ref) || (isComplete && tool.isName)) return tools.get(tool.ref);
+			return await this.readOne(tool, path);
+		});
 	}
 
 	/** Comes before a write, since even one that fails may take effect. */
-	invalidate(target: Target, tool?: Tool): void {
-		this.stale.add(target.ref);
-		if (tool) this.stale.add(tool.id).add(tool.name);
+	forget(...refs: string[]): void {
+		for (const ref of refs) this.changed.add(ref);
 	}
 
-	/** Learns the ID of a tool that appeared after the listing: the one given, or else from the list. */
-	async discover(target: Target, created?: Tool): Promise<void> {
-		if (!this.isOnlyInList(target)) return;
-		const { space, ref } = target;
-		const tool = created ?? (await this.list(space, new Set([ref]), Infinity)).tools.get(ref);
-		if (tool) (await this.listing(target)).tools.set(ref, tool);
+	/** Before dated versions, a path takes no name. */
+	isOnlyInList({ isName }: Reference): boolean {
+		return isName && !this.client.version.isDated;
 	}
 
-	isOnlyInList({ isName }: Target): boolean {
-		return isName && !this.client.version.namesInPaths;
+	private async readOne(tool: Reference, path = toolPath(tool.ref)): Promise<Tool | undefined> {
+		const { space, ref } = tool;
+		if (!this.isOnlyInList(tool)) {
+			return await this.client.read({ path, space }, isTool).catch(unlessMissing);
+		}
+		const { tools } = await this.listing(space);
+		const id = tools.get(ref)?.id;
+		const found =
+			(id && (await this.readOne({ space, ref: id, isName: false }))) ||
+			(await listWanted(this.client, space, new Set([ref]))).tools.get(ref);
+		if (found) tools.set(ref, found);
+		return found;
 	}
 
-	private shelf({ space }: Target): Shelf {
-		const shelf = this.shelves.get(space) ?? {
+	/** BCTRL describes its Get route as serving custom tools, so a built-in may be in the list alone. */
+	private async findBuiltIn({ space, ref }: Reference): Promise<Tool | undefined> {
+		// Every built-in has a dot in its name, which no ID has.
+		if (!ref.includes('.')) return undefined;
+		const list = toolList(this.client.version, space);
+		const builtIns = (this.readsIn(space).builtIns ??= collect(
+			this.client,
+			list,
+			Infinity,
+			isBuiltIn,
+		));
+		return (await builtIns).find(({ name }) => name === ref);
+	}
+
+	private readsIn(space: string | undefined): SpaceReads {
+		return remembered(this.spaces, space, () => ({
 			wanted: new Set(),
 			mustList: false,
-			reads: new Map(),
+			byRef: new Map(),
+		}));
+	}
+
+	private async listing(space: string | undefined): Promise<Listing> {
+		const reads = this.readsIn(space);
+		return await (reads.listing ??= this.listIfUseful(space, reads));
+	}
+
+	private async listIfUseful(space: string | undefined, reads: SpaceReads): Promise<Listing> {
+		const { client } = this;
+		const { wanted, mustList } = reads;
+		if (mustList) return await listWanted(client, space, wanted);
+		// An unversioned list may show less of a tool than Get does.
+		if (!client.version.isDated || wanted.size < READS_PER_PAGE) return nothingListed();
+		const list = async (): Promise<Listing> => {
+			const listed = space ?? (await defaultSpaceId(client));
+			return await listWanted(client, listed, wanted, isCheaperThanSingleReads(wanted.size));
 		};
-		this.shelves.set(space, shelf);
-		return shelf;
-	}
-
-	private async listing(target: Target): Promise<Listing> {
-		const shelf = this.shelf(target);
-		return await (shelf.listing ??= this.listIfUseful(target.space, shelf));
-	}
-
-	private async listIfUseful(space: string | undefined, shelf: Shelf): Promise<Listing> {
-		if (shelf.mustList) return await this.list(space, shelf.wanted, Infinity);
-		const nothing: Listing = { tools: new Map(), isComplete: false };
-		if (!this.client.version.listMatchesGet || shelf.wanted.size < READS_PER_PAGE) return nothing;
 		// Only a short cut: a key that may not list can still read.
-		return await this.list(space, shelf.wanted, STAKE).catch(() => nothing);
-	}
-
-	/** Pages on for as long as the stake and the tools found pay for the pages read. */
-	private async list(
-		space: string | undefined,
-		refs: Set<string>,
-		stake: number,
-	): Promise<Listing> {
-		const tools = new Map<string, Tool>();
-		// BCTRL does not say what a list without a Space covers, and a name is unique only within one.
-		const list = { ...toolList(space), query: space ? {} : { spaceId: 'default' } };
-		let cost = 0;
-		for await (const { data, nextCursor } of pages(this.client, list)) {
-			for (const tool of data) {
-				for (const ref of [tool.id, tool.name]) if (refs.has(ref)) tools.set(ref, tool);
-			}
-			if (!nextCursor) return { tools, isComplete: true };
-			cost += READS_PER_PAGE;
-			if (tools.size === refs.size || cost >= refs.size * stake + tools.size) break;
-		}
-		return { tools, isComplete: false };
+		return await list().catch(nothingListed);
 	}
 }
+
+export const toolReader = perClient((client) => new ToolReader(client));

@@ -1,9 +1,11 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
-import { implementationOf, type Tool } from '../../http/request';
-import { flag } from '../../parse/scalars';
 import type { Values } from '../../form/values';
+import { flag } from '../../parse/scalars';
+import type { Output } from '../../run/operation';
 import { inputsOf } from '../../schema/shape';
+import { withoutToken } from './served';
+import { implementationOf, type Tool } from './types';
 
 export const simplifyField: INodeProperties = {
 	displayName: 'Simplify',
@@ -14,8 +16,10 @@ export const simplifyField: INodeProperties = {
 };
 
 /** How the user wants tools shown. */
-export const readView = (values: Values): ((tool: Tool) => IDataObject) =>
-	values.optional(simplifyField, flag) ? simplify : (tool) => tool;
+export function readView(values: Values): (tool: Tool) => Output {
+	const isSimple = values.optional(simplifyField, flag);
+	return (tool) => ({ json: isSimple ? simplify(withoutToken(tool)) : withoutToken(tool) });
+}
 
 function simplify(tool: Tool): IDataObject {
 	const { type, url = null, timeoutMs = null } = implementationOf(tool);

@@ -1,12 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { inputForm, outputForm } from '../../form/schemaForm';
+import { flag } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import { eachItem, type Operation } from '../../run/operation';
+import { secretField } from '../secret/locator';
 import * as fields from './definition/fields';
 import { readSettings } from './definition/settings';
-import { flag } from '../../parse/scalars';
-import { readTarget, toolField } from '../../locators';
-import { Problem } from '../../problem';
-import { inputForm, outputForm } from '../../form/schemaForm';
-import type { Operation } from '../../run/operation';
+import { readTool, toolField } from './locator';
+import { saveWork } from './saveWork';
 
 const removeAuthSecret: INodeProperties = {
 	displayName: 'Remove Signing Secret',
@@ -14,6 +16,14 @@ const removeAuthSecret: INodeProperties = {
 	type: 'boolean',
 	default: false,
 	description: "Whether BCTRL should stop signing the tool's webhook requests",
+};
+
+const removeRuntimeTypes: INodeProperties = {
+	displayName: 'Remove Runtime Types',
+	name: 'removeRuntimeTypes',
+	type: 'boolean',
+	default: false,
+	description: 'Whether the tool should no longer name any kind of runtime',
 };
 
 const updateFields: INodeProperties = {
@@ -27,9 +37,10 @@ const updateFields: INodeProperties = {
 		inputForm.jsonField,
 		fields.modes,
 		outputForm.jsonField,
+		removeRuntimeTypes,
 		removeAuthSecret,
 		fields.runtimeTypes,
-		fields.authSecret,
+		secretField,
 		fields.source,
 		fields.timeoutMs,
 		fields.url,
@@ -44,7 +55,7 @@ const notice: INodeProperties = {
 	default: '',
 };
 
-export const updateTool: Operation = {
+export const update: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Update',
@@ -52,21 +63,29 @@ export const updateTool: Operation = {
 		action: 'Update tool',
 		description: 'Change some settings of a tool and keep the rest',
 	},
+	worksUnversioned: true,
 	fields: [toolField, notice, updateFields],
-	plan(values, { client, tools }) {
-		const target = readTarget(values);
-		const changes = values.group(updateFields);
-		const settings = readSettings(changes, client.version);
-		if (changes.optional(removeAuthSecret, flag)) {
+	plan: eachItem(async ({ values }, { client }) => {
+		const given = values.group(updateFields);
+		const settings = readSettings(given, client.version);
+		if (given.optional(removeAuthSecret, flag)) {
 			if (settings.authSecret) {
 				throw new Problem("'Signing Secret' and 'Remove Signing Secret' are both set", 'Keep one');
 			}
 			settings.authSecret = null;
 		}
-		tools.finder.want(target);
-		return {
-			changes: target,
-			run: async (progress) => (await tools.update(target, settings, progress)).tool,
-		};
-	},
+		if (given.optional(removeRuntimeTypes, flag)) {
+			if (settings.runtimeTypes) {
+				throw new Problem("'Runtime Types' and 'Remove Runtime Types' are both set", 'Keep one');
+			}
+			settings.runtimeTypes = [];
+		}
+		if (Object.values(settings).every((value) => value === undefined)) {
+			throw new Problem(
+				"'Update Fields' holds no value, so there is nothing to change",
+				'Add a field, or check that its expression gives a value for this item',
+			);
+		}
+		return saveWork(client, await readTool(values, client), settings);
+	}),
 };

@@ -1,8 +1,9 @@
+import { eachItem, type Operation } from '../../run/operation';
 import { definitionFields, readDefinition } from './definition/form';
-import { readSpace } from '../../locators';
-import type { Operation } from '../../run/operation';
+import { toolNamed } from './locator';
+import { saveWork } from './saveWork';
 
-export const upsertTool: Operation = {
+export const upsert: Operation = {
 	resource: 'tool',
 	entry: {
 		name: 'Create or Update',
@@ -10,17 +11,10 @@ export const upsertTool: Operation = {
 		action: 'Create or update tool',
 		description: 'Create a new record, or update the current one if it already exists (upsert)',
 	},
+	worksUnversioned: true,
 	fields: definitionFields,
-	plan(values, { client, tools }) {
+	plan: eachItem(async ({ values }, { client }) => {
 		const definition = readDefinition(values, client.version);
-		const target = { space: readSpace(values), ref: definition.name, isName: true };
-		tools.finder.want(target);
-		return {
-			changes: target,
-			async run(progress) {
-				const { tool, action } = await tools.upsert(target, definition, progress);
-				return { ...tool, action };
-			},
-		};
-	},
+		return saveWork(client, await toolNamed(definition.name, values, client), definition);
+	}),
 };

@@ -1,96 +1,173 @@
+import type { Client } from '../../http/client';
+import { isDeletion, type ApiRequest } from '../../http/request';
+import { newWriteRecord } from '../../http/writeRecord';
+import { quote } from '../../parse/scalars';
+import { hasStatus, ifMissing, isMissing } from '../../problem';
+import type { Reference } from '../../run/reference';
+import type { Progress } from '../../run/retryRecord';
 import { createBody, patchBody } from './definition/bodies';
+import { compare, type Changes, type Field } from './definition/compare';
 import type { Definition, Settings } from './definition/settings';
-import { hasStatus } from '../../problem';
-import type { Client, WriteLog } from '../../http/client';
-import { ToolFinder } from './reader';
-import { isDeletion, isTool, type ApiRequest, type Target, type Tool } from '../../http/request';
-import { toolPath } from '../../http/versions';
+import { noSuchTool, toolReader } from './reader';
+import { createRequest, toolPath } from './routes';
+import { isTool, type Tool } from './types';
 
 const MAX_CONFLICTS = 10;
 
-interface Saved {
-	tool: Tool;
-	action: 'created' | 'updated' | 'unchanged';
+/** What a tool is to become. Only a whole definition can create one. */
+export interface Wanted {
+	reference: Reference;
+	settings: Settings | Definition;
+	/** Sees an existing tool before it is compared, and may throw. */
+	vet?(existing: Tool): void;
 }
 
-/** The life cycle of tools. A method that reads first expects `finder.want` to have been called. */
-export class Tools {
-	readonly finder: ToolFinder;
+export interface Decision {
+	existing?: Tool;
+	/** `unverified` is a workflow tool that exists, whose turn BCTRL does not tell. */
+	action: 'created' | 'updated' | 'unchanged' | 'unverified';
+	changes: Changes;
+}
 
-	constructor(private readonly client: Client) {
-		this.finder = new ToolFinder(client);
-	}
+export interface Saved extends Omit<Decision, 'existing'> {
+	tool: Tool;
+}
 
-	async get(target: Target): Promise<Tool> {
-		return await this.finder.get(target, this.client.version.getPath(target));
-	}
+/** What a retry needs in order to send an unanswered write again, or to report a finished one. */
+type Notes = { action?: Decision['action']; fields?: Field[]; revision?: string };
 
-	async create(space: string | undefined, definition: Definition, log: WriteLog): Promise<Tool> {
-		return await this.client.write(this.creation(space, definition), isTool, log);
-	}
+/** Says what saving would do, and writes nothing. */
+export async function decide(client: Client, wanted: Wanted): Promise<Decision> {
+	const { reference, settings, vet } = wanted;
+	const reader = toolReader(client);
+	const existing = await ('name' in settings ? reader.find(reference) : reader.get(reference));
+	if (!existing) return { action: 'created', changes: {} };
 
-	async update(target: Target, settings: Settings, log: WriteLog): Promise<Saved> {
-		return await this.save(target, log, async () =>
-			this.change(target, await this.finder.get(target), settings),
-		);
-	}
+	vet?.(existing);
+	const changes = compare(existing, settings, client.version);
+	if (Object.keys(changes).length > 0) return { existing, action: 'updated', changes };
+	return { existing, action: settings.sourceTurnId ? 'unverified' : 'unchanged', changes };
+}
 
-	/** @param vet Sees the existing tool before it is changed, and may throw. */
-	async upsert(
-		target: Target,
-		definition: Definition,
-		log: WriteLog,
-		vet?: (existing: Tool) => void,
-	): Promise<Saved> {
-		return await this.save(target, log, async () => {
-			const existing = await this.finder.find(target);
-			if (!existing) return this.creation(target.space, definition);
-			vet?.(existing);
-			return this.change(target, existing, definition);
-		});
-	}
+/** Creates or updates the tool, and decides again when someone else wrote in between. */
+export async function saveTool(
+	client: Client,
+	wanted: Wanted,
+	progress: Progress = newWriteRecord(),
+): Promise<Saved> {
+	const { reference, settings } = wanted;
+	if (progress.resultId) return await savedEarlier(client, wanted, progress);
 
-	async delete(target: Target, log: WriteLog): Promise<string> {
-		const tool =
-			this.finder.isOnlyInList(target) && !log.open ? await this.finder.get(target) : undefined;
-		this.finder.invalidate(target, tool);
-		const path = toolPath(tool?.id ?? target.ref);
-		const request: ApiRequest = { method: 'DELETE', path, space: target.space };
-		return (await this.client.write(request, isDeletion, log)).id;
-	}
-
-	private creation(space: string | undefined, definition: Definition): ApiRequest {
-		const body = createBody(definition, this.client.version);
-		return { method: 'POST', path: '/v1/tools', space, body };
-	}
-
-	/** The write that makes the tool match, or the tool itself if it does already. */
-	private change(target: Target, tool: Tool, settings: Settings): ApiRequest | Tool {
-		const body = patchBody(tool, settings, this.client.version);
-		if (!body) return tool;
-		this.finder.invalidate(target, tool);
-		return { method: 'PATCH', path: toolPath(tool.id), space: target.space, body };
-	}
-
-	/** Reads, decides and writes, and starts over when someone else wrote in between. */
-	private async save(
-		target: Target,
-		log: WriteLog,
-		decide: () => Promise<ApiRequest | Tool>,
-	): Promise<Saved> {
-		for (let conflicts = 0; ; conflicts++) {
-			const write = log.open ?? (await decide());
-			if (isTool(write)) return { tool: write, action: 'unchanged' };
-
-			const isCreation = write.method === 'POST';
-			this.finder.invalidate(target);
-			const tool = await this.client.write(write, isTool, log).catch((error: unknown) => {
-				const isOvertaken = hasStatus(error, 409) || (hasStatus(error, 404) && !isCreation);
-				if (!isOvertaken || log.open || conflicts === MAX_CONFLICTS) throw error;
-			});
-			if (isCreation) await this.finder.discover(target, tool ?? undefined);
-			if (tool) return { tool, action: isCreation ? 'created' : 'updated' };
-			await this.client.gate.pause(Math.random() * 50 * conflicts);
+	let decision = await (progress.doubt
+		? decidedEarlier(client, wanted, progress)
+		: decide(client, wanted));
+	for (let conflicts = 0; ; conflicts++) {
+		const { existing, action, changes } = decision;
+		const fields = Object.keys(changes) as Field[];
+		if (!progress.doubt)
+			progress.notes = { action, fields, revision: existing?.currentRevisionId ?? undefined };
+		if (existing && action !== 'updated') {
+			progress.resultId = existing.id;
+			return { tool: existing, action, changes };
 		}
+
+		toolReader(client).forget(reference.ref, ...(existing ? [existing.id, existing.name] : []));
+		const request: ApiRequest = existing
+			? patchRequest(client, existing, wanted, progress.notes as Notes)
+			: createRequest(
+					client.version,
+					reference.space,
+					createBody(settings as Definition, client.version),
+				);
+		const tool = await client.write(request, isTool, progress).catch(async (error: unknown) => {
+			const mayBeOvertaken = hasStatus(error, 409) || isMissing(error);
+			if (!mayBeOvertaken || progress.doubt || conflicts === MAX_CONFLICTS) throw error;
+			await client.pause(Math.random() * 50 * conflicts);
+			decision = await decide(client, wanted);
+			// Not every 409 comes from another writer.
+			if (decision.existing?.currentRevisionId === existing?.currentRevisionId) throw error;
+		});
+		if (tool) return { tool, action, changes };
 	}
+}
+
+function patchRequest(client: Client, tool: Tool, wanted: Wanted, notes: Notes): ApiRequest {
+	const changed = patchBody(tool, wanted.settings, notes.fields ?? [], client.version);
+	const body = { currentRevisionId: notes.revision, ...changed };
+	return { method: 'PATCH', path: toolPath(tool.id), space: wanted.reference.space, body };
+}
+
+async function decidedEarlier(
+	client: Client,
+	wanted: Wanted,
+	progress: Progress,
+): Promise<Decision> {
+	const notes = progress.notes as Notes;
+	if (notes.action === 'created') return { action: 'created', changes: {} };
+	const existing = await toolReader(client).get(wanted.reference);
+	return { existing, action: 'updated', changes: earlierChanges(wanted, notes) };
+}
+
+async function savedEarlier(client: Client, wanted: Wanted, progress: Progress): Promise<Saved> {
+	const notes = progress.notes as Notes;
+	const tool = await readWritten(client, wanted.reference, progress);
+	return { tool, action: notes.action ?? 'created', changes: earlierChanges(wanted, notes) };
+}
+
+/** The old values are not kept for a retry. */
+const earlierChanges = ({ settings }: Wanted, { fields = [] }: Notes): Changes =>
+	Object.fromEntries(
+		fields.map((field) => [field, { from: '(changed by an earlier try)', to: settings[field] }]),
+	);
+
+async function readWritten(
+	client: Client,
+	{ space }: Reference,
+	progress: Progress,
+): Promise<Tool> {
+	return await client
+		.read({ path: toolPath(String(progress.resultId)), space }, isTool)
+		.catch(
+			ifMissing(
+				'An earlier try saved this tool, and it has been deleted since',
+				'Start a new execution to save it again',
+			),
+		);
+}
+
+export async function createTool(
+	client: Client,
+	reference: Reference,
+	definition: Definition,
+	progress: Progress,
+): Promise<Tool> {
+	if (progress.resultId) return await readWritten(client, reference, progress);
+	const request = createRequest(
+		client.version,
+		reference.space,
+		createBody(definition, client.version),
+	);
+	return await client.write(request, isTool, progress).catch((error: unknown) => {
+		if (!hasStatus(error, 409) || !error.facts.code?.endsWith('name_conflict')) throw error;
+		throw error.reworded(
+			`'Name' is ${quote(definition.name)}, which another tool in the Space has already`,
+			'Choose another name, or use Create or Update to change that tool',
+		);
+	});
+}
+
+/** Gives the ID of the deleted tool. */
+export async function deleteTool(
+	client: Client,
+	reference: Reference,
+	progress: Progress = newWriteRecord(),
+): Promise<string> {
+	if (progress.resultId) return progress.resultId;
+	const reader = toolReader(client);
+	const mustLookUp = reader.isOnlyInList(reference) && !progress.doubt;
+	const ref = mustLookUp ? (await reader.get(reference)).id : reference.ref;
+	reader.forget(reference.ref, ref);
+	const request: ApiRequest = { method: 'DELETE', path: toolPath(ref), space: reference.space };
+	const { message, hint } = noSuchTool(reference);
+	return (await client.write(request, isDeletion, progress).catch(ifMissing(message, hint))).id;
 }

@@ -1,9 +1,9 @@
-import { ToolCalls } from './routes';
-import { readSpace } from '../../locators';
-import { callIdField, readCallId } from './fields';
-import type { Operation } from '../../run/operation';
+import { eachItem, type Operation } from '../../run/operation';
+import { callIdField, readCall } from './fields';
+import { shownCall } from './output';
+import { writeToCall } from './routes';
 
-export const cancelCall: Operation = {
+export const cancel: Operation = {
 	resource: 'toolCall',
 	entry: {
 		name: 'Cancel',
@@ -12,12 +12,15 @@ export const cancelCall: Operation = {
 		description: 'Stop a call that has not ended yet',
 	},
 	fields: [callIdField],
-	plan(values, { client }) {
-		const calls = new ToolCalls(client, readSpace(values));
-		const id = readCallId(values);
+	plan: eachItem(async ({ values }, { client, isForModel }) => {
+		const call = await readCall(values, client);
 		return {
-			changes: { ref: id, isName: false },
-			run: async (progress) => ({ call: await calls.cancel(id, progress) }),
+			changes: call,
+			wants: call,
+			async run(progress) {
+				const canceled = await writeToCall(client, call, { route: 'cancel' }, progress);
+				return { json: { call: shownCall(canceled, { isForModel }) } };
+			},
 		};
-	},
+	}),
 };

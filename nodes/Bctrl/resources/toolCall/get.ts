@@ -1,9 +1,13 @@
-import { ToolCalls } from './routes';
-import { readSpace } from '../../locators';
-import { callIdField, readCallId, readPatience, waitFields } from './fields';
-import type { Operation } from '../../run/operation';
+import { waitForm } from '../../form/waitFields';
+import { eachItem, type Operation } from '../../run/operation';
+import { waitFor } from '../../run/waiting';
+import { callIdField, readCall } from './fields';
+import { callOutput, withResult } from './output';
+import { callActivity } from './routes';
 
-export const getCall: Operation = {
+const wait = waitForm('call', { waits: false, seconds: 300 });
+
+export const get: Operation = {
 	resource: 'toolCall',
 	entry: {
 		name: 'Get',
@@ -12,17 +16,18 @@ export const getCall: Operation = {
 		description: "Read a call's status, and its result once it has one",
 	},
 	fields: [callIdField],
-	options: waitFields(false),
-	plan(values, { client }) {
-		const calls = new ToolCalls(client, readSpace(values));
-		const id = readCallId(values);
-		const patience = readPatience(values, false);
+	options: wait.fields,
+	plan: eachItem(async ({ values }, { client, concurrency, isForModel }) => {
+		const waiting = wait.read(values);
+		const { space, ref: id } = await readCall(values, client);
+		const activity = callActivity(client, space);
 		return {
 			async run() {
-				const since = Date.now();
-				const call = await calls.get(id);
-				return await calls.withResult(patience ? await calls.waitFor(call, patience, since) : call);
+				const waited = waiting
+					? await waitFor(client, activity, id, { ...waiting, concurrency })
+					: { current: await activity.read(id, {}), deadline: 0 };
+				return { json: callOutput(await withResult(client, space, waited), isForModel) };
 			},
 		};
-	},
+	}),
 };

@@ -1,13 +1,16 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { collect } from '../../http/pager';
-import { ToolCalls } from './routes';
-import { CALL_STATUSES, isId, type ToolCall } from '../../http/request';
-import { TOOL_NAME } from '../tool/definition/settings';
-import { identifier, oneOf } from '../../parse/scalars';
-import { readSpace, toolField } from '../../locators';
 import { filtersField, limitFields, readLimit } from '../../form/listFields';
-import type { Operation } from '../../run/operation';
+import { collect } from '../../http/pager';
+import { identifier, oneOf } from '../../parse/scalars';
+import { eachItem, type Operation } from '../../run/operation';
+import { isIdOf } from '../../run/reference';
+import { readSpace } from '../space/locator';
+import { TOOL_NAME } from '../tool/definition/settings';
+import { toolField } from '../tool/locator';
+import { toolKind, toolReader } from '../tool/reader';
+import { shownCall } from './output';
+import { CALL_STATUSES, callList, type ToolCall } from './routes';
 
 const status: INodeProperties = {
 	displayName: 'Status',
@@ -29,7 +32,7 @@ const tool: INodeProperties = { ...toolField, required: false };
 
 const filters: INodeProperties = { ...filtersField, options: [status, tool] };
 
-export const getCalls: Operation = {
+export const getAll: Operation = {
 	resource: 'toolCall',
 	entry: {
 		name: 'Get Many',
@@ -38,21 +41,23 @@ export const getCalls: Operation = {
 		description: 'List calls, newest first, without their results',
 	},
 	fields: [...limitFields, filters],
-	plan(values, { client, tools }) {
-		const space = readSpace(values);
-		const calls = new ToolCalls(client, space);
+	plan: eachItem(async ({ values }, { client, isForModel }) => {
 		const limit = readLimit(values);
-		const ref = values.group(filters).optional(tool, identifier);
-		const wanted = values.group(filters).optional(status, oneOf(CALL_STATUSES));
+		const ref = values.group(filters).narrowing(tool, identifier);
+		const wanted = values.group(filters).narrowing(status, oneOf(CALL_STATUSES));
+		const space = await readSpace(values, client);
+		const isId = ref && values.group(filters).mode(tool) !== 'name' && isIdOf(toolKind, ref);
+		const name = isId ? (await toolReader(client).get({ space, ref, isName: false })).name : ref;
+
+		// The API's filter takes a name, but not one with capitals, such as browser.setInputFiles.
+		const isFilterable = !name || TOOL_NAME.test(name);
+		const list = callList(space, { status: wanted, tool: isFilterable ? name : undefined });
+		const matches = isFilterable ? undefined : (call: ToolCall) => call.tool === name;
 		return {
 			async run() {
-				const name = ref && isId(ref) ? (await tools.get({ space, ref, isName: false })).name : ref;
-				// The API's filter takes a name, but not one with capitals, such as browser.setInputFiles.
-				const isFilterable = !name || TOOL_NAME.test(name);
-				const list = calls.list({ status: wanted, tool: isFilterable ? name : undefined });
-				const matches = isFilterable ? undefined : (call: ToolCall) => call.tool === name;
-				return (await collect(client, list, limit, matches)).map((call) => ({ call }));
+				const calls = await collect(client, list, limit, matches);
+				return calls.map((call) => ({ json: { call: shownCall(call, { isForModel }) } }));
 			},
 		};
-	},
+	}),
 };

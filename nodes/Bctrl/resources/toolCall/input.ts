@@ -1,12 +1,23 @@
-import type { IDataObject, INodeProperties, JsonObject } from 'n8n-workflow';
+import type {
+	IDataObject,
+	ILoadOptionsFunctions,
+	INodeProperties,
+	JsonObject,
+	ResourceMapperFields,
+} from 'n8n-workflow';
 
-import type { Tool } from '../../http/request';
-import { asObject, exactJson } from '../../parse/jsonText';
-import { oneOf } from '../../parse/scalars';
+import { mapperFields } from '../../form/mapperFields';
+import { forEditor } from '../../form/picker';
 import type { Values } from '../../form/values';
+import { requireDated } from '../../http/versions';
+import { asObject, exactJson } from '../../parse/jsonText';
+import { identifier, oneOf } from '../../parse/scalars';
 import { labelled } from '../../problem';
 import { fitInput } from '../../schema/fit';
 import { inputsOf, type Input } from '../../schema/shape';
+import { readTool, toolField } from '../tool/locator';
+import { toolReader } from '../tool/reader';
+import type { Tool } from '../tool/types';
 
 const inputMode: INodeProperties = {
 	displayName: 'Input Mode',
@@ -79,4 +90,18 @@ export async function readInput(
 		? Object.fromEntries(named.map(({ name }) => [name, typed[name]]))
 		: typed;
 	return labelled(mapper.displayName, () => fitInput(given, inputs));
+}
+
+export async function getInputFields(this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
+	return await forEditor(this, async (values, client) => {
+		if (!values.optional(toolField, identifier)) {
+			return { fields: [], emptyFieldsNotice: 'Choose a tool to see its input fields' };
+		}
+		requireDated(client.version, 'tool calls');
+		const { inputSchema } = await toolReader(client).get(await readTool(values, client));
+		return {
+			fields: mapperFields(inputSchema),
+			emptyFieldsNotice: "This tool names no input fields. To send any, set 'Input Mode' to JSON.",
+		};
+	});
 }

@@ -1,13 +1,13 @@
 import type { INodeProperties, JsonValue } from 'n8n-workflow';
 
-import { ToolCalls } from './routes';
 import { exactJson } from '../../parse/jsonText';
 import { labelled } from '../../problem';
-import { readSpace } from '../../locators';
+import { eachItem, type Operation } from '../../run/operation';
 import { fit } from '../../schema/fit';
 import { shapeReader } from '../../schema/shape';
-import { callIdField, readCallId } from './fields';
-import type { Operation } from '../../run/operation';
+import { callIdField, readCall } from './fields';
+import { shownCall } from './output';
+import { callActivity, writeToCall } from './routes';
 
 const answerField: INodeProperties = {
 	displayName: 'Answer',
@@ -17,7 +17,7 @@ const answerField: INodeProperties = {
 	hint: 'Any JSON value, e.g. true, "yes" or { "approved": true }',
 };
 
-export const respondToCall: Operation = {
+export const respond: Operation = {
 	resource: 'toolCall',
 	entry: {
 		name: 'Respond',
@@ -26,21 +26,31 @@ export const respondToCall: Operation = {
 		description: 'Answer the question of a call that is awaiting input',
 	},
 	fields: [callIdField, answerField],
-	async plan(values, { client }) {
-		const calls = new ToolCalls(client, readSpace(values));
-		const id = readCallId(values);
+	plan: eachItem(async ({ values }, { client, isForModel }) => {
 		const isComputed = values.isDynamic(answerField);
-		let answer = values.read<JsonValue>(answerField, (value) =>
+		const typed = values.read<JsonValue>(answerField, (value) =>
 			isComputed && typeof value === 'string' ? value : exactJson(value),
 		);
+		const call = await readCall(values, client);
+		let answer = typed;
 		// "123" from an expression may be the answer or the JSON for it. The question's schema tells.
-		if (isComputed && typeof answer === 'string') {
-			const schema = (await calls.get(id)).inputRequest?.schema ?? {};
-			answer = labelled(answerField.displayName, () => fit(answer, shapeReader(schema)(schema)));
+		if (isComputed && typeof typed === 'string') {
+			const { inputRequest } = await callActivity(client, call.space).read(call.ref, {});
+			const schema = inputRequest?.schema ?? {};
+			answer = labelled(answerField.displayName, () => fit(typed, shapeReader(schema)(schema)));
 		}
 		return {
-			changes: { ref: id, isName: false },
-			run: async (progress) => ({ call: await calls.respond(id, answer, progress) }),
+			changes: call,
+			wants: [call, typed],
+			async run(progress) {
+				const answered = await writeToCall(
+					client,
+					call,
+					{ route: 'respond', body: answer },
+					progress,
+				);
+				return { json: { call: shownCall(answered, { isForModel }) } };
+			},
 		};
-	},
+	}),
 };

@@ -1,98 +1,93 @@
 import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
 
-import { Problem } from '../../problem';
-import type { Client, WriteLog } from '../../http/client';
-import { MAX_IN_FLIGHT } from '../../http/requestQueue';
+import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
-import { isToolCall, type ApiRequest, type ToolCall } from '../../http/request';
-import { requireFeature, toolPath } from '../../http/versions';
+import { objectWith, type ApiRequest } from '../../http/request';
+import type { WriteRecord } from '../../http/writeRecord';
+import { quote } from '../../parse/scalars';
+import { ifMissing } from '../../problem';
+import type { Reference } from '../../run/reference';
+import type { Activity } from '../../run/waiting';
 
-/** Short, because Stop cannot cancel a call until this first reply has given its ID. */
-const START_WAIT_SECONDS = 1;
+export const CALL_STATUSES = [
+	'queued',
+	'running',
+	'awaiting_input',
+	'succeeded',
+	'failed',
+	'canceled',
+	'unknown',
+] as const;
 
-/** Half the API's longest wait, as proxies often cut a silent connection after a minute. */
-const POLL_SECONDS = 30;
+export type ToolCall = {
+	id: string;
+	tool: string;
+	status: (typeof CALL_STATUSES)[number];
+	createdAt: string;
+	resultAvailable: boolean;
+	error: { code: string; message: string; retryable?: boolean } | null;
+	inputRequest: { prompt: string; schema: JsonObject; viewUrl?: string | null } | null;
+};
 
-const SHORTEST_POLL_MS = 500;
+export const isToolCall = objectWith<ToolCall>('id', 'status');
+
+export const isOver = ({ status }: ToolCall): boolean =>
+	!['queued', 'running', 'awaiting_input'].includes(status);
 
 const callPath = (id: string): string => `/v1/tool-calls/${encodeURIComponent(id)}`;
 
+const noSuchCall = (id: string): ((error: unknown) => never) =>
+	ifMissing(
+		`There is no tool call with the ID ${quote(id)}`,
+		"Check 'Tool Call ID', and that 'Space' is the one that the call was made in",
+	);
+
+export const callList = (space: string | undefined, query: IDataObject): List<ToolCall> => ({
+	path: '/v1/tool-calls',
+	space,
+	query,
+	isEntry: isToolCall,
+});
+
+export const callActivity = (client: Client, space?: string): Activity<ToolCall> => ({
+	noun: 'tool call',
+	read: async (id, settings) =>
+		await client.read({ ...settings, path: callPath(id), space }, isToolCall).catch(noSuchCall(id)),
+	cancel: async (id, settings) =>
+		await writeToCall(client, { space, ref: id }, { ...settings, route: 'cancel' }),
+	stateOf: (call) => ({
+		status: call.status,
+		isOver: isOver(call),
+		question: call.status === 'awaiting_input' ? (call.inputRequest?.prompt ?? '') : undefined,
+	}),
+	factsOf: (callId) => ({ callId }),
+	timeoutHint: "It goes on at BCTRL. Fetch its result with Tool Call > Get, or raise 'Timeout'",
+});
+
+/** Cancels or answers a call. If an earlier try did, it only reads the call. */
+export async function writeToCall(
+	client: Client,
+	{ space, ref: id }: Omit<Reference, 'isName'>,
+	{ route, ...settings }: { route: 'cancel' | 'respond' } & Pick<ApiRequest, 'body' | 'onStop'>,
+	record?: WriteRecord,
+): Promise<ToolCall> {
+	if (record?.resultId) return await callActivity(client, space).read(id, {});
+	const request: ApiRequest = {
+		...settings,
+		method: 'POST',
+		path: `${callPath(id)}/${route}`,
+		space,
+	};
+	return await client.write(request, isToolCall, record).catch(noSuchCall(id));
+}
+
 const isResult = (_body: unknown, status: number): _body is JsonValue => status === 200;
 
-export const isPending = ({ status }: ToolCall): boolean => ['queued', 'running'].includes(status);
-
-/** The tool calls of one Space. */
-export class ToolCalls {
-	/** With more calls than there may be requests in flight, none may hold its place for long. */
-	private readonly takesTurns: boolean;
-
-	constructor(
-		private readonly client: Client,
-		private readonly space?: string,
-		concurrency = 1,
-	) {
-		requireFeature(client.version, 'tool calls');
-		this.takesTurns = concurrency > MAX_IN_FLIGHT;
-	}
-
-	list(query: IDataObject): List<ToolCall> {
-		return { path: '/v1/tool-calls', space: this.space, query, isEntry: isToolCall };
-	}
-
-	async start(
-		ref: string,
-		body: { input: JsonObject; runtimeId?: string },
-		wait: boolean,
-		log: WriteLog,
-	): Promise<ToolCall> {
-		const query = { wait: wait && !this.takesTurns ? START_WAIT_SECONDS : 0 };
-		return await this.post({ path: `${toolPath(ref)}/calls`, query, body, onStop: 'finish' }, log);
-	}
-
-	async get(id: string, wait = 0): Promise<ToolCall> {
-		const request = { path: callPath(id), space: this.space, query: { wait } };
-		return await this.client.read(request, isToolCall);
-	}
-
-	async cancel(id: string, log: WriteLog, onStop?: 'send'): Promise<ToolCall> {
-		return await this.post({ path: `${callPath(id)}/cancel`, onStop }, log);
-	}
-
-	async respond(id: string, answer: JsonValue, log: WriteLog): Promise<ToolCall> {
-		return await this.post({ path: `${callPath(id)}/respond`, body: answer }, log);
-	}
-
-	/** Long-polls until the call ends or asks a question. */
-	async waitFor(started: ToolCall, timeoutSeconds: number, since: number): Promise<ToolCall> {
-		const deadline = since + timeoutSeconds * 1000;
-		let call = started;
-		while (isPending(call)) {
-			const now = Date.now();
-			if (now >= deadline) {
-				throw new Problem(
-					`The tool call ${call.id} is still ${call.status} after ${timeoutSeconds} s`,
-					"It goes on at BCTRL. Fetch its result with Tool Call > Get, or raise 'Timeout'",
-					{ callId: call.id },
-				);
-			}
-			call = await this.get(
-				call.id,
-				Math.min(this.takesTurns ? 1 : POLL_SECONDS, Math.ceil((deadline - now) / 1000)),
-			);
-			if (isPending(call)) await this.client.gate.pause(now + SHORTEST_POLL_MS - Date.now());
-		}
-		return call;
-	}
-
-	/** The result is nested so that n8n never takes an `error` key in it for a failure. */
-	async withResult(call: ToolCall): Promise<IDataObject> {
-		if (call.status !== 'succeeded' || !call.resultAvailable) return { call };
-		const request = { path: `${callPath(call.id)}/result`, space: this.space };
-		return { call, result: await this.client.read(request, isResult) };
-	}
-
-	private async post(request: Omit<ApiRequest, 'method'>, log: WriteLog): Promise<ToolCall> {
-		const post: ApiRequest = { ...request, method: 'POST', space: this.space };
-		return await this.client.write(post, isToolCall, log);
-	}
+export async function readResult(
+	client: Client,
+	id: string,
+	settings: Pick<ApiRequest, 'space' | 'deadline'>,
+): Promise<JsonValue> {
+	const request = { ...settings, path: `${callPath(id)}/result`, keepsDigits: true };
+	return await client.read(request, isResult);
 }

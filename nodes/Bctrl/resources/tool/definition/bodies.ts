@@ -1,10 +1,10 @@
-import type { Implementation, Tool } from '../../../http/request';
 import type { ApiVersion } from '../../../http/versions';
-import { sameJson, sameMembers } from '../../../json';
-import { Problem } from '../../../problem';
-import { assertSuitsKind, type Definition, type Settings } from './settings';
+import { secretKey } from '../routes';
+import { implementationOf, type Tool } from '../types';
+import { settingsOf, type Field } from './compare';
+import { NO_FIELDS, type Definition, type Settings } from './settings';
 
-export const NO_FIELDS = { type: 'object', properties: {} };
+const IN_IMPLEMENTATION: Field[] = ['url', 'source', 'authSecret', 'timeoutMs'];
 
 /** Keys that are undefined fall away when the body is serialized. */
 export function createBody(definition: Definition, version: ApiVersion): object {
@@ -19,7 +19,7 @@ export function createBody(definition: Definition, version: ApiVersion): object 
 			source,
 			sourceTurnId,
 			timeoutMs,
-			[version.secretField]: authSecret,
+			[secretKey(version)]: authSecret ?? undefined,
 		},
 		...(type !== 'workflow' && { inputSchema, outputSchema }),
 		runtimeTypes,
@@ -27,61 +27,26 @@ export function createBody(definition: Definition, version: ApiVersion): object 
 	};
 }
 
-/** What differs between the tool and the settings, or undefined when nothing does. */
-export function patchBody(tool: Tool, settings: Settings, version: ApiVersion): object | undefined {
-	const current = changeableImplementation(tool, settings);
-	const changes = {
-		description: ifChanged(settings.description, tool.description, sameJson),
-		inputSchema: ifChanged(settings.inputSchema, tool.inputSchema, sameJson),
-		outputSchema: ifChanged(settings.outputSchema, tool.outputSchema, sameJson),
-		runtimeTypes: ifChanged(settings.runtimeTypes, tool.runtimeTypes ?? [], sameMembers),
-		modes: ifChanged(settings.modes, tool.modes ?? [], sameMembers),
-		implementation: implementationChange(current, settings, version),
-	};
-	if (Object.values(changes).every((change) => change === undefined)) return undefined;
-	return { currentRevisionId: tool.currentRevisionId, ...changes };
-}
+/** Sets these fields of the tool to the wanted values. */
+export function patchBody(
+	tool: Tool,
+	wanted: Settings,
+	fields: Field[],
+	version: ApiVersion,
+): object {
+	const topLevel = fields.filter((field) => !IN_IMPLEMENTATION.includes(field));
+	const body = Object.fromEntries(topLevel.map((field) => [field, wanted[field]]));
+	if (topLevel.length === fields.length) return body;
 
-const ifChanged = <T>(wanted: T | undefined, held: T, isSame: (a: T, b: T) => boolean) =>
-	wanted === undefined || isSame(wanted, held) ? undefined : wanted;
-
-function changeableImplementation(
-	{ name, implementation }: Tool,
-	settings: Settings,
-): Implementation {
-	if (!implementation || implementation.type === 'builtin') {
-		throw new Problem(
-			`The tool "${name}" is ${implementation ? 'built in' : 'in a retired format'} and cannot be changed`,
-			'Create a tool of your own under another name',
-		);
-	}
-	if (settings.type && settings.type !== implementation.type) {
-		throw new Problem(
-			`"${name}" is a ${implementation.type} tool, and BCTRL cannot change its type to ${settings.type}`,
-			'Delete it first, or choose another name',
-		);
-	}
-	assertSuitsKind(settings, implementation.type);
-	return implementation;
-}
-
-/** The API resets whatever is left out of `implementation`, so it is always sent whole. */
-function implementationChange(
-	current: Implementation,
-	settings: Settings,
-	{ secretField }: ApiVersion,
-): object | undefined {
-	const heldSecret = current[secretField] ?? null;
-	const { url = current.url, timeoutMs = current.timeoutMs, authSecret = heldSecret } = settings;
-	// The source cannot be compared, as BCTRL never returns it.
-	if (settings.source) return { type: 'code', source: settings.source, timeoutMs };
-	if (url === current.url && timeoutMs === current.timeoutMs && authSecret === heldSecret) {
-		return undefined;
-	}
-	if (current.type === 'webhook')
-		return { type: 'webhook', url, timeoutMs, [secretField]: authSecret };
-	throw new Problem(
-		"BCTRL cannot change a code tool's timeout without its source, which it never returns",
-		"Set 'Source' as well",
-	);
+	// The API resets whatever is left out of `implementation`, so it is always sent whole.
+	const held = settingsOf(tool, version);
+	const {
+		source,
+		url = held.url,
+		timeoutMs = held.timeoutMs,
+		authSecret = held.authSecret,
+	} = wanted;
+	const { type } = implementationOf(tool);
+	const own = type === 'code' ? { source } : { url, [secretKey(version)]: authSecret };
+	return { ...body, implementation: { type, timeoutMs, ...own } };
 }

@@ -1,7 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { fromList } from '../../../locators';
-
 export const name: INodeProperties = {
 	displayName: 'Name',
 	name: 'name',
@@ -64,19 +62,6 @@ export const sourceTurnId: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. turn_u3fQ…',
 	description: 'The agent turn to save as a tool. It cannot be changed once the tool exists.',
-};
-
-export const authSecret: INodeProperties = {
-	displayName: 'Signing Secret',
-	name: 'authSecret',
-	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
-	description:
-		'A secret stored in BCTRL that it signs webhook requests with. Not the value itself.',
-	modes: [
-		fromList('searchSecrets'),
-		{ displayName: 'By Path', name: 'id', type: 'string', placeholder: 'e.g. webhooks/crm' },
-	],
 };
 
 export const timeoutMs: INodeProperties = {

@@ -6,6 +6,7 @@ import { jsonObject } from '../../../parse/jsonText';
 import { oneOf } from '../../../parse/scalars';
 import type { Values } from '../../../form/values';
 import { inputForm, outputForm } from '../../../form/schemaForm';
+import { secretField } from '../../secret/locator';
 import * as fields from './fields';
 import { definitionFromJson } from './fromJson';
 import {
@@ -54,7 +55,7 @@ const additionalFields: INodeProperties = {
 	options: [
 		fields.modes,
 		fields.runtimeTypes,
-		...forKinds(['webhook'], fields.authSecret),
+		...forKinds(['webhook'], secretField),
 		...forKinds(['webhook', 'code'], fields.timeoutMs),
 	],
 };

@@ -5,6 +5,7 @@ import { isBlank, oneOf, quote } from '../../../parse/scalars';
 import { Values } from '../../../form/values';
 import { isObject, sameJson } from '../../../json';
 import { Problem } from '../../../problem';
+import { secretKey } from '../routes';
 import * as fields from './fields';
 import {
 	assertSuitsKind,
@@ -13,6 +14,9 @@ import {
 	readSettings,
 	toolName,
 	type Definition,
+	type Kind,
+	type Settings,
+	defaultsOf,
 } from './settings';
 
 const TOOL_KEYS = ['name', 'description', 'inputSchema', 'outputSchema', 'runtimeTypes', 'modes'];
@@ -27,6 +31,8 @@ const DROPPED_KEYS = [
 	'createdAt',
 	'updatedAt',
 	'action',
+	'changes',
+	'warning',
 ];
 
 /** Values that say no more than a new tool has anyway. */
@@ -62,7 +68,7 @@ export function definitionFromJson(json: JsonObject, version: ApiVersion): Defin
 		...implementation,
 		...tool,
 		implementationType: implementation.type,
-		authSecret: implementation[version.secretField],
+		authSecret: implementation[secretKey(version)],
 	});
 	const type = values.read(fields.implementationType, oneOf(KINDS));
 
@@ -74,16 +80,33 @@ export function definitionFromJson(json: JsonObject, version: ApiVersion): Defin
 		);
 	}
 	assertNothingLost(tool, [...TOOL_KEYS, ...DROPPED_KEYS], version);
-	assertNothingLost(implementation, [...IMPLEMENTATION_KEYS, version.secretField], version);
+	assertNothingLost(
+		implementation,
+		[...IMPLEMENTATION_KEYS, 'workflowId', 'versionId', secretKey(version)],
+		version,
+	);
 
 	const definition = {
 		name: values.read(fields.name, toolName),
 		type,
 		...readSettings(values, version),
 		...readImplementation(values, type),
+		...cleared(
+			{ ...implementation, ...tool, authSecret: implementation[secretKey(version)] },
+			type,
+		),
+		// BCTRL derives them from the turn.
+		...('workflowId' in implementation && { inputSchema: undefined, outputSchema: undefined }),
 	};
 	assertSuitsKind(definition, type);
 	return definition;
+}
+
+/** An explicit null, "" or [] clears a field. */
+function cleared(given: JsonObject, type: Kind): Settings {
+	const isCleared = ([key]: [string, unknown]): boolean =>
+		given[key] !== undefined && (isBlank(given[key]) || sameJson(given[key], []));
+	return Object.fromEntries(Object.entries(defaultsOf(type)).filter(isCleared));
 }
 
 function assertNothingLost(object: JsonObject, known: string[], version: ApiVersion): void {
@@ -94,7 +117,7 @@ function assertNothingLost(object: JsonObject, known: string[], version: ApiVers
 	throw new Problem(
 		`has ${quote(lost)}, which the API version "${version.name}" has no place for there`,
 		lost.startsWith('auth')
-			? `Name the secret in "implementation.${version.secretField}" instead`
+			? `Name the secret in "implementation.${secretKey(version)}" instead`
 			: 'Check its spelling and position, or remove it',
 	);
 }

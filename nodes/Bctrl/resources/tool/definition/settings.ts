@@ -1,7 +1,6 @@
 import type { JsonObject } from 'n8n-workflow';
 
-import { requireFeature, type ApiVersion } from '../../../http/versions';
-import { jsonObject } from '../../../parse/jsonText';
+import { unsupported, type ApiVersion } from '../../../http/versions';
 import {
 	httpUrl,
 	oneOf,
@@ -15,7 +14,11 @@ import {
 import type { Parser } from '../../../parse/scalars';
 import type { Values } from '../../../form/values';
 import { Problem } from '../../../problem';
+import { isIdOf } from '../../../run/reference';
 import { inputForm, outputForm } from '../../../form/schemaForm';
+import { jsonSchema } from '../../../schema/check';
+import { secretField, secretReference } from '../../secret/locator';
+import { isServedUrl } from '../served';
 import * as fields from './fields';
 
 export const KINDS = ['webhook', 'code', 'workflow'] as const;
@@ -41,6 +44,16 @@ export interface Definition extends Settings {
 	type: Kind;
 }
 
+export const NO_FIELDS = { type: 'object', properties: {} };
+
+/** What a new tool has for each setting that it is not given. */
+export const defaultsOf = (type: Kind): Settings => ({
+	description: '',
+	runtimeTypes: [],
+	...(type !== 'workflow' && { timeoutMs: 30_000, inputSchema: NO_FIELDS, outputSchema: {} }),
+	...(type === 'webhook' && { authSecret: null }),
+});
+
 export const TOOL_NAME = /^[a-z][a-z0-9]*([._-][a-z0-9]+)+$/;
 
 export const toolName: Parser<string> = (value) => {
@@ -65,20 +78,45 @@ function suggestName(name: string): string {
 
 export const description = upTo(2000, text);
 export const timeoutMs = wholeNumber(1, 120_000);
-const source = upTo(200_000, text);
+
+const source: Parser<string> = (value) => {
+	const code = upTo(200_000, text)(value);
+	if (!/^=?\{\{[^]*\}\}$/.test(code.trim())) return code;
+	throw new Problem(
+		'holds an expression as fixed text, which BCTRL would run as code',
+		'Switch the field from Fixed to Expression',
+	);
+};
+
+export const webhookUrl: Parser<string> = (value) => {
+	const url = httpUrl(value);
+	if (!isServedUrl(url)) return url;
+	throw new Problem(
+		'is that of an n8n workflow served by BCTRL Tool Trigger, which a copy would run too',
+		'Leave such tools out. To serve one in another Space, duplicate the workflow and change the Space in its trigger',
+	);
+};
+
+/** Nothing picked means "not given". */
+const someOf =
+	(choices: string[]): Parser<string[] | undefined> =>
+	(value) => {
+		const picked = setOf(oneOf(choices))(value);
+		return picked.length > 0 ? picked : undefined;
+	};
 
 const turnId: Parser<string> = (value) => {
 	const id = trimmed(value);
-	if (/^turn_[\w-]+$/.test(id)) return id;
+	if (isIdOf({ idPrefix: 'turn' }, id)) return id;
 	throw new Problem(
 		`cannot be ${quote(id)}`,
-		'Enter the ID of an agent turn, which starts with "turn_"',
+		'Enter the whole ID of an agent turn: "turn_u" and 22 more characters',
 	);
 };
 
 /** The one setting that a tool of this kind cannot do without. */
 export function readImplementation(values: Values, type: Kind): Settings {
-	if (type === 'webhook') return { url: values.read(fields.url, httpUrl) };
+	if (type === 'webhook') return { url: values.read(fields.url, webhookUrl) };
 	if (type === 'code') return { source: values.read(fields.source, source) };
 	return { sourceTurnId: values.read(fields.sourceTurnId, turnId) };
 }
@@ -87,33 +125,29 @@ export function readImplementation(values: Values, type: Kind): Settings {
 export function readSettings(values: Values, version: ApiVersion): Settings {
 	const settings = {
 		description: values.optional(fields.description, description),
-		url: values.optional(fields.url, httpUrl),
+		url: values.optional(fields.url, webhookUrl),
 		source: values.optional(fields.source, source),
 		sourceTurnId: values.optional(fields.sourceTurnId, turnId),
-		authSecret: values.optional(fields.authSecret, (value) =>
-			version.secretReference(trimmed(value)),
-		),
+		authSecret: values.expected(secretField, secretReference(version)),
 		timeoutMs: values.optional(fields.timeoutMs, timeoutMs),
-		inputSchema: values.optional(inputForm.jsonField, jsonObject),
-		outputSchema: values.optional(outputForm.jsonField, jsonObject),
+		inputSchema: values.optional(inputForm.jsonField, jsonSchema),
+		outputSchema: values.optional(outputForm.jsonField, jsonSchema),
 		runtimeTypes: values.optional(
 			fields.runtimeTypes,
-			setOf(oneOf(['browser', 'desktop', 'spreadsheet'])),
+			someOf(['browser', 'desktop', 'spreadsheet']),
 		),
-		modes: values.optional(fields.modes, setOf(oneOf(['sync', 'async']))),
+		modes: values.optional(fields.modes, someOf(['sync', 'async'])),
 	};
-	// A tool needs at least one mode, so an empty list can only mean "not given".
-	if (settings.modes?.length) requireFeature(version, 'modes');
-	else settings.modes = undefined;
-	if (settings.runtimeTypes?.includes('spreadsheet')) {
-		requireFeature(version, 'the runtime type "spreadsheet"');
+	if (version.isDated && settings.modes) throw unsupported(version, 'modes');
+	if (version.isDated && settings.runtimeTypes?.includes('spreadsheet')) {
+		throw unsupported(version, 'the runtime type "spreadsheet"');
 	}
 	return settings;
 }
 
 const ONLY_FOR: Array<[setting: keyof Settings, label: string, kinds: string[]]> = [
 	['url', fields.url.displayName, ['webhook']],
-	['authSecret', fields.authSecret.displayName, ['webhook']],
+	['authSecret', secretField.displayName, ['webhook']],
 	['source', fields.source.displayName, ['code']],
 	['sourceTurnId', fields.sourceTurnId.displayName, ['workflow']],
 	['timeoutMs', fields.timeoutMs.displayName, ['webhook', 'code']],

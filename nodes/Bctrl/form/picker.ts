@@ -1,0 +1,72 @@
+import type {
+	ILoadOptionsFunctions,
+	INodeListSearchItems,
+	INodeListSearchResult,
+	INodePropertyMode,
+} from 'n8n-workflow';
+
+import { Client } from '../http/client';
+import { pages, type List } from '../http/pager';
+import { EDITOR_LIMITS } from '../http/retries';
+import { requireDated } from '../http/versions';
+import { explained } from '../problem';
+import { editorValues } from './nodeValues';
+import type { Values } from './values';
+
+/** The editor asks for more only when its list scrolls, so one answer has to fill it. */
+const ENOUGH_TO_SCROLL = 20;
+
+const listMode = { displayName: 'From List', name: 'list' };
+
+export const fromList = (searchListMethod: string): INodePropertyMode => ({
+	...listMode,
+	type: 'list',
+	typeOptions: { searchListMethod, searchable: true },
+});
+
+/** Answers a question of the editor's, quickly, and with the whole of a failure in its message. */
+export async function forEditor<T>(
+	context: ILoadOptionsFunctions,
+	answer: (values: Values, client: Client) => Promise<T>,
+): Promise<T> {
+	return await explained(context.getNode(), async () => {
+		return await answer(editorValues(context), await Client.open(context, EDITOR_LIMITS));
+	});
+}
+
+export type ListSearch = (
+	this: ILoadOptionsFunctions,
+	filter?: string,
+	cursor?: string,
+) => Promise<INodeListSearchResult>;
+
+interface Picker<T> {
+	/** Names the list in the message for an API version that lacks it. */
+	noun: string;
+	worksUnversioned?: boolean;
+	list(values: Values, client: Client): List<T> | Promise<List<T>>;
+	/** The row for an entry, or false to leave it out. */
+	row(entry: T, values: Values): INodeListSearchItems | false;
+}
+
+/** BCTRL's lists cannot be searched, so a picker pages through them until it has enough matches. */
+export function picker<T>(source: Picker<T>): ListSearch {
+	return async function (filter = '', cursor) {
+		return await forEditor(this, async (values, client) => {
+			if (!source.worksUnversioned) requireDated(client.version, `a list of ${source.noun}`);
+			const words = filter.trim().toLowerCase();
+			const results: INodeListSearchItems[] = [];
+			for await (const page of pages(client, await source.list(values, client), cursor)) {
+				for (const row of page.data.map((entry) => source.row(entry, values))) {
+					if (row && (row.name.toLowerCase().includes(words) || row.value === filter.trim())) {
+						results.push(row);
+					}
+				}
+				if (results.length >= ENOUGH_TO_SCROLL) {
+					return { results, paginationToken: page.nextCursor ?? undefined };
+				}
+			}
+			return { results };
+		});
+	};
+}

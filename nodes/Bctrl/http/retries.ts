@@ -1,0 +1,109 @@
+import type { Problem } from '../problem';
+import type { Failure } from './failure';
+import type { ApiRequest } from './request';
+import { tooLongToWait, type RequestQueue } from './requestQueue';
+
+export type Attempt<T> = { body: T } | Failure;
+
+export interface TimeLimits {
+	/** How long a reply may take, beyond a long poll. */
+	replyMs: number;
+	/** No attempt begins later than this after the first, and no pause is longer. */
+	retryMs: number;
+}
+
+export const RUN_LIMITS: TimeLimits = { replyMs: 30_000, retryMs: 60_000 };
+
+/** Someone is looking at the screen. */
+export const EDITOR_LIMITS: TimeLimits = { replyMs: 8000, retryMs: 3000 };
+
+const MAX_FAULTS = 6;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 8000;
+const SHORTEST_THROTTLE_MS = 100;
+
+/** A run gives up as a whole when a request fails for good after this long without a sound reply. */
+const OUTAGE_MS = 20_000;
+
+/** How far past its deadline a request may run, so that a last attempt has a chance. */
+const GRACE_MS = 1500;
+
+/** Repeats failed requests for one run, and notices when BCTRL is out of reach altogether. */
+export class Retries {
+	private failingSince?: number;
+
+	constructor(
+		private readonly queue: RequestQueue,
+		private readonly limits: TimeLimits,
+	) {}
+
+	/** How long the next attempt may stay silent. */
+	timeoutMs({ query, timeoutMs = this.limits.replyMs, deadline = Infinity }: ApiRequest): number {
+		const pollMs = (query?.wait ?? 0) * 1000;
+		return Math.min(pollMs + timeoutMs, Math.max(pollMs, deadline - Date.now()) + GRACE_MS);
+	}
+
+	longestWaitMs({ deadline }: ApiRequest): number {
+		return deadline ? Math.max(deadline - Date.now(), GRACE_MS) : this.limits.retryMs;
+	}
+
+	async run<T>(request: ApiRequest, attempt: () => Promise<Attempt<T>>): Promise<T> {
+		let since = Date.now();
+		for (let faults = 0; ;) {
+			const result = await attempt();
+			if ('body' in result) {
+				this.failingSince = this.queue.gaveUpWith = undefined;
+				return result.body;
+			}
+			const { problem, isTransient, retryAfterMs } = result;
+			const { httpStatus } = problem.facts;
+			if (!isTransient) {
+				if (httpStatus === 401) this.queue.gaveUpWith = problem;
+				else if (problem.origin.isBctrl) this.failingSince = undefined;
+				throw problem;
+			}
+			this.failingSince ??= Date.now();
+			if (httpStatus === 429) {
+				this.throttle(request, result);
+				since = Date.now();
+			} else {
+				const waitMs = Math.max(retryAfterMs ?? 0, backoff(++faults));
+				if (!request.deadline) this.assertMayGoOn(problem, faults, since, waitMs);
+				await this.queue.pause(Math.min(waitMs, timeLeft(request)), request);
+			}
+			if (timeLeft(request) <= 0) throw problem;
+		}
+	}
+
+	/** A 429 is no fault of the request's, so it may meet any number as long as others get through. */
+	private throttle(request: ApiRequest, { problem, retryAfterMs = 1000 }: Failure): void {
+		this.queue.pauseAll(Math.max(retryAfterMs, SHORTEST_THROTTLE_MS), request);
+		if (retryAfterMs > this.longestWaitMs(request)) throw problem.with(tooLongToWait(retryAfterMs));
+		if (!request.deadline && this.failingForMs() > 2 * this.limits.retryMs) {
+			throw this.giveUp(problem);
+		}
+	}
+
+	private assertMayGoOn(problem: Problem, faults: number, since: number, waitMs: number): void {
+		if (waitMs > this.limits.retryMs) throw problem.with(tooLongToWait(waitMs));
+		if (faults < MAX_FAULTS && Date.now() - since < this.limits.retryMs) return;
+		if (this.failingForMs() >= OUTAGE_MS) throw this.giveUp(problem);
+		throw problem.with(faults > 1 && `Gave up after ${faults} attempts`);
+	}
+
+	private giveUp(problem: Problem): Problem {
+		const seconds = Math.round(this.failingForMs() / 1000);
+		const hint = `No request got through for ${seconds} seconds, so the node gave up on all remaining items`;
+		return (this.queue.gaveUpWith ??= problem.with(hint));
+	}
+
+	private failingForMs(): number {
+		return Date.now() - (this.failingSince ?? Date.now());
+	}
+}
+
+const timeLeft = ({ deadline = Infinity }: ApiRequest): number => deadline - Date.now();
+
+/** Doubles with each attempt; the jitter keeps parallel items from returning together. */
+const backoff = (attempt: number): number =>
+	Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);

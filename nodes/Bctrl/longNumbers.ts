@@ -1,0 +1,17 @@
+import type { JsonValue } from 'n8n-workflow';
+
+import { parseOrUndefined } from './json';
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+
+const isTooLong = (literal: string): boolean =>
+	/^-?\d{16}/.test(literal) && Math.abs(Number(literal)) > Number.MAX_SAFE_INTEGER;
+
+/** Like `parseOrUndefined`, but a number whose digits would change, such as a 64-bit ID, becomes text. */
+export function parseKeepingDigits(text: string): JsonValue | undefined {
+	const parsed = parseOrUndefined(text);
+	if (parsed === undefined || !/\d{16}/.test(text)) return parsed;
+	return parseOrUndefined(
+		text.replace(STRING_OR_NUMBER, (literal) => (isTooLong(literal) ? `"${literal}"` : literal)),
+	);
+}

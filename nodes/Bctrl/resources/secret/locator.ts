@@ -1,0 +1,57 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { fromList, picker } from '../../form/picker';
+import { objectWith } from '../../http/request';
+import type { ApiVersion } from '../../http/versions';
+import { trimmed, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import { isIdOf } from '../../run/reference';
+import { readSpace } from '../space/locator';
+
+export const secretField: INodeProperties = {
+	displayName: 'Signing Secret',
+	name: 'authSecret',
+	type: 'resourceLocator',
+	default: { mode: 'list', value: '' },
+	description:
+		'A secret stored in BCTRL that it signs webhook requests with. Not the value itself.',
+	modes: [
+		fromList('searchSecrets'),
+		{ displayName: 'By Path', name: 'id', type: 'string', placeholder: 'e.g. webhooks/crm' },
+	],
+};
+
+export const searchSecrets = picker({
+	noun: 'secrets',
+	list: async (values, client) => ({
+		path: '/v1/secrets',
+		space: await readSpace(values, client),
+		query: { type: 'value' },
+		isEntry: objectWith<{ path: string }>('path'),
+	}),
+	row: ({ path }) => ({ name: path, value: path }),
+});
+
+const PATH = /^[\w.-]+(\/[\w.-]+)*$/;
+const REFERENCE = /^secret:[\w.-]+(\/[\w.-]+)*(#\w+)?(@\d+)?$/;
+
+/** How signing secrets are usually written: with Standard Webhooks' prefix, or as a long run of hex. */
+const SECRET_VALUE = /^(secret:)?(whsec_|[0-9a-f]{32,}(#|$))/i;
+
+/** What a tool holds to name a stored secret. No message shows the text, which may be the secret itself. */
+export const secretReference =
+	({ isDated }: ApiVersion): Parser<string> =>
+	(value) => {
+		const typed = trimmed(value);
+		if (SECRET_VALUE.test(typed)) throw notAPath("looks like a secret's own value");
+		if (isIdOf({ idPrefix: 'sec' }, typed)) throw notAPath("is a secret's ID");
+		if (!isDated || REFERENCE.test(typed)) return typed;
+		if (PATH.test(typed)) return `secret:${typed}#value`;
+		throw notAPath('is neither the path of a secret nor a reference to one');
+	};
+
+const notAPath = (cause: string): Problem =>
+	new Problem(
+		cause,
+		'Store the secret in BCTRL and enter its path, such as webhooks/crm, or a reference, such as secret:webhooks/crm#value',
+	);

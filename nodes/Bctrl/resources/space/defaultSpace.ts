@@ -1,0 +1,30 @@
+import { hashOf } from '../../hash';
+import { perClient, type Client } from '../../http/client';
+import { objectWith } from '../../http/request';
+import { Problem } from '../../problem';
+
+type Scope = { defaultSpaceId?: string | null };
+type Identity = Scope & { organizationId: string; effectiveScope?: Scope };
+
+const REMEMBERED_MS = 5 * 60_000;
+
+/** Across runs, by the hash of a connection, since nearly every run needs it. */
+const known = new Map<string, { id: string; until: number }>();
+
+/** Undefined on an unversioned server, which has a word for it instead. */
+export const defaultSpaceId = perClient(async (client: Client): Promise<string | undefined> => {
+	if (!client.version.isDated) return undefined;
+	for (const [key, { until }] of known) if (until <= Date.now()) known.delete(key);
+	const key = hashOf(client.connection);
+	const entry = known.get(key) ?? { id: await ask(client), until: Date.now() + REMEMBERED_MS };
+	known.set(key, entry);
+	return entry.id;
+});
+
+async function ask(client: Client): Promise<string> {
+	const request = { path: '/v1/auth/whoami' };
+	const identity = await client.read(request, objectWith<Identity>('organizationId'));
+	const id = (identity.effectiveScope ?? identity).defaultSpaceId;
+	if (id) return id;
+	throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
+}

@@ -1,0 +1,76 @@
+import type { JsonObject, JsonValue } from 'n8n-workflow';
+
+import type { ApiVersion } from '../../../http/versions';
+import { sameJson, sameMembers } from '../../../json';
+import { Problem } from '../../../problem';
+import { secretKey } from '../routes';
+import type { Implementation, Tool } from '../types';
+import { assertSuitsKind, type Settings } from './settings';
+
+/** The settings that an existing tool can change. */
+export type Field = Exclude<keyof Settings, 'type' | 'sourceTurnId'>;
+
+export type Changes = Partial<Record<Field, { from: JsonValue; to: JsonValue }>>;
+
+const NEVER_RETURNED = '(BCTRL never returns source, so it is always written)';
+
+/** A tool's settings, in the form in which a user gives them. */
+export function settingsOf(tool: Tool, version: ApiVersion): Record<Field, JsonValue | undefined> {
+	const implementation = tool.implementation;
+	return {
+		description: tool.description ?? '',
+		url: implementation?.url,
+		source: NEVER_RETURNED,
+		authSecret: implementation?.[secretKey(version)] ?? null,
+		timeoutMs: implementation?.timeoutMs,
+		inputSchema: tool.inputSchema,
+		outputSchema: tool.outputSchema,
+		runtimeTypes: tool.runtimeTypes ?? [],
+		modes: tool.modes ?? [],
+	};
+}
+
+/** What must change for the tool to have the wanted settings. Throws if BCTRL cannot get it there. */
+export function compare(tool: Tool, wanted: Settings, version: ApiVersion): Changes {
+	const { type } = changeableImplementation(tool, wanted);
+	const changes: Changes = {};
+	for (const [key, from = null] of Object.entries(settingsOf(tool, version))) {
+		const to = wanted[key as Field];
+		if (to !== undefined && !isSame(from, to)) changes[key as Field] = { from, to };
+	}
+	if (type === 'code' && changes.timeoutMs && !changes.source) {
+		throw new Problem(
+			"BCTRL cannot change a code tool's timeout without its source, which it never returns",
+			"Set 'Source' as well",
+		);
+	}
+	return changes;
+}
+
+function isSame(held: JsonValue, wanted: JsonValue): boolean {
+	if (Array.isArray(wanted)) return sameMembers(held as string[], wanted as string[]);
+	if (typeof wanted !== 'object' || wanted === null) return held === wanted;
+	// A server may drop a schema's "$schema", as BCTRL's SDK does.
+	const { $schema, ...rest } = wanted as JsonObject;
+	return sameJson(held, wanted) || ($schema !== undefined && sameJson(held, rest));
+}
+
+function changeableImplementation(
+	{ name, implementation }: Tool,
+	wanted: Settings,
+): Implementation {
+	if (!implementation || implementation.type === 'builtin') {
+		throw new Problem(
+			`The tool "${name}" is ${implementation ? 'built in' : 'in a retired format'} and cannot be changed`,
+			'Create a tool of your own under another name',
+		);
+	}
+	if (wanted.type && wanted.type !== implementation.type) {
+		throw new Problem(
+			`"${name}" is a ${implementation.type} tool, and BCTRL cannot change its type to ${wanted.type}`,
+			'Delete it first, or choose another name',
+		);
+	}
+	assertSuitsKind(wanted, implementation.type);
+	return implementation;
+}

@@ -1,0 +1,14 @@
+import type { Resource } from '../../run/operation';
+import { create } from './create';
+import { remove } from './delete';
+import { get } from './get';
+import { getAll } from './getAll';
+import { searchTools } from './locator';
+import { update } from './update';
+import { upsert } from './upsert';
+
+export const toolResource: Resource = {
+	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create' },
+	operations: [create, upsert, remove, get, getAll, update],
+	methods: { listSearch: { searchTools } },
+};

@@ -1,0 +1,27 @@
+import type { IDataObject } from 'n8n-workflow';
+
+import { hideToken } from '../../problem';
+import type { Changes } from './definition/compare';
+import type { Settings } from './definition/settings';
+import { withoutToken } from './served';
+import type { Decision, Saved } from './writer';
+
+const TURN_NOT_KNOWN =
+	'BCTRL does not tell which turn an existing workflow tool replays, and cannot change it. To use this Turn ID, delete the tool first.';
+
+function shownChanges({ url, ...changes }: Changes): Changes {
+	if (!url) return changes;
+	return { url: { from: hideToken(String(url.from)), to: hideToken(String(url.to)) }, ...changes };
+}
+
+/** What was, or would be, done to a tool. */
+export const report = ({ action, changes }: Decision, { sourceTurnId }: Settings): IDataObject => ({
+	action,
+	changes: shownChanges(changes),
+	...(sourceTurnId && action !== 'created' && { warning: TURN_NOT_KNOWN }),
+});
+
+export const savedTool = (saved: Saved, settings: Settings): IDataObject => ({
+	...withoutToken(saved.tool),
+	...report(saved, settings),
+});

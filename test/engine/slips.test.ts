@@ -1,0 +1,189 @@
+import { StandIn } from '../../harness/stand-in';
+import {
+	byId,
+	byName,
+	callWithJson,
+	fromItem,
+	HOOK_URL,
+	locate,
+	named,
+	TURN_ID,
+	webhookForm,
+} from '../../harness/parameters';
+import { CONTINUE, Engine, setUp } from '../support/engine';
+
+const SLIPS = ['={{ $json.typo }}', '={{ $json.typo }} ', '={{ null }}', '=crm{{ $json.typo }}'];
+const remove = { operation: 'delete', tool: byName('crm.lookup') };
+
+describe.each(SLIPS)('the expression %j is refused, and nothing is sent', (slip) => {
+	test.each([
+		['Space', { ...remove, space: byId(slip) }],
+		['Name Contains', { operation: 'getAll', filters: { nameContains: slip } }],
+		['Type', { operation: 'getAll', filters: { type: slip } }],
+		['Tool', { resource: 'toolCall', operation: 'getAll', filters: { tool: byName(slip) } }],
+		['Status', { resource: 'toolCall', operation: 'getAll', filters: { status: slip } }],
+		['Browser', callWithJson('crm.lookup', { options: { browser: byId(slip) } })],
+	])('in %s', async (label, parameters) => {
+		const { api, engine } = await setUp();
+		expect(await engine.failure(parameters)).toContain(
+			`'${label}' has an expression that gives no value`,
+		);
+		expect(api.requests).toEqual([]);
+	});
+});
+
+test('empty text from an expression means "not set"', async () => {
+	const { api, engine } = await setUp();
+	const tool = api.seed('crm.lookup');
+	const blank = '={{ $json.blank }}';
+	const parameters = {
+		operation: 'getAll',
+		limit: 1,
+		space: byId(blank),
+		filters: { nameContains: blank },
+	};
+	expect(await engine.output(parameters, { items: [{ blank: '' }] })).toEqual([tool]);
+});
+
+describe('Signing Secret from an expression', () => {
+	const create = webhookForm('create', {
+		additionalFields: { authSecret: byId('={{ $json.secret }}') },
+	});
+	const secretsOf = (tools) => tools.map(({ implementation }) => implementation.authSecret);
+
+	test('is refused when no item has one', async () => {
+		const { api, engine } = await setUp();
+		expect(await engine.failure(create, { items: named(2) })).toMatch(/no value for any item/);
+		expect(api.requests).toEqual([]);
+	});
+
+	test.each([
+		['webhooks/crm', 'secret:webhooks/crm#value'],
+		['', null],
+	])('may be missing beside %j', async (secret, sent) => {
+		const { engine } = await setUp();
+		const items = [{ name: 'a.b' }, { name: 'a.c', secret }];
+		expect(secretsOf(await engine.output(create, { items }))).toEqual([null, sent]);
+	});
+
+	test.each([`whsec_${'Ab1'.repeat(8)}`, `sec_u${'a'.repeat(22)}`, 'ab12'.repeat(16)])(
+		'is not shown when it is %s',
+		async (secret) => {
+			const { engine } = await setUp();
+			const failure = await engine.failure(create, { items: [{ name: 'a.b', secret }] });
+			expect(failure).toMatch(/'Signing Secret' (looks like|is) a secret's/);
+			expect(failure).not.toContain(secret);
+		},
+	);
+});
+
+describe('Update', () => {
+	const update = (updateFields) => ({
+		operation: 'update',
+		tool: byName('crm.lookup'),
+		updateFields,
+	});
+
+	test.each([{}, { description: '={{ $json.typo }}' }, { runtimeTypes: [] }])(
+		'with only %j is refused',
+		async (fields) => {
+			const { engine } = await setUp();
+			expect(await engine.failure(update(fields))).toMatch(/nothing to change/);
+		},
+	);
+
+	test('keeps the runtime types when none is picked, and removes them when asked', async () => {
+		const { api, engine } = await setUp();
+		api.seed('crm.lookup', { runtimeTypes: ['browser'] });
+		expect(await engine.output(update({ description: 'New', runtimeTypes: [] }))).toMatchObject([
+			{ runtimeTypes: ['browser'], changes: { description: { from: '', to: 'New' } } },
+		]);
+		expect(await engine.output(update({ removeRuntimeTypes: true }))).toMatchObject([
+			{ runtimeTypes: [] },
+		]);
+	});
+});
+
+describe('with Space empty, a name means the default Space only', () => {
+	test.each([
+		remove,
+		{ operation: 'get', tool: byId('crm.lookup') },
+		{ operation: 'update', tool: byName('crm.lookup'), updateFields: { description: 'New' } },
+		callWithJson('crm.lookup'),
+	])('$operation', async (parameters) => {
+		const { api, engine } = await setUp();
+		api.seed('crm.lookup', {}, 'staging');
+		expect(await engine.failure(parameters)).toMatch(/no tool named "crm.lookup".*'Tool'.*'Space'/);
+		expect(api.stored('crm.lookup')).toMatchObject([{ writes: 1 }]);
+	});
+
+	test('and so does a list', async () => {
+		const { api, engine } = await setUp();
+		api.seed('crm.lookup', {}, 'staging');
+		expect(await engine.output({ operation: 'getAll', filters: { type: 'webhook' } })).toEqual([]);
+	});
+
+	test('whose ID is asked for once', async () => {
+		const api = await StandIn.start();
+		const create = webhookForm('create');
+		await new Engine(api).output(create, { items: named(5) });
+		await new Engine(api).output(create, { items: named(5, 'more') }).finally(() => api.close());
+		expect(api.requests.filter(({ method }) => method === 'GET')).toMatchObject([
+			{ path: '/v1/auth/whoami' },
+		]);
+	});
+});
+
+test('a picked Space whose name starts with "=" keeps its ID', async () => {
+	const { api, engine } = await setUp();
+	const space = { ...locate('list', api.space('staging')), cachedResultName: '=staging' };
+	const [tool] = await engine.output(webhookForm('create', { space }), { items: named(1) });
+	expect(tool.spaceId).toBe(api.space('staging'));
+});
+
+describe('one invalid item means that nothing is written', () => {
+	const webhook = { type: 'webhook', url: HOOK_URL };
+	const valid = { name: 'a.b', implementation: webhook };
+
+	test.each([
+		[{ implementation: { ...webhook, url: '' } }, /'URL' is empty/],
+		[
+			{ implementation: { type: 'workflow', sourceTurnId: 'turn_u3fQ' } },
+			/'Turn ID' cannot be "turn_u3fQ"/,
+		],
+		[
+			{ implementation: { type: 'code', source: '{{ $json.source }}' } },
+			/'Source' holds an expression/,
+		],
+		[{ implementation: { type: 'workflow', sourceTurnId: TURN_ID } }, /cannot change its type/],
+		[{ implementation: webhook, space: 'stagin' }, /'Space' is "stagin".*pick one from the list/],
+	])(
+		'%j',
+		async ({ space = '', ...definition }: { space?: string; implementation: object }, expected) => {
+			const { api, engine } = await setUp();
+			api.seed('crm.lookup');
+			const items = [
+				{ space: '', tool: valid },
+				{ space, tool: { name: 'crm.lookup', ...definition } },
+			];
+			const parameters = fromItem('upsert', {
+				definition: '={{ $json.tool }}',
+				space: byId('={{ $json.space }}'),
+			});
+
+			expect(await engine.failure(parameters, { items })).toMatch(expected);
+			expect(api.writes).toEqual([]);
+		},
+	);
+
+	test('and a fixed definition is judged alike for every item', async () => {
+		const { api, engine } = await setUp();
+		const definition = JSON.stringify({ ...valid, implementation: { ...webhook, url: '' } });
+		const output = await engine.output(fromItem('create', { definition }), {
+			items: [{}, {}],
+			node: CONTINUE,
+		});
+		expect(output).toMatchObject(Array(2).fill({ error: expect.stringMatching(/'URL' is empty/) }));
+		expect(api.requests).toEqual([]);
+	});
+});
