@@ -1,6 +1,14 @@
 import type { StandIn } from '../../harness/stand-in';
 import type { Json } from '../../harness/stand-in/state';
-import { byId, byName, callWithJson, HOOK_URL, named, webhookForm } from '../../harness/parameters';
+import {
+	byId,
+	byName,
+	callWithJson,
+	fromItem,
+	HOOK_URL,
+	named,
+	webhookForm,
+} from '../../harness/parameters';
 import { setTimeout as delay } from 'node:timers/promises';
 
 export interface Case {
@@ -73,6 +81,25 @@ const createWithSchema = (fields: number): Case => ({
 	http: [send('POST', '/v1/tools', createBody('{{ $json.schema }}'))],
 });
 
+/** The input lacks 10 of the Space's tools, and changes 10 more. */
+const sync = (count: number, pairs?: number): Case => ({
+	name: `Sync ${count}, 10 changed and 10 removed, against ${count} reads`,
+	prepare: (api) =>
+		space(
+			count + 10,
+			count,
+		)(api).map(({ name }, index) => ({
+			name,
+			url: HOOK_URL,
+			inputSchema: JSON.stringify(SCHEMA),
+			description: index % (count / 10) === 0 ? 'New' : '',
+		})),
+	ours: fromItem('sync', { dryRun: false, deleteMissing: true }),
+	http: [httpGet],
+	outputs: count + 10,
+	pairs,
+});
+
 const limited = (kind: 'window' | 'bucket'): Case => ({
 	name: `Create 1000 at 100 a second: ${kind}`,
 	prepare(api) {
@@ -121,6 +148,8 @@ export const cases: Case[] = [
 		ours: definition('upsert'),
 		http: [httpGet],
 	},
+	sync(1000),
+	sync(10_000, 3),
 	{ name: 'Get 300 of 10000', prepare: space(10_000, 300), ours: get, http: [httpGet] },
 	{ name: 'Get 1 of 5000', prepare: space(5000, 1), ours: get, http: [httpGet], pairs: 15 },
 	{

@@ -91,13 +91,29 @@ describe('the examples', () => {
 	});
 
 	test('sync from a table, twice', async () => {
-		for (const action of ['created', 'unchanged']) {
-			const run = await n8n.run(example('sync-from-a-table'));
-			expect(run.output('Sync')).toMatchObject([
-				{ action, implementation: { timeoutMs: 10000 } },
-				{ action, implementation: { timeoutMs: 30000 } },
-			]);
+		n8n.api.seed('crm.retired');
+		const actionsOf = (output) => output.map(({ action, name }) => `${action} ${name}`);
+		for (const expected of [
+			['created crm.lookup', 'created crm.add-note', 'created crm.today', 'deleted crm.retired'],
+			['unchanged crm.lookup', 'unchanged crm.add-note', 'updated crm.today'],
+		]) {
+			const { output } = await n8n.run(example('sync-from-a-table'));
+			expect([actionsOf(output('Plan')), actionsOf(output('Apply'))]).toEqual([expected, expected]);
 		}
+		expect(n8n.api.stored('crm.add-note')[0].tool.inputSchema.properties).toEqual({
+			email: { type: 'string' },
+			note: { type: 'string' },
+		});
+	});
+
+	test('import definitions', async () => {
+		const workflow = example('import-definitions');
+		workflow.nodes.at(-1).parameters.dryRun = false;
+		const ids = (await n8n.run(workflow)).output('Import').map(({ id }) => id);
+		expect(ids.map((id) => n8n.api.state.tools[id].tool)).toMatchObject([
+			{ name: 'issues.get_issue', implementation: { url: 'https://example.com/hooks/getIssue' } },
+			{ name: 'issues.add_comment', inputSchema: { required: ['key', 'text'] } },
+		]);
 	});
 
 	test('copy between Spaces', async () => {

@@ -39,7 +39,7 @@ test('many tools are read from the list', async () => {
 test('syncing many unchanged tools reads the list and writes nothing', async () => {
 	const { api, engine } = await withTools(1000);
 	await engine.output(webhookForm('upsert'), { items: named(1000) });
-	expect(api.requests.map(({ method }) => method)).toEqual(Array(5).fill('GET'));
+	expect(api.requests.map(({ method }) => method)).toEqual(Array(6).fill('GET'));
 });
 
 test.each([

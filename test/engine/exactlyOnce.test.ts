@@ -244,7 +244,10 @@ test.concurrent('failed items take the error output, each linked to its input', 
 				},
 			},
 		},
-		{ pairedItem: { item: 3 }, json: { details: { hint: 'Try "my.bad"' } } },
+		{
+			pairedItem: { item: 3 },
+			json: { details: { hint: expect.stringContaining('Try "my.bad"') } },
+		},
 	]);
 });
 

@@ -233,8 +233,8 @@ describe('a JSON definition loses nothing silently', () => {
 	const webhook = { type: 'webhook', url: HOOK_URL };
 
 	test.each([
-		[{ implementation: { type: 'code', language: 'typescript' } }, /no "implementation.source"/],
-		[{ implementation: { type: 'workflow', workflowId: 'w' } }, /no "implementation.sourceTurnId"/],
+		[{ implementation: { type: 'code', language: 'typescript' } }, /no "source"/],
+		[{ implementation: { type: 'workflow', workflowId: 'w' } }, /no "sourceTurnId"/],
 		[{ implementation: { type: 'builtin' } }, /is a built-in tool/],
 		[
 			{ implementation: { ...webhook, authSecretName: 'crm' } },

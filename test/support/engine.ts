@@ -94,6 +94,7 @@ export class Engine {
 			status,
 			saved,
 			error: saved.resultData.error as Json,
+			hints: (saved.resultData.runData.BCTRL?.at(-1)?.hints ?? []).map(({ message }) => message),
 			items: (main ?? []) as Json[],
 			output: (main ?? []).map(({ json }) => json) as Json[],
 			errorItems: (errors ?? []) as Json[],

@@ -3,7 +3,7 @@ import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 
-import { toolName } from '../../nodes/Bctrl/resources/tool/definition/settings';
+import { toolName } from '../../nodes/Bctrl/resources/tool/definition/names';
 import { exactJson, json, jsonObject } from '../../nodes/Bctrl/parse/jsonText';
 import {
 	flag,

@@ -91,8 +91,15 @@ export const eachItem =
 	(plan: (item: Item, run: Run) => ItemWork | Promise<ItemWork>): Operation['plan'] =>
 	async (run) => {
 		const planned = await run.check(run.items, async (item) => await plan(item, run));
-		return await run.check(planned, async ({ index, verify, ...work }) => {
-			await verify?.();
-			return { ...work, items: [index] };
-		});
+		return await verified(run, planned);
 	};
+
+/** A job for each item whose work passes its own check. */
+export const verified = async (
+	run: Run,
+	planned: Array<ItemWork & { index: number }>,
+): Promise<Job[]> =>
+	await run.check(planned, async ({ index, verify, ...work }) => {
+		await verify?.();
+		return { ...work, items: [index] };
+	});

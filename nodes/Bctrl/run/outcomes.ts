@@ -6,6 +6,7 @@ import type { Job, Output } from './operation';
 import type { RetryRecord } from './retryRecord';
 
 interface Outcome {
+	key?: string;
 	items: number[];
 	result: Output[] | Problem;
 }
@@ -48,7 +49,7 @@ export class Outcomes {
 	}
 
 	finish(job: Job, outputs: Output[]): void {
-		this.finished.set(keyOf(job), { items: job.items, result: outputs });
+		this.finished.set(keyOf(job), { key: job.key, items: job.items, result: outputs });
 	}
 
 	fail(items: number[], error: unknown): void {
@@ -98,10 +99,12 @@ export class Outcomes {
 
 const itemsOf = ({ items }: Outcome): number[] => items;
 
-/** What belongs to no item comes last. */
+const firstItem = ({ items }: Outcome): number => items[0] ?? Number.MAX_SAFE_INTEGER;
+
+/** What belongs to no item comes last, in the order of its keys. */
 const inInputOrder = (outcomes: Outcome[]): Outcome[] =>
 	outcomes.toSorted(
-		(a, b) => (a.items[0] ?? Number.MAX_SAFE_INTEGER) - (b.items[0] ?? Number.MAX_SAFE_INTEGER),
+		(a, b) => firstItem(a) - firstItem(b) || (a.key ?? '').localeCompare(b.key ?? ''),
 	);
 
 function toItems({ items, result }: Outcome): INodeExecutionData[] {

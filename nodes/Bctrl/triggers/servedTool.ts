@@ -8,12 +8,12 @@ import { toolNamed } from '../resources/tool/locator';
 import type { Tool } from '../resources/tool/types';
 import type { Reference } from '../run/reference';
 import { requireDated } from '../http/versions';
+import { toolName } from '../resources/tool/definition/names';
 import * as fields from '../resources/tool/definition/fields';
 import {
 	description,
 	NO_FIELDS,
 	timeoutMs,
-	toolName,
 	type Definition,
 } from '../resources/tool/definition/settings';
 import { triggerValues } from '../form/nodeValues';

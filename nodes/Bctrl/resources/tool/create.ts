@@ -1,6 +1,7 @@
-import { eachItem, type Operation } from '../../run/operation';
-import { definitionFields, readDefinition } from './definition/form';
-import { toolNamed } from './locator';
+import type { Operation } from '../../run/operation';
+import { definitionFields } from './definition/form';
+import { readDefinitions } from './definition/items';
+import { definitionOptions } from './definition/options';
 import { withoutToken } from './served';
 import { createTool } from './writer';
 
@@ -14,15 +15,14 @@ export const create: Operation = {
 	},
 	worksUnversioned: true,
 	fields: definitionFields,
-	plan: eachItem(async ({ values }, { client }) => {
-		const definition = readDefinition(values, client.version);
-		const tool = await toolNamed(definition.name, values, client);
-		return {
+	options: definitionOptions,
+	plan: async (run) =>
+		(await readDefinitions(run)).map(({ index, tool, definition }) => ({
+			items: [index],
 			changes: tool,
 			wants: [tool, definition],
 			run: async (progress) => ({
-				json: withoutToken(await createTool(client, tool, definition, progress)),
+				json: withoutToken(await createTool(run.client, tool, definition, progress)),
 			}),
-		};
-	}),
+		})),
 };

@@ -4,11 +4,12 @@ import { remove } from './delete';
 import { get } from './get';
 import { getAll } from './getAll';
 import { searchTools } from './locator';
+import { sync } from './sync';
 import { update } from './update';
 import { upsert } from './upsert';
 
 export const toolResource: Resource = {
 	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create' },
-	operations: [create, upsert, remove, get, getAll, update],
+	operations: [create, upsert, remove, get, getAll, sync, update],
 	methods: { listSearch: { searchTools } },
 };

@@ -1,15 +1,21 @@
 import { perClient, type Client } from '../../http/client';
-import { collect } from '../../http/pager';
+import { collect, LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessMissing } from '../../problem';
 import type { Kind, Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/defaultSpace';
-import { isCheaperThanSingleReads, listWanted, READS_PER_PAGE, type Listing } from './listing';
+import {
+	isCheaperThanSingleReads,
+	listingOf,
+	listWanted,
+	READS_PER_ROUND,
+	type Listing,
+} from './listing';
 import { pathInSpace, toolList, toolPath } from './routes';
 import { isBuiltIn, isTool, type Tool } from './types';
 
-const nothingListed = (): Listing => ({ tools: new Map(), isComplete: false });
+const nothingListed = (): Listing => listingOf([], false);
 
 /** What one run reads from one Space. */
 interface SpaceReads {
@@ -72,6 +78,16 @@ class ToolReader {
 		});
 	}
 
+	/** Every tool of a Space. A later `get` or `find` there needs no request. */
+	async all(space: string | undefined): Promise<Tool[]> {
+		const reads = this.readsIn(space);
+		const list = toolList(this.client.version, space);
+		const isLong = reads.wanted.size > LARGEST_PAGE;
+		const { entries } = await readFromBothEnds(this.client, list, { isLong });
+		reads.listing = Promise.resolve(listingOf(entries, true));
+		return entries;
+	}
+
 	/** Comes before a write, since even one that fails may take effect. */
 	forget(...refs: string[]): void {
 		for (const ref of refs) this.changed.add(ref);
@@ -128,7 +144,7 @@ class ToolReader {
 		const { wanted, mustList } = reads;
 		if (mustList) return await listWanted(client, space, wanted);
 		// An unversioned list may show less of a tool than Get does.
-		if (!client.version.isDated || wanted.size < READS_PER_PAGE) return nothingListed();
+		if (!client.version.isDated || wanted.size < READS_PER_ROUND) return nothingListed();
 		const list = async (): Promise<Listing> => {
 			const listed = space ?? (await defaultSpaceId(client));
 			return await listWanted(client, listed, wanted, isCheaperThanSingleReads(wanted.size));

@@ -1,7 +1,7 @@
 import type { List } from '../../http/pager';
 import type { ApiRequest } from '../../http/request';
 import type { ApiVersion } from '../../http/versions';
-import { isTool, type Tool } from './types';
+import { isBuiltIn, isTool, type Tool } from './types';
 
 const ROOT = '/v1/tools';
 
@@ -16,6 +16,7 @@ export const toolList = (version: ApiVersion, space?: string): List<Tool> => ({
 	space,
 	query: version.isDated ? {} : { spaceId: space ?? 'default' },
 	isEntry: isTool,
+	isInOrder: (tool) => !isBuiltIn(tool),
 });
 
 export const createRequest = (

@@ -1,6 +1,7 @@
-import { eachItem, type Operation } from '../../run/operation';
-import { definitionFields, readDefinition } from './definition/form';
-import { toolNamed } from './locator';
+import { verified, type Operation } from '../../run/operation';
+import { definitionFields } from './definition/form';
+import { readDefinitions } from './definition/items';
+import { definitionOptions } from './definition/options';
 import { saveWork } from './saveWork';
 
 export const upsert: Operation = {
@@ -13,8 +14,12 @@ export const upsert: Operation = {
 	},
 	worksUnversioned: true,
 	fields: definitionFields,
-	plan: eachItem(async ({ values }, { client }) => {
-		const definition = readDefinition(values, client.version);
-		return saveWork(client, await toolNamed(definition.name, values, client), definition);
-	}),
+	options: definitionOptions,
+	async plan(run) {
+		const planned = (await readDefinitions(run)).map(({ index, tool, definition }) => ({
+			index,
+			...saveWork(run.client, tool, definition),
+		}));
+		return await verified(run, planned);
+	},
 };

@@ -7,7 +7,7 @@ import type { Reference } from '../../run/reference';
 import type { Progress } from '../../run/retryRecord';
 import { createBody, patchBody } from './definition/bodies';
 import { compare, type Changes, type Field } from './definition/compare';
-import type { Definition, Settings } from './definition/settings';
+import { withDefaults, type Definition, type Settings } from './definition/settings';
 import { noSuchTool, toolReader } from './reader';
 import { createRequest, toolPath } from './routes';
 import { isTool, type Tool } from './types';
@@ -18,6 +18,8 @@ const MAX_CONFLICTS = 10;
 export interface Wanted {
 	reference: Reference;
 	settings: Settings | Definition;
+	/** What the definition leaves out goes back to its default, instead of staying as it is. */
+	resetsRest?: boolean;
 	/** Sees an existing tool before it is compared, and may throw. */
 	vet?(existing: Tool): void;
 }
@@ -36,6 +38,12 @@ export interface Saved extends Omit<Decision, 'existing'> {
 /** What a retry needs in order to send an unanswered write again, or to report a finished one. */
 type Notes = { action?: Decision['action']; fields?: Field[]; revision?: string };
 
+function settingsFor(existing: Tool, { settings, resetsRest }: Wanted): Settings {
+	if (!resetsRest) return settings;
+	// Only an unversioned server has modes, and gives a new tool both.
+	return { modes: existing.modes && ['sync', 'async'], ...withDefaults(settings as Definition) };
+}
+
 /** Says what saving would do, and writes nothing. */
 export async function decide(client: Client, wanted: Wanted): Promise<Decision> {
 	const { reference, settings, vet } = wanted;
@@ -44,7 +52,7 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 	if (!existing) return { action: 'created', changes: {} };
 
 	vet?.(existing);
-	const changes = compare(existing, settings, client.version);
+	const changes = compare(existing, settingsFor(existing, wanted), client.version);
 	if (Object.keys(changes).length > 0) return { existing, action: 'updated', changes };
 	return { existing, action: settings.sourceTurnId ? 'unverified' : 'unchanged', changes };
 }
@@ -92,7 +100,7 @@ export async function saveTool(
 }
 
 function patchRequest(client: Client, tool: Tool, wanted: Wanted, notes: Notes): ApiRequest {
-	const changed = patchBody(tool, wanted.settings, notes.fields ?? [], client.version);
+	const changed = patchBody(tool, settingsFor(tool, wanted), notes.fields ?? [], client.version);
 	const body = { currentRevisionId: notes.revision, ...changed };
 	return { method: 'PATCH', path: toolPath(tool.id), space: wanted.reference.space, body };
 }
@@ -105,19 +113,22 @@ async function decidedEarlier(
 	const notes = progress.notes as Notes;
 	if (notes.action === 'created') return { action: 'created', changes: {} };
 	const existing = await toolReader(client).get(wanted.reference);
-	return { existing, action: 'updated', changes: earlierChanges(wanted, notes) };
+	return { existing, action: 'updated', changes: earlierChanges(existing, wanted, notes) };
 }
 
 async function savedEarlier(client: Client, wanted: Wanted, progress: Progress): Promise<Saved> {
 	const notes = progress.notes as Notes;
 	const tool = await readWritten(client, wanted.reference, progress);
-	return { tool, action: notes.action ?? 'created', changes: earlierChanges(wanted, notes) };
+	return { tool, action: notes.action ?? 'created', changes: earlierChanges(tool, wanted, notes) };
 }
 
 /** The old values are not kept for a retry. */
-const earlierChanges = ({ settings }: Wanted, { fields = [] }: Notes): Changes =>
+const earlierChanges = (tool: Tool, wanted: Wanted, { fields = [] }: Notes): Changes =>
 	Object.fromEntries(
-		fields.map((field) => [field, { from: '(changed by an earlier try)', to: settings[field] }]),
+		fields.map((field) => [
+			field,
+			{ from: '(changed by an earlier try)', to: settingsFor(tool, wanted)[field] },
+		]),
 	);
 
 async function readWritten(

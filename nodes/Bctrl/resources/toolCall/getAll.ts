@@ -6,7 +6,7 @@ import { identifier, oneOf } from '../../parse/scalars';
 import { eachItem, type Operation } from '../../run/operation';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
-import { TOOL_NAME } from '../tool/definition/settings';
+import { TOOL_NAME } from '../tool/definition/names';
 import { toolField } from '../tool/locator';
 import { toolKind, toolReader } from '../tool/reader';
 import { shownCall } from './output';

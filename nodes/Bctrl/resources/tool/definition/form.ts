@@ -1,21 +1,25 @@
 import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import type { ApiVersion } from '../../../http/versions';
 import { jsonObject } from '../../../parse/jsonText';
-import { oneOf } from '../../../parse/scalars';
+import { isBlank, oneOf } from '../../../parse/scalars';
 import type { Values } from '../../../form/values';
 import { inputForm, outputForm } from '../../../form/schemaForm';
+import { isObject } from '../../../json';
+import type { Item } from '../../../run/operation';
 import { secretField } from '../../secret/locator';
 import * as fields from './fields';
+import { isBlankRow } from './formats';
 import { definitionFromJson } from './fromJson';
+import { typedName } from './names';
+import { readDefaultUrl, readIgnored } from './options';
 import {
 	assertSuitsKind,
 	description,
 	KINDS,
 	readImplementation,
 	readSettings,
-	toolName,
 	type Definition,
 	type Kind,
 } from './settings';
@@ -28,7 +32,12 @@ const definitionMode: INodeProperties = {
 	default: 'form',
 	options: [
 		{ name: 'Fields Below', value: 'form' },
-		{ name: 'JSON', value: 'json', description: 'A create request, or a tool as Get returns it' },
+		{
+			name: 'JSON or Table Row',
+			value: 'json',
+			description:
+				'A row whose columns have the labels of this form, a tool from Get, or an MCP, OpenAI, Anthropic or Gemini definition',
+		},
 	],
 };
 
@@ -38,7 +47,7 @@ const definitionJson: INodeProperties = {
 	type: 'json',
 	required: true,
 	default: '',
-	hint: 'To copy the tool in the input item, use the expression {{ $json }}',
+	hint: 'To take each input item as it is, use the expression {{ $json }}',
 	description:
 		"Fields that BCTRL owns, such as the ID, are dropped. 'Space' decides where it goes.",
 };
@@ -75,11 +84,28 @@ export const definitionFields: INodeProperties[] = [
 	]),
 ];
 
-export function readDefinition(values: Values, version: ApiVersion): Definition {
-	if (values.read(definitionMode, oneOf(['form', 'json'])) === 'json') {
-		return values.read(definitionJson, (value) => definitionFromJson(jsonObject(value), version));
+const isJsonMode = (values: Values): boolean =>
+	values.read(definitionMode, oneOf(['form', 'json'])) === 'json';
+
+/** Whether the item is a blank row of a table. One that cannot be read is left to fail later. */
+export function definesNothing({ values, json }: Item): boolean {
+	try {
+		const ignored = readIgnored(values);
+		const given = values.read(isJsonMode(values) ? definitionJson : fields.name, (value) => value);
+		if (isObject(given)) return isBlankRow(given, ignored);
+		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
+	} catch {
+		return false;
 	}
-	const name = values.read(fields.name, toolName);
+}
+
+/** The definition with its name as typed. */
+export function readDefinition(values: Values, version: ApiVersion): Definition {
+	if (isJsonMode(values)) {
+		const options = { version, defaultUrl: readDefaultUrl(values), ignored: readIgnored(values) };
+		return values.read(definitionJson, (value) => definitionFromJson(jsonObject(value), options));
+	}
+	const name = values.read(fields.name, typedName);
 	const type = values.read(fields.implementationType, oneOf(KINDS));
 	const definition = {
 		...readSettings(values.group(additionalFields), version),

@@ -1,123 +1,141 @@
-import type { JsonObject, JsonValue } from 'n8n-workflow';
+import type { INodePropertyOptions, JsonObject, JsonValue } from 'n8n-workflow';
 
-import type { ApiVersion } from '../../../http/versions';
-import { isBlank, oneOf, quote } from '../../../parse/scalars';
+import { inputForm, outputForm } from '../../../form/schemaForm';
 import { Values } from '../../../form/values';
+import type { ApiVersion } from '../../../http/versions';
 import { isObject, sameJson } from '../../../json';
-import { Problem } from '../../../problem';
-import { secretKey } from '../routes';
+import { json, looksNested } from '../../../parse/jsonText';
+import { entriesOf, isBlank, oneOf, type Parser } from '../../../parse/scalars';
+import { labelled, Problem } from '../../../problem';
 import * as fields from './fields';
+import { flatten, plainKey } from './formats';
+import { typedName } from './names';
 import {
 	assertSuitsKind,
+	defaultsOf,
 	KINDS,
 	readImplementation,
 	readSettings,
-	toolName,
 	type Definition,
 	type Kind,
 	type Settings,
-	defaultsOf,
 } from './settings';
 
-const TOOL_KEYS = ['name', 'description', 'inputSchema', 'outputSchema', 'runtimeTypes', 'modes'];
-const IMPLEMENTATION_KEYS = ['type', 'url', 'source', 'sourceTurnId', 'timeoutMs'];
+export interface JsonOptions {
+	version: ApiVersion;
+	defaultUrl?: string;
+	/** Keys to leave out, as `plainKey` gives them. */
+	ignored: Set<string>;
+}
 
-/** Owned by the server, or added by Create or Update. */
-const DROPPED_KEYS = [
-	'id',
-	'object',
-	'spaceId',
-	'currentRevisionId',
-	'createdAt',
-	'updatedAt',
-	'action',
-	'changes',
-	'warning',
-];
+/** The field that each kind of tool cannot do without. */
+const NEEDED = { webhook: fields.url, code: fields.source, workflow: fields.sourceTurnId };
 
-/** Values that say no more than a new tool has anyway. */
-const NEUTRAL: JsonObject = {
-	language: 'typescript',
-	enabled: true,
-	metadata: {},
-	auth: { type: 'none' },
-};
+/** Reads a definition in any of the known formats. Whatever would be lost is refused. */
+export function definitionFromJson(given: JsonObject, options: JsonOptions): Definition {
+	const { cells, isBctrlFormat } = flatten(given, options.ignored, options.version);
+	const type = kindOf(cells, options.defaultUrl);
+	if (type === 'webhook' && isBlank(cells.url) && !isBctrlFormat)
+		cells.url = options.defaultUrl ?? '';
 
-/** What Get cannot give back, by the kind of tool. */
-const NEVER_RETURNED = new Map([
-	['code', 'source'],
-	['workflow', 'sourceTurnId'],
-]);
-
-/** Reads a create body, or a tool as Get returns it. Whatever would be lost is refused. */
-export function definitionFromJson(json: JsonObject, version: ApiVersion): Definition {
-	const { execution, implementation = execution, ...tool } = json;
-	if (!isObject(implementation)) {
-		throw new Problem(
-			'has no "implementation" object',
-			'Add one, such as { "type": "webhook", "url": "https://example.com/hook" }',
-		);
+	const values = new Values(cells);
+	const definition = {
+		name: values.read(fields.name, typedName),
+		type,
+		...readSettings(values, options.version),
+		...readImplementation(values, type),
+		...schemasOf(cells),
+		...(isBctrlFormat && cleared(cells, type)),
+	};
+	// Get shows the schemas that BCTRL derived from a workflow tool's turn.
+	if (type === 'workflow' && isBctrlFormat && isFromGet(given)) {
+		definition.inputSchema = definition.outputSchema = undefined;
 	}
-	if (implementation.type === 'builtin') {
+	assertSuitsKind(definition, type);
+	return definition;
+}
+
+const isFromGet = ({ implementation }: JsonObject): boolean =>
+	isObject(implementation) && 'workflowId' in implementation;
+
+function kindOf(cells: JsonObject, defaultUrl?: string): Kind {
+	const stated = new Values(cells).optional(fields.implementationType, (value): Kind | 'builtin' =>
+		value === 'builtin' ? value : oneOf(KINDS)(value),
+	);
+	if (stated === 'builtin') {
 		throw new Problem(
 			'is a built-in tool, which every Space has already',
 			'Filter out built-in tools first',
 		);
 	}
-	const values = new Values({
-		...implementation,
-		...tool,
-		implementationType: implementation.type,
-		authSecret: implementation[secretKey(version)],
-	});
-	const type = values.read(fields.implementationType, oneOf(KINDS));
-
-	const needed = NEVER_RETURNED.get(type);
-	if (needed && isBlank(implementation[needed])) {
+	const kind = stated ?? KINDS.find((each) => !isBlank(cells[NEEDED[each].name]));
+	if (!kind && !defaultUrl) {
 		throw new Problem(
-			`has no "implementation.${needed}", and BCTRL never returns it for a ${type} tool`,
-			`Add "${needed}" to "implementation" from your own records`,
+			'has no "implementation", "url", "source" or "sourceTurnId", so BCTRL would have nothing to run',
+			"Add one, or set the option 'Default URL' to the webhook that answers such tools",
 		);
 	}
-	assertNothingLost(tool, [...TOOL_KEYS, ...DROPPED_KEYS], version);
-	assertNothingLost(
-		implementation,
-		[...IMPLEMENTATION_KEYS, 'workflowId', 'versionId', secretKey(version)],
-		version,
-	);
+	if (kind && kind !== 'webhook' && isBlank(cells[NEEDED[kind].name])) {
+		throw new Problem(
+			`has no "${NEEDED[kind].name}", which a ${kind} tool needs and BCTRL never returns`,
+			'Add it from your own records',
+		);
+	}
+	return kind ?? 'webhook';
+}
 
-	const definition = {
-		name: values.read(fields.name, toolName),
-		type,
-		...readSettings(values, version),
-		...readImplementation(values, type),
-		...cleared(
-			{ ...implementation, ...tool, authSecret: implementation[secretKey(version)] },
-			type,
-		),
-		// BCTRL derives them from the turn.
-		...('workflowId' in implementation && { inputSchema: undefined, outputSchema: undefined }),
+/** A row may describe each side in any of the form's ways. */
+function schemasOf(cells: JsonObject): Settings {
+	const sides = Object.entries({ inputSchema: inputForm, outputSchema: outputForm });
+	const described = sides.flatMap(([setting, form]) => {
+		const [wayField, list, example, schema] = form.fields;
+		const ways = Object.entries({ fields: list, example, jsonSchema: schema });
+		const stated = new Values(cells).optional(
+			wayField,
+			wayAmong(wayField.options as INodePropertyOptions[]),
+		);
+		const filled = ways.filter(
+			([way, { name }]) => (stated ?? way) === way && !isBlank(cells[name]),
+		);
+		if (filled.length > 1) {
+			const labels = filled.map(([, { displayName }]) => `'${displayName}'`).join(' and ');
+			throw new Problem(`has both ${labels}`, 'Fill in only one of them');
+		}
+		// A JSON Schema is among the settings already.
+		if (!stated && (filled.length === 0 || filled[0][1] === schema)) return [];
+		const rows = labelled(list.displayName, () => fieldRows(cells[list.name]));
+		const asForm = { ...cells, [wayField.name]: stated ?? filled[0][0], [list.name]: rows };
+		return [[setting, form.read(new Values(asForm))]];
+	});
+	return Object.fromEntries(described) as Settings;
+}
+
+/** By its label or its stored value. */
+const wayAmong =
+	(ways: INodePropertyOptions[]): Parser<string> =>
+	(value) => {
+		const isMeant = (way: INodePropertyOptions): boolean =>
+			[way.name, way.value].some((each) => plainKey(String(each)) === plainKey(String(value)));
+		return String(ways.find(isMeant)?.value ?? oneOf(ways.map(({ name }) => name))(value));
 	};
-	assertSuitsKind(definition, type);
-	return definition;
+
+/** A cell lists the fields by name, or holds the form's rows as JSON. */
+function fieldRows(cell: JsonValue | undefined): unknown {
+	if (isBlank(cell)) return {};
+	const list = typeof cell === 'string' && looksNested(cell) ? json(cell) : cell;
+	if (!isObject(list)) {
+		return { field: entriesOf(list).map((entry) => (isObject(entry) ? entry : { name: entry })) };
+	}
+	if ('field' in list) return list;
+	throw new Problem(
+		'holds an object, not a list of fields',
+		'List their names, separated by commas',
+	);
 }
 
 /** An explicit null, "" or [] clears a field. */
-function cleared(given: JsonObject, type: Kind): Settings {
+function cleared(cells: JsonObject, type: Kind): Settings {
 	const isCleared = ([key]: [string, unknown]): boolean =>
-		given[key] !== undefined && (isBlank(given[key]) || sameJson(given[key], []));
+		key in cells && (isBlank(cells[key]) || sameJson(cells[key], []));
 	return Object.fromEntries(Object.entries(defaultsOf(type)).filter(isCleared));
-}
-
-function assertNothingLost(object: JsonObject, known: string[], version: ApiVersion): void {
-	const saysSomething = ([key, value]: [string, JsonValue]): boolean =>
-		!known.includes(key) && !isBlank(value) && !sameJson(value, NEUTRAL[key]);
-	const lost = Object.entries(object).find(saysSomething)?.[0];
-	if (lost === undefined) return;
-	throw new Problem(
-		`has ${quote(lost)}, which the API version "${version.name}" has no place for there`,
-		lost.startsWith('auth')
-			? `Name the secret in "implementation.${secretKey(version)}" instead`
-			: 'Check its spelling and position, or remove it',
-	);
 }

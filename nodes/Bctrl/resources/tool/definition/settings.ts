@@ -54,26 +54,10 @@ export const defaultsOf = (type: Kind): Settings => ({
 	...(type === 'webhook' && { authSecret: null }),
 });
 
-export const TOOL_NAME = /^[a-z][a-z0-9]*([._-][a-z0-9]+)+$/;
-
-export const toolName: Parser<string> = (value) => {
-	const name = upTo(200, trimmed)(value);
-	if (TOOL_NAME.test(name)) return name;
-	throw new Problem(
-		`cannot be ${quote(name)}: it takes two or more lowercase words joined by a dot, hyphen or underscore`,
-		`Try "${suggestName(name)}"`,
-	);
-};
-
-function suggestName(name: string): string {
-	const plain = name.normalize('NFKD').replace(/\p{M}/gu, '');
-	const words =
-		plain
-			.replace(/([a-z0-9])([A-Z])/g, '$1 $2')
-			.toLowerCase()
-			.match(/[a-z0-9]+/g) ?? [];
-	const joined = words.join('_').slice(0, 190).replace(/_$/, '');
-	return TOOL_NAME.test(joined) ? joined : `my.${joined || 'tool'}`;
+/** The definition, with the default of each setting that it leaves out. */
+export function withDefaults(definition: Definition): Definition {
+	const given = Object.entries(definition).filter(([, value]) => value !== undefined);
+	return { ...defaultsOf(definition.type), ...(Object.fromEntries(given) as Definition) };
 }
 
 export const description = upTo(2000, text);

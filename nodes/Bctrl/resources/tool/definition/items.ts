@@ -1,0 +1,41 @@
+import { remembered } from '../../../memo';
+import { quote } from '../../../parse/scalars';
+import { Problem } from '../../../problem';
+import type { Item, Run } from '../../../run/operation';
+import type { Subject } from '../../../run/reference';
+import { toolNamed } from '../locator';
+import { readDefinition } from './form';
+import { inNamespace } from './names';
+import { readName } from './options';
+import type { Definition } from './settings';
+
+export interface DefinedTool {
+	index: number;
+	tool: Subject;
+	definition: Definition;
+}
+
+/** The valid definitions among these items. Two names that are fixed into one fail both. */
+export async function readDefinitions(
+	run: Run,
+	items: Item[] = run.items,
+	namespace?: string,
+): Promise<DefinedTool[]> {
+	const givenNames = new Map<string, Set<string>>();
+	const read = await run.check(items, async ({ values }) => {
+		const typed = readDefinition(values, run.client.version);
+		const givenName = inNamespace(namespace, typed.name);
+		const definition = { ...typed, name: readName(values, givenName) };
+		const tool = await toolNamed(definition.name, values, run.client);
+		const spellings = remembered(givenNames, `${tool.space}/${tool.ref}`, () => new Set<string>());
+		return { tool, definition, spellings: spellings.add(givenName) };
+	});
+	return await run.check(read, ({ spellings, ...defined }) => {
+		if (spellings.size === 1) return defined;
+		const [first, second] = spellings;
+		throw new Problem(
+			`'Fix Names' makes ${quote(defined.definition.name)} of both ${quote(first)} and ${quote(second)}`,
+			'Rename one of them',
+		);
+	});
+}

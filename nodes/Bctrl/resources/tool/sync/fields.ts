@@ -1,0 +1,90 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import type { Values } from '../../../form/values';
+import type { Client } from '../../../http/client';
+import { sameJson } from '../../../json';
+import { flag, wholeNumber } from '../../../parse/scalars';
+import { Problem } from '../../../problem';
+import type { Item } from '../../../run/operation';
+import { readSpace, spaceField } from '../../space/locator';
+import { namespace } from '../definition/names';
+
+const dryRun: INodeProperties = {
+	displayName: 'Dry Run',
+	name: 'dryRun',
+	type: 'boolean',
+	default: true,
+	description: 'Whether to only show the plan, and write nothing',
+};
+
+const namespaceField: INodeProperties = {
+	displayName: 'Namespace',
+	name: 'namespace',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. crm',
+	description:
+		'Goes in front of each name that lacks it, with a dot. This Sync then touches only the tools under it.',
+};
+
+const deleteMissing: INodeProperties = {
+	displayName: 'Delete Missing Tools',
+	name: 'deleteMissing',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that the input lacks. Built-in and served tools always stay.',
+};
+
+const maxDeletions: INodeProperties = {
+	displayName: 'Max Deletions',
+	name: 'maxDeletions',
+	type: 'number',
+	typeOptions: { minValue: 0 },
+	default: 10,
+	displayOptions: { show: { deleteMissing: [true] } },
+	description: 'A plan with more deletions fails before anything is written',
+};
+
+export const syncFields = [dryRun, namespaceField, deleteMissing, maxDeletions];
+
+export interface SyncSettings {
+	space?: string;
+	dryRun: boolean;
+	namespace?: string;
+	/** Undefined when nothing is to be deleted. */
+	maxDeletions?: number;
+}
+
+const LABELS: Record<keyof SyncSettings, string> = {
+	space: spaceField.displayName,
+	dryRun: dryRun.displayName,
+	namespace: namespaceField.displayName,
+	maxDeletions: `${deleteMissing.displayName}' or '${maxDeletions.displayName}`,
+};
+
+const count = wholeNumber(0);
+
+const read = async (values: Values, client: Client): Promise<SyncSettings> => ({
+	dryRun: values.read(dryRun, flag),
+	namespace: values.narrowing(namespaceField, namespace),
+	maxDeletions: values.read(deleteMissing, flag) ? values.read(maxDeletions, count) : undefined,
+	space: await readSpace(values, client),
+});
+
+/** The items are one set, so they must agree on what is done with it. */
+export async function readSyncSettings(items: Item[], client: Client): Promise<SyncSettings> {
+	const settings = await read(items[0].values, client);
+	const mayDiffer = [spaceField, ...syncFields].some((field) => items[0].values.isDynamic(field));
+	for (const { values, index } of mayDiffer ? items : []) {
+		const own = await read(values, client);
+		const keys = Object.keys(LABELS) as Array<keyof SyncSettings>;
+		const differing = keys.find((key) => !sameJson(own[key], settings[key]));
+		if (!differing) continue;
+		throw new Problem(
+			`'${LABELS[differing]}' differs between items ${items[0].index} and ${index}`,
+			'Sync takes all items as one set. Use a Sync node, or a loop round, for each value',
+		);
+	}
+	return settings;
+}

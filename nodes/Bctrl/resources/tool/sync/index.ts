@@ -1,0 +1,100 @@
+import type { Client } from '../../../http/client';
+import { Problem, unlessMissing } from '../../../problem';
+import type { Job, Operation, Output, Run } from '../../../run/operation';
+import { definesNothing, definitionFields } from '../definition/form';
+import { definitionOptions } from '../definition/options';
+import { report } from '../output';
+import type { Tool } from '../types';
+import { deleteTool, saveTool, type Decision } from '../writer';
+import { readSyncSettings, syncFields, type SyncSettings } from './fields';
+import { planSync, type Plan, type PlannedTool } from './plan';
+
+const NO_DELETIONS = 'No tool is deleted in a run in which an item fails';
+
+export const sync: Operation = {
+	resource: 'tool',
+	entry: {
+		name: 'Sync',
+		value: 'sync',
+		action: 'Sync tools',
+		description:
+			'Make a Space match all input items, such as the rows of a sheet, with a plan first',
+	},
+	worksUnversioned: true,
+	fields: [...syncFields, ...definitionFields],
+	options: definitionOptions,
+	async plan(run) {
+		const items = run.items.filter((item) => !definesNothing(item));
+		if (items.length === 0) {
+			throw new Problem(
+				'The input holds no tool definitions, so nothing was written or deleted',
+				'Check the node that reads them',
+			);
+		}
+		const settings = await readSyncSettings(items, run.client);
+		const plan = await planSync(run, items, settings);
+		if (settings.dryRun) hintAtDryRun(run, plan);
+		if (plan.hasInvalidItems && settings.maxDeletions !== undefined) {
+			run.context.addExecutionHints({
+				message: NO_DELETIONS,
+				type: 'warning',
+				location: 'outputPane',
+			});
+		}
+		return [
+			...plan.tools.map((tool) => saveJob(run.client, tool, settings)),
+			...plan.deletions.map((tool) => deleteJob(run.client, tool, settings)),
+		];
+	},
+};
+
+function saveJob(
+	client: Client,
+	planned: PlannedTool,
+	{ dryRun, maxDeletions }: SyncSettings,
+): Job {
+	const { name, items, wanted, decision } = planned;
+	const output = (done: Decision, tool?: Tool): Output => {
+		const { action, ...rest } = report(done, wanted.settings);
+		return { json: { action, name, id: tool?.id ?? null, ...rest, dryRun } };
+	};
+	if (dryRun) return { items, run: async () => output(decision, decision.existing) };
+	return {
+		items,
+		wants: wanted,
+		async run(progress) {
+			const saved = await saveTool(client, wanted, progress).catch((error: unknown) => {
+				throw Problem.from(error).with(maxDeletions !== undefined && NO_DELETIONS);
+			});
+			return output(saved, saved.tool);
+		},
+	};
+}
+
+function deleteJob(client: Client, { id, name }: Tool, { space, dryRun }: SyncSettings): Job {
+	return {
+		items: [],
+		key: `delete/${name}/${id}`,
+		runsLast: true,
+		async run(progress) {
+			if (!dryRun) {
+				// If someone else has deleted it meanwhile, the Space matches all the same.
+				await deleteTool(client, { space, ref: id, isName: false }, progress)
+					.catch(unlessMissing)
+					.catch((error: unknown) => {
+						throw Problem.from(error).with(`The tool "${name}" was not deleted`);
+					});
+			}
+			return { json: { action: 'deleted', name, id, changes: {}, dryRun } };
+		},
+	};
+}
+
+function hintAtDryRun({ context }: Run, { tools, deletions }: Plan): void {
+	const count = (action: Decision['action']): number =>
+		tools.filter(({ decision }) => decision.action === action).length;
+	context.addExecutionHints({
+		message: `Dry run: nothing was written. The plan creates ${count('created')}, updates ${count('updated')} and deletes ${deletions.length}. To apply it, turn off 'Dry Run'.`,
+		location: 'outputPane',
+	});
+}
