@@ -1,11 +1,12 @@
 import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
+import { sameJson } from '../json';
 import { asObject } from '../parse/jsonText';
 import { flag, oneOf, text, trimmed } from '../parse/scalars';
 import { Values } from './values';
 import { labelled, Problem } from '../problem';
 
-const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array'] as const;
+const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;
 
 const name: INodeProperties = {
 	displayName: 'Name',
@@ -30,6 +31,23 @@ const type: INodeProperties = {
 	],
 };
 
+const entryType: INodeProperties = {
+	displayName: 'Array Of',
+	name: 'entryType',
+	type: 'options',
+	default: 'any',
+	displayOptions: { show: { type: ['array'] } },
+	description: 'What each entry is. Some AI models take only an array that says so.',
+	options: [
+		{ name: 'Anything', value: 'any' },
+		{ name: 'Booleans', value: 'boolean' },
+		{ name: 'Integers', value: 'integer' },
+		{ name: 'Numbers', value: 'number' },
+		{ name: 'Objects', value: 'object' },
+		{ name: 'Strings', value: 'string' },
+	],
+};
+
 const description: INodeProperties = {
 	displayName: 'Description',
 	name: 'description',
@@ -46,32 +64,46 @@ const required: INodeProperties = {
 	description: 'Whether the field must always be there',
 };
 
-export const rowFields = [name, type, description, required];
+export const rowFields = [name, type, entryType, description, required];
 
+/** Undefined when no row is filled in. */
 export function schemaFromFieldList(list: unknown): JsonObject | undefined {
 	const rows: unknown[] = [asObject(list ?? {}).field ?? []].flat();
-	if (rows.length === 0) return undefined;
 	const properties = new Map<string, JsonObject>();
 	const requiredNames: string[] = [];
 
 	for (const [index, row] of rows.entries()) {
 		labelled(`Field ${index + 1}`, () => {
 			const values = new Values(asObject(row));
-			const key = values.read(name, trimmed);
+			const schema = schemaOfRow(values);
+			const isRequired = values.optional(required, flag);
+			const isUntouched = !isRequired && sameJson(schema, { type: type.default });
+			const key = isUntouched ? values.optional(name, trimmed) : values.read(name, trimmed);
+			if (key === undefined) return;
 			if (properties.has(key)) {
 				throw new Problem(`repeats the name "${key}"`, 'Give each field a name of its own');
 			}
-			const meaning = values.optional(description, text);
-			properties.set(key, {
-				type: values.optional(type, oneOf(TYPES)) ?? 'string',
-				...(meaning && { description: meaning }),
-			});
-			if (values.optional(required, flag)) requiredNames.push(key);
+			properties.set(key, schema);
+			if (isRequired) requiredNames.push(key);
 		});
 	}
+	if (properties.size === 0) return undefined;
 	return {
 		type: 'object',
 		properties: Object.fromEntries(properties),
 		...(requiredNames.length > 0 && { required: requiredNames }),
 	};
+}
+
+function schemaOfRow(values: Values): JsonObject {
+	const schema: JsonObject = {
+		type: values.optional(type, oneOf([...ENTRY_TYPES, 'array'])) ?? 'string',
+	};
+	if (schema.type === 'array') {
+		const entries = values.optional(entryType, oneOf(['any', ...ENTRY_TYPES])) ?? 'any';
+		// Model providers refuse an array without `items`.
+		schema.items = entries === 'any' ? {} : { type: entries };
+	}
+	const meaning = values.optional(description, text);
+	return meaning ? { ...schema, description: meaning } : schema;
 }

@@ -4,6 +4,7 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 import { json, jsonObject } from '../parse/jsonText';
 import { oneOf } from '../parse/scalars';
 import type { Values } from './values';
+import { jsonSchema, notASchema } from '../schema/check';
 import { schemaFromExample } from '../schema/fromExample';
 import { rowFields, schemaFromFieldList } from './fieldList';
 
@@ -11,7 +12,7 @@ interface SchemaForm {
 	fields: INodeProperties[];
 	/** The JSON Schema field alone. */
 	jsonField: INodeProperties;
-	/** Undefined while the form is as it opens, which leaves an existing tool's schema alone. */
+	/** Undefined while the form is blank, which leaves an existing tool's schema alone. */
 	read(values: Values): JsonObject | undefined;
 }
 
@@ -71,10 +72,10 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 		read(values) {
 			const chosen = values.read(way, oneOf(ways.map(({ value }) => value)));
 			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList);
-			if (chosen === 'jsonSchema') return values.read(jsonField, jsonObject);
+			if (chosen === 'jsonSchema') return values.optional(jsonField, jsonSchema);
 			if (chosen === 'any') return undefined;
-			return values.read(example, (value) =>
-				schemaFromExample((isInput ? jsonObject : json)(value)),
+			return values.optional(example, (value) =>
+				schemaFromExample(notASchema((isInput ? jsonObject : json)(value))),
 			);
 		},
 	};
