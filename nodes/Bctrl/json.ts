@@ -41,6 +41,14 @@ export function sameJson(a: unknown, b: unknown): boolean {
 	);
 }
 
+/** The same text for values that are the same JSON. */
+export const canonicalJson = (value: JsonValue): string =>
+	JSON.stringify(value, (_, part: unknown) =>
+		isObject(part)
+			? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+			: part,
+	);
+
 export const sameMembers = (a: string[], b: string[]): boolean =>
 	a.every((entry) => b.includes(entry)) && b.every((entry) => a.includes(entry));
 

@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 
-import { fitInput } from '../../nodes/Bctrl/schema/fit';
 import { schemaFromExample } from '../../nodes/Bctrl/schema/fromExample';
 import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
-import { inputsOf } from '../../nodes/Bctrl/schema/shape';
+import { fieldsOf, takesField } from '../../nodes/Bctrl/schema/inputs';
 import { conforms } from '../../harness/stand-in/contract';
 import type { Json } from '../../harness/stand-in/state';
 
@@ -41,13 +40,18 @@ describe('the mapper', () => {
 			{ type: 'integer', default: 0 },
 			{ type: 'number', defaultValue: 0 },
 		],
-		[{ type: ['boolean', 'null'] }, { type: 'boolean', displayName: 'a' }],
+		[{ type: ['boolean', 'null'] }, { options: [{ value: true }, { value: false }], displayName: 'a' }],
+[{ anyOf: [{ not: {} }, { type: 'integer' }] }, { type: 'number' }],
+[{ type: 'INTEGER' }, { type: 'number' }],
+[{ oneOf: [{ const: 1, title: 'Low' }, { const: 2, title: 'High' }] }, { options: [{ name: 'Low', value: 1 }, { name: 'High', value: 2 }] }],
+[{ enum: ['={{ $env }}'] }, { type: 'string' }],
+[{ type: 'array', items: { type: 'object' } }, { type: 'array', displayName: 'a (JSON list)' }],
 		[{ anyOf: [{ type: 'object' }, { type: 'null' }] }, { type: 'object' }],
 		[
 			{ type: 'array', default: [1] },
-			{ type: 'array', defaultValue: '[1]' },
+			{ type: 'string', displayName: 'a (list: a, b)', defaultValue: '[1]' },
 		],
-		[{ type: ['string', 'number'] }, { type: 'string', displayName: 'a (string or number)' }],
+		[{ type: ['string', 'number'] }, { type: 'string', displayName: 'a (text or number)' }],
 		[true, { type: 'string', displayName: 'a (text or JSON)' }],
 		[{ type: 'string', description: 'The\n city' }, { displayName: 'a – The city' }],
 		[{ type: 'string', default: '={{ $env }}' }, { defaultValue: undefined }],
@@ -88,12 +92,29 @@ describe('the mapper', () => {
 		]);
 	});
 
+	test('a variant does not narrow a field that the schema itself declares', () => {
+		const oneOf = [{ properties: { a: { const: 'x' } } }, { required: ['b'] }];
+		expect(fieldFor({ type: 'string' }, { oneOf }).type).toBe('string');
+	});
+
+	test('for a model, a label is the name alone', () => {
+		const properties = { tags: { type: 'array', description: 'The tags' } };
+		expect(mapperFields({ properties }, true)[0].displayName).toBe('tags');
+	});
+
+	test('a chain of 10,000 references is refused as a form, and still names its fields', () => {
+		const chain = Array.from({ length: 10_000 }, (_, at) => ({ $ref: `#/$defs/${at + 1}` }));
+		const schema = { $ref: '#/$defs/0', $defs: [...chain, { properties: { a: {} } }] } as Json;
+		expect(() => mapperFields(schema)).toThrow(/over 500 levels deep/);
+		expect([...fieldsOf(schema).keys()]).toEqual(['a']);
+	});
+
 	test('reads a shared reference once, so that doubling it 60 times is no trouble', () => {
 		const $defs = Array.from({ length: 60 }, (_, level) => ({
 			anyOf: [{ $ref: `#/$defs/${level + 1}` }, { $ref: `#/$defs/${level + 1}` }],
 		}));
-		expect(fieldFor({ $ref: '#/$defs/0' }, { $defs: [...$defs, { type: 'boolean' }] }).type).toBe(
-			'boolean',
+		expect(fieldFor({ $ref: '#/$defs/0' }, { $defs: [...$defs, { type: 'number' }] }).type).toBe(
+			'number',
 		);
 	});
 
@@ -120,19 +141,14 @@ describe('the mapper', () => {
 });
 
 test.each([
-	[{ type: ['string', 'number'] }, '123', '123'],
-	[{ type: ['number', 'boolean'] }, '123', 123],
-	[{ type: ['string', 'object'] }, '{"b":1}', { b: 1 }],
-	[{}, '[urgent] call', '[urgent] call'],
-	[{ type: ['integer', 'null'] }, 'null', null],
-	[{ type: 'array', items: { type: 'string' } }, '007', ['007']],
-	[{ enum: ['a'] }, ' a ', 'a'],
-])('for %j, the text %j means %j', (schema, typed, meant) => {
-	expect(fitInput({ a: typed }, inputsOf({ properties: { a: schema } }))).toEqual({ a: meant });
-});
-
-test('a date from an earlier node is text, and NaN is refused', () => {
-	const inputs = inputsOf({ properties: { a: { type: ['string', 'number'] } } });
-	expect(fitInput({ a: new Date(0) }, inputs)).toEqual({ a: '1970-01-01T00:00:00.000Z' });
-	expect(() => fitInput({ a: NaN }, inputs)).toThrow(/holds NaN/);
+	[{ additionalProperties: true }, 'abc'],
+	[{ type: 'object' }, 'abc'],
+	[{ properties: { a: {} }, additionalProperties: { type: 'string' } }, 'abc'],
+	[{ type: 'object', properties: {} }, ''],
+	[{ additionalProperties: false }, ''],
+	[{ properties: { a: {} }, patternProperties: { '^c': {} } }, 'ac'],
+	[{ if: { properties: { a: { const: 1 } } }, then: { properties: { b: {} } } }, 'ab'],
+	[{ properties: { a: {} }, dependentSchemas: { a: { required: ['c'] } } }, 'ac'],
+] as Json[])('of the fields a, b and c, %j takes %j', (schema, taken) => {
+	expect([...'abc'].filter((name) => takesField(schema, name)).join('')).toBe(taken);
 });

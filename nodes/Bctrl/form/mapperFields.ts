@@ -1,59 +1,79 @@
-import type { FieldType, JsonObject, ResourceMapperField } from 'n8n-workflow';
+import type { INodePropertyOptions, JsonObject, JsonValue, ResourceMapperField } from 'n8n-workflow';
 
-import { inputsOf, type Input, type Shape } from '../schema/shape';
+import { inputsOf, type Input } from '../schema/inputs';
+import type { Shape } from '../schema/shape';
+
+type Control = Pick<ResourceMapperField, 'type' | 'options'> & { format?: string };
 
 const LONGEST_DESCRIPTION = 120;
+/** A dropdown's choices are saved in the workflow. */
+const MOST_CHOICES = 1000;
 
-const FIELD_TYPES = new Map<string, FieldType>([
-	['string', 'string'],
-	['number', 'number'],
-	['integer', 'number'],
-	['boolean', 'boolean'],
-	['object', 'object'],
-	['array', 'array'],
-]);
+const BOOLEANS = [
+	{ value: true, title: 'True' },
+	{ value: false, title: 'False' },
+];
 
-/** The form for a tool's input. Optional fields start out hidden, so that they are sent only when set. */
-export const mapperFields = (schema: JsonObject): ResourceMapperField[] =>
-	inputsOf(schema).map((input) => ({
-		id: input.name,
-		displayName: label(input),
-		required: input.isRequired,
-		removed: !input.isRequired,
-		display: true,
-		defaultMatch: false,
-		canBeUsedToMatch: false,
-		defaultValue: defaultOf(input.shape),
-		...control(input.shape),
-	}));
+/**
+ * The form for a tool's input. Optional fields start out hidden, so that they are sent only when set.
+ * n8n names a model's argument after the field's label, so for a model that is the name alone.
+ */
+export const mapperFields = (schema: JsonObject, isForModel = false): ResourceMapperField[] =>
+	inputsOf(schema).map((input) => {
+		const { format, ...control } = controlFor(input);
+		return {
+			id: input.name,
+			displayName: isForModel ? input.name : label(input, format),
+			required: input.isRequired,
+			removed: !input.isRequired,
+			display: true,
+			defaultMatch: false,
+			canBeUsedToMatch: false,
+			defaultValue: defaultOf(input.shape, control),
+			...control,
+		};
+	});
 
-function control(shape: Shape): Pick<ResourceMapperField, 'type' | 'options'> {
-	const choices = shape.choices?.filter((choice) => choice !== null) ?? [];
-	if (choices.length > 0 && choices.every((choice) => typeof choice !== 'object')) {
-		return { type: 'options', options: choices.map((value) => ({ name: String(value), value })) };
-	}
-	// The editor would hold any one type against a union's others. Text can spell them all.
-	return { type: onlyType(shape) ?? 'string' };
+/** The editor holds a field's type against its value, so whatever may be written in several ways is text. */
+function controlFor({ shape, entries }: Input): Control {
+	const kinds = kindsOf(shape);
+	// A switch has no way to look unset.
+	const options = optionsFor(shape.choices ?? (kinds === 'boolean' ? BOOLEANS : []));
+	if (options) return { type: 'options', options };
+	if (kinds === 'number' || kinds === 'string') return { type: kinds };
+	if (kinds === 'object') return { type: 'object', format: 'JSON' };
+	if (kinds !== 'array') return { type: 'string', format: kinds?.replace('string', 'text') ?? 'text or JSON' };
+	if (/object|array/.test(kindsOf(entries) ?? '')) return { type: 'array', format: 'JSON list' };
+	return { type: 'string', format: kindsOf(entries) === 'number' ? 'list: 1, 2' : 'list: a, b' };
 }
 
-function onlyType({ types = [] }: Shape): FieldType | undefined {
-	const kinds = new Set(
-		types.filter((type) => type !== 'null').map((type) => FIELD_TYPES.get(type)),
+/** The types that a user can enter, as in "string or number". */
+function kindsOf({ types }: Shape): string | undefined {
+	const kinds = types?.filter((type) => type !== 'null').map((type) => type.replace('integer', 'number'));
+	return [...new Set(kinds)].join(' or ') || undefined;
+}
+
+function optionsFor(choices: NonNullable<Shape['choices']>): INodePropertyOptions[] | undefined {
+	const offered = choices.filter(({ value }) => value !== null);
+	const options = offered.flatMap(({ value, title }) =>
+		typeof value === 'object' || isExpression(value) ? [] : { name: title ?? String(value), value },
 	);
-	return kinds.size === 1 ? [...kinds][0] : undefined;
+	const isWhole = options.length === offered.length && options.length <= MOST_CHOICES;
+	return isWhole && options.length > 0 ? options : undefined;
 }
 
-/** A mapper field has no place for help, so its label carries it. */
-function label({ name, shape }: Input): string {
-	const isMixed = !onlyType(shape) && !shape.choices;
-	const types = isMixed ? ` (${shape.types?.join(' or ') ?? 'text or JSON'})` : '';
+/** A mapper field has no place for help, so its label carries it, with what matters most first. */
+function label({ name, shape }: Input, format?: string): string {
 	const help = shape.description?.replace(/\s+/g, ' ').trim() ?? '';
 	const short = help.length > LONGEST_DESCRIPTION ? `${help.slice(0, LONGEST_DESCRIPTION)}…` : help;
-	return `${name}${types}${short && ` – ${short}`}`;
+	return `${name}${format ? ` (${format})` : ''}${short && ` – ${short}`}`;
 }
 
-function defaultOf({ default: value }: Shape): ResourceMapperField['defaultValue'] {
-	// The editor would run text that starts with "=" as an expression.
-	if (typeof value === 'string' && value.startsWith('=')) return undefined;
+function defaultOf({ default: value }: Shape, { options }: Control): ResourceMapperField['defaultValue'] {
+	if (isExpression(value) || options?.every((option) => option.value !== value)) return undefined;
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
 }
+
+/** The editor would run text that starts with "=". */
+const isExpression = (value: JsonValue | undefined): boolean =>
+	typeof value === 'string' && value.startsWith('=');

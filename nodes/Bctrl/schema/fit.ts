@@ -1,60 +1,65 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { exactJson, jsonObject } from '../parse/jsonText';
-import { empty, entriesOf, flag, isBlank, quote, text } from '../parse/scalars';
-import { parseOrUndefined, sameJson, typeOf } from '../json';
-import { labelled, Problem } from '../problem';
-import { allows, type Input, type Shape } from './shape';
+import { asObject, exactJson, looksNested } from '../parse/jsonText';
+import { assertIntact } from '../parse/scalars';
+import { labelled } from '../problem';
+import { Budget } from './budget';
+import { attempt, Converter } from './converter';
+import { refuse } from './explain';
+import { fieldsOf } from './inputs';
+import { referencesOf } from './references';
+import { shapeReader } from './shape';
+import { Validator } from './validator';
+import { isMismatch } from './verdict';
 
-/** Builds a tool's input from form values. One that the schema does not name is left for BCTRL to judge. */
-export function fitInput(values: Record<string, unknown>, inputs: Input[]): JsonObject {
-	const result = new Map(Object.entries(jsonObject(values)));
-	for (const { name, isRequired, shape, entries } of inputs) {
-		const value = result.get(name);
-		const isUnset = value === undefined || (isBlank(value) && !allows(shape, typeOf(value)));
-		labelled(name, () => {
-			if (!isUnset) result.set(name, fit(value, shape, entries));
-			else if (isRequired) throw empty();
-			else result.delete(name);
-		});
-	}
-	return Object.fromEntries(result);
+/**
+ * A value as its schema wants it, or a problem that says why it cannot be.
+ * What is valid stays as it is, except that text which spells an object or list that fits becomes one.
+ */
+export function fit(value: unknown, schema: JsonObject): JsonValue {
+	const { fitted, spelled } = fitter(schema);
+	return spelled(schema, fitted(asData(value)));
 }
 
-/** Converts a value only where its shape calls for another type. */
-export function fit(value: unknown, shape: Shape, entries?: Shape): JsonValue {
-	const candidate = typeof value === 'string' ? fromText(value, shape, entries) : value;
-	const isScalar = ['number', 'boolean'].includes(typeof candidate);
-	const result = isScalar && !fits(candidate, shape) ? fromScalar(candidate, shape) : candidate;
-	if (fits(result, shape)) return result as JsonValue;
-	const expected = shape.choices?.map(quote) ?? shape.types ?? [];
-	throw new Problem(`cannot be ${quote(value)}`, `The tool expects ${expected.join(' or ')}`);
+/** The same for a tool's input, of which each field may be such text. */
+export function fitInput(values: Record<string, unknown>, schema: JsonObject): JsonObject {
+	const { fitted, spelled, rejects } = fitter(schema);
+	const given = Object.entries(values).filter(([, value]) => value !== undefined);
+	const input = fitted(mapValues(given, (value, name) => labelled(name, () => asData(value))));
+	// A schema for a list would have had the input wrapped in one.
+	const fields = Object.entries(asObject(input));
+	const parsed = mapValues(fields, (value, name) => spelled(fieldsOf(schema).get(name) ?? true, value));
+	return rejects(schema, parsed) ? asObject(input) : parsed;
 }
 
-function fits(value: unknown, shape: Shape): boolean {
-	if (value === null) return allows(shape, 'null');
-	const type = Number.isInteger(value) ? 'integer' : typeOf(value);
-	return allows(shape, type) && (shape.choices?.some((each) => sameJson(each, value)) ?? true);
+function fitter(root: JsonObject) {
+	const budget = new Budget();
+	const shapeOf = shapeReader(root, budget);
+	const validator = new Validator(referencesOf(root), budget);
+	const rejects = (schema: JsonValue, value: JsonValue): boolean =>
+		isMismatch(validator.check(schema, value));
+	return {
+		rejects,
+		fitted(value: JsonValue): JsonValue {
+			const converted = new Converter(validator, shapeOf, budget).convert(root, value);
+			const verdict = validator.check(root, converted);
+			return isMismatch(verdict) ? refuse(verdict, shapeOf) : converted;
+		},
+		spelled(schema: JsonValue, value: JsonValue): JsonValue {
+			if (typeof value !== 'string' || !looksNested(value)) return value;
+			const nested = attempt(() => exactJson(value));
+			return typeof nested === 'object' && nested && !rejects(schema, nested) ? nested : value;
+		},
+	};
 }
 
-function fromText(typed: string, shape: Shape, entries?: Shape): unknown {
-	// Refuses an object that an expression flattened.
-	if (!isBlank(typed)) text(typed);
-	const bare = typed.trim();
-	const looksNested = /^(```|[{[])/.test(bare);
-	if (fits(typed, shape)) {
-		const nested = looksNested ? parseOrUndefined(bare) : undefined;
-		return nested !== undefined && fits(nested, shape) ? exactJson(bare) : typed;
-	}
-	if (fits(bare, shape)) return bare;
-	if (looksNested) return exactJson(bare);
-	const scalar = parseOrUndefined(bare) === undefined ? undefined : exactJson(bare);
-	if (scalar !== undefined && fits(scalar, shape)) return scalar;
-	if (entries && allows(shape, 'array')) return entriesOf(bare).map((each) => fit(each, entries));
-	return shape.types?.includes('boolean') ? flag(bare) : typed;
+/** Text stays text here, as the schema decides what it means. */
+function asData(value: unknown): JsonValue {
+	assertIntact(value);
+	return typeof value === 'string' ? value : exactJson(value);
 }
 
-function fromScalar(value: unknown, shape: Shape): unknown {
-	if (allows(shape, 'string')) return String(value);
-	return allows(shape, 'boolean') ? flag(value) : value;
-}
+const mapValues = <T>(
+	entries: Array<[string, T]>,
+	change: (value: T, name: string) => JsonValue,
+): JsonObject => Object.fromEntries(entries.map(([name, value]) => [name, change(value, name)]));

@@ -1,8 +1,9 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf } from '../json';
+import { isObject, listOf, parseOrUndefined, typeOf } from '../json';
+import { oncePerObject } from './remember';
 
-export const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
 /** Keywords that hold a schema, or a list of them. */
 export const SCHEMA_KEYWORDS = [
@@ -29,9 +30,65 @@ export const subschemasOf = (schema: JsonObject): JsonValue[] => [
 ];
 
 /** Undefined when the schema names no type, or one that JSON Schema lacks. Gemini writes them in capitals. */
-export function typesOf({ type }: JsonObject): string[] | undefined {
+export const typesOf = oncePerObject(({ type }: JsonObject): string[] | undefined => {
 	const names = (typeof type === 'string' ? [type] : listOf(type)).map((name) =>
 		typeof name === 'string' ? name.toLowerCase() : '',
 	);
 	return names.length > 0 && names.every((name) => TYPES.includes(name)) ? names : undefined;
+});
+
+export const schemaTypeOf = (value: JsonValue): string =>
+	Number.isInteger(value) ? 'integer' : typeOf(value);
+
+/** Undefined stands for every type. */
+export const allows = (types: string[] | undefined, type: string): boolean =>
+	!types || types.includes(type) || (type === 'integer' && types.includes('number'));
+
+export function enumOf(schema: JsonObject): JsonValue[] | undefined {
+	if (!Array.isArray(schema.enum)) return undefined;
+	// Gemini writes the choices of an integer as text.
+	if (schema.type !== 'INTEGER') return schema.enum;
+	return listOf(schema.enum).map((each) => parseOrUndefined(String(each)) ?? each);
+}
+
+export const requiredOf = oncePerObject(
+	({ required }: JsonObject) => new Set(listOf(required).filter((name) => typeof name === 'string')),
+);
+
+/** The unions that a value must satisfy, each as its list of variants. */
+export const unionsOf = ({ anyOf, oneOf }: JsonObject): JsonValue[][] =>
+	[listOf(anyOf), listOf(oneOf)].filter((variants) => variants.length > 0);
+
+/** Stands for a schema of which it cannot be told here whether it applies. */
+export const UNJUDGED: JsonObject = { $dynamicRef: '' };
+
+/** The schemas that this one has for an object's field. */
+export function schemasOfField(schema: JsonObject, name: string): JsonValue[] {
+	const properties = mapOf(schema.properties);
+	const schemas = Object.hasOwn(properties, name) ? [properties[name]] : [];
+	for (const [pattern, subschema] of Object.entries(mapOf(schema.patternProperties))) {
+		const isMatch = matches(pattern, name);
+		if (isMatch !== false) schemas.push(isMatch ? subschema : UNJUDGED);
+	}
+	return schemas.length > 0 ? schemas : [schema.additionalProperties ?? true];
+}
+
+/** The schema that this one has for a list's entry. Before 2020, a list under `items` made a tuple. */
+export function schemaOfEntry(schema: JsonObject, index: number): JsonValue {
+	const { items, prefixItems, additionalItems } = schema;
+	const [tuple, rest] = Array.isArray(items) ? [items, additionalItems] : [prefixItems, items];
+	return listOf(tuple)[index] ?? rest ?? true;
+}
+
+/** A careless pattern takes time exponential in the length of the text, and would freeze all of n8n. */
+const LONGEST_MATCHED = 20;
+
+/** Undefined when it is left to BCTRL: for long text, or a pattern in another dialect. */
+export function matches(pattern: string, text: string): boolean | undefined {
+	if (text.length > LONGEST_MATCHED) return undefined;
+	try {
+		return new RegExp(pattern, 'u').test(text);
+	} catch {
+		return undefined;
+	}
 }

@@ -2,6 +2,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject } from '../json';
 import { subschemasOf } from './keywords';
+import { oncePerObject } from './remember';
 
 /**
  * Where each local `$ref` that a schema uses leads, by the part that holds it: undefined if nowhere.
@@ -9,7 +10,7 @@ import { subschemasOf } from './keywords';
  */
 export type References = Map<JsonObject, JsonValue | undefined>;
 
-export function referencesOf(root: JsonObject): References {
+export const referencesOf = oncePerObject((root: JsonObject): References => {
 	const references: References = new Map();
 	const hasOwnId = (part: unknown): boolean =>
 		part !== root && isObject(part) && [part.$id, part.id].some(isAddress);
@@ -27,7 +28,7 @@ export function referencesOf(root: JsonObject): References {
 		parts.add(target);
 	}
 	return references;
-}
+});
 
 /** An ID that starts with "#" is only an anchor. */
 const isAddress = (id: unknown): boolean => typeof id === 'string' && /^[^#]/.test(id);

@@ -1,133 +1,120 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, typeOf, valuesByKey } from '../json';
+import { isObject, listOf } from '../json';
+import type { Budget } from './budget';
+import { allows, enumOf, requiredOf, schemaTypeOf, typesOf, unionsOf } from './keywords';
+import { referencesOf } from './references';
+import { oncePerObject } from './remember';
 
-/** What a JSON Schema says about a value, as far as a form cares. Undefined means "no restriction". */
+export interface Choice {
+	value: JsonValue;
+	title?: string;
+}
+
+/**
+ * What to offer for a schema, and which readings of a value are worth a try. Undefined means "no
+ * restriction". It may allow more than the schema does: only the validator decides.
+ */
 export interface Shape {
 	types?: string[];
-	choices?: JsonValue[];
+	choices?: Choice[];
+	required: string[];
 	description?: string;
 	default?: JsonValue;
 	items?: JsonValue;
-	properties: JsonObject;
-	required: string[];
 }
 
-export interface Input {
-	name: string;
-	isRequired: boolean;
-	shape: Shape;
-	/** The shape of its entries, should it be a list. */
-	entries: Shape;
-}
+export type ShapeReader = (schema: JsonValue | undefined) => Shape;
 
-const ANYTHING: Shape = { properties: {}, required: [] };
+const ANYTHING: Shape = { required: [] };
+const NOTHING: Shape = { types: [], choices: [], required: [] };
 
-export const allows = ({ types }: Shape, type: string): boolean =>
-	!types || types.includes(type) || (type === 'integer' && types.includes('number'));
+const knownShapes = oncePerObject<JsonObject, WeakMap<JsonObject, Shape>>(() => new WeakMap());
 
-/** The top-level fields of a schema, required ones first. */
-export function inputsOf(root: JsonObject): Input[] {
-	const shapeOf = shapeReader(root);
-	const { properties, required } = shapeReader(root, fieldsOf)(root);
-	const requiredNames = new Set(required);
-	return [...new Set([...required, ...Object.keys(properties)])].map((name) => {
-		const shape = shapeOf(Object.hasOwn(properties, name) ? properties[name] : true);
-		return { name, isRequired: requiredNames.has(name), shape, entries: shapeOf(shape.items) };
-	});
-}
+/** Reads the parts of `root`, each once, following references and unions. */
+export function shapeReader(root: JsonObject, budget: Budget): ShapeReader {
+	const known = knownShapes(root);
+	const underWay = new Set<JsonObject>();
 
-/** Follows local references and combinators, reading each part once. Only the top level needs its fields. */
-export function shapeReader(
-	root: JsonObject,
-	readFields?: typeof fieldsOf,
-): (schema: unknown) => Shape {
-	const known = new Map<JsonObject, Shape>();
-	return function shapeOf(schema: unknown): Shape {
-		if (!isObject(schema)) return ANYTHING;
-		let shape = known.get(schema);
-		if (shape) return shape;
-		// Stands in while a reference leads back here.
-		known.set(schema, ANYTHING);
-		const alternatives = [schema.anyOf, schema.oneOf].map(listOf).filter((list) => list.length > 0);
-		shape = all([
-			{ ...ownShape(schema), ...readFields?.(schema) },
-			...[resolve(root, schema.$ref), ...listOf(schema.allOf)].filter(isObject).map(shapeOf),
-			...alternatives.map((list) => either(list.map(shapeOf))),
-		]);
-		if (schema.nullable === true) shape = { ...shape, types: shape.types?.concat('null') };
-		known.set(schema, shape);
-		return shape;
-	};
+	function shapeOf(schema: JsonValue | undefined): Shape {
+		if (!isObject(schema)) return schema === false ? NOTHING : ANYTHING;
+		if (!known.has(schema) && !underWay.has(schema)) {
+			underWay.add(schema);
+			const shape = budget.nested(() => read(schema));
+			known.set(schema, shape);
+		}
+		return known.get(schema) ?? ANYTHING;
+	}
+
+	function read(schema: JsonObject): Shape {
+		// Zod writes an optional value as a union with this.
+		if (schema.not === true || (isObject(schema.not) && Object.keys(schema.not).length === 0)) {
+			return NOTHING;
+		}
+		const parts = [referencesOf(root).get(schema), ...listOf(schema.allOf)].map(shapeOf);
+		const unions = unionsOf(schema).map((variants) => either(variants.map(shapeOf), budget));
+		const shape = all([ownShape(schema), ...parts, ...unions], budget);
+		return schema.nullable === true ? { ...shape, types: shape.types?.concat('null') } : shape;
+	}
+
+	return shapeOf;
 }
 
 function ownShape(schema: JsonObject): Shape {
-	const listed = Array.isArray(schema.enum) ? schema.enum : undefined;
-	const choices = 'const' in schema ? [schema.const] : listed;
+	const values = 'const' in schema ? [schema.const] : schema.type === 'null' ? [null] : enumOf(schema);
+	const title = values?.length === 1 ? textOf(schema.title) : undefined;
 	return {
-		...ANYTHING,
-		types: schema.type ? [schema.type].flat().map(String) : choices && unique(choices.map(typeOf)),
-		choices: schema.type === 'null' ? [null] : choices,
-		description: typeof schema.description === 'string' ? schema.description : undefined,
+		types: typesOf(schema) ?? (values && unique(values.map(schemaTypeOf))),
+		choices: values?.map((value) => ({ value, title })),
+		required: [...requiredOf(schema)],
+		description: textOf(schema.description),
 		default: schema.default,
 		items: schema.items,
 	};
 }
 
-const fieldsOf = (schema: JsonObject): Pick<Shape, 'properties' | 'required'> => ({
-	properties: isObject(schema.properties) ? schema.properties : {},
-	required: listOf(schema.required).map(String),
-});
-
-/** A value must fit every one of these. Where they differ, the first decides and BCTRL checks the rest. */
-function all(shapes: Shape[]): Shape {
-	if (shapes.length === 1) return shapes[0];
+/** A value must fit every one of these. */
+function all(shapes: Shape[], budget: Budget): Shape {
+	budget.spend(sizeOf(shapes.map(({ required }) => required)));
+	const types = shapes.some((shape) => shape.types) ? shapes.flatMap((shape) => shape.types ?? []) : undefined;
 	return {
-		...merged(shapes, 'allOf'),
-		types: first(shapes, 'types'),
+		...annotations(shapes),
+		types: types && unique(types).filter((type) => shapes.every((each) => allows(each.types, type))),
 		choices: first(shapes, 'choices'),
 		required: unique(shapes.flatMap(({ required }) => required)),
 	};
 }
 
 /** A value must fit one of these. */
-function either(shapes: Shape[]): Shape {
+function either(variants: Shape[], budget: Budget): Shape {
+	const shapes = variants.filter((shape) => shape !== NOTHING);
+	budget.spend(sizeOf(shapes.flatMap(({ choices, required }) => [choices ?? [], required])));
 	const union = <T>(lists: Array<T[] | undefined>): T[] | undefined =>
-		lists.includes(undefined) ? undefined : unique((lists as T[][]).flat());
-	const requirements = shapes.map(({ required }) => new Set(required));
+		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
+	const types = union(shapes.map((shape) => shape.types));
+	const choices = union(shapes.map((shape) => shape.choices));
+	// Pydantic's optional object is a union with null, which has no fields to require.
+	const [{ required } = ANYTHING, ...others] = shapes.filter((each) => allows(each.types, 'object'));
+	const requirements = others.map((shape) => new Set(shape.required));
 	return {
-		...merged(shapes, 'anyOf'),
-		types: union(shapes.map(({ types }) => types)),
-		choices: union(shapes.map(({ choices }) => choices)),
-		required: shapes[0].required.filter((name) => requirements.every((set) => set.has(name))),
+		...annotations(shapes),
+		types: types && unique(types),
+		choices: choices && [...new Map(choices.map((choice) => [choice.value, choice])).values()],
+		required: required.filter((name) => requirements.every((names) => names.has(name))),
 	};
 }
 
-function merged(shapes: Shape[], combinator: 'allOf' | 'anyOf'): Omit<Shape, 'required'> {
-	const variants = valuesByKey(shapes.map(({ properties }) => properties));
-	return {
-		description: first(shapes, 'description'),
-		default: first(shapes, 'default'),
-		items: first(shapes, 'items'),
-		properties: Object.fromEntries(variants.map(([name, each]) => [name, { [combinator]: each }])),
-	};
-}
-
-function resolve(root: JsonObject, reference: unknown): unknown {
-	if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
-	const steps = reference
-		.replace(/(%[0-9a-f]{2})+/gi, (bytes) =>
-			Buffer.from(bytes.replaceAll('%', ''), 'hex').toString(),
-		)
-		.split('/')
-		.slice(1)
-		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-	return steps.reduce<unknown>((parent, step) => (parent as JsonObject | null)?.[step], root);
-}
+const annotations = (shapes: Shape[]): Partial<Shape> => ({
+	description: first(shapes, 'description'),
+	default: first(shapes, 'default'),
+	items: first(shapes, 'items'),
+});
 
 const first = <K extends keyof Shape>(shapes: Shape[], key: K): Shape[K] | undefined =>
 	shapes.find((shape) => shape[key] !== undefined)?.[key];
 
-const listOf = (value: unknown): JsonValue[] => (Array.isArray(value) ? value : []);
+const sizeOf = (lists: unknown[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 const unique = <T>(values: T[]): T[] => [...new Set(values)];

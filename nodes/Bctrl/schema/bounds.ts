@@ -1,0 +1,63 @@
+import type { JsonObject, JsonValue } from 'n8n-workflow';
+
+import { canonicalJson } from '../json';
+import { matches } from './keywords';
+
+/** The rule on size or form that a value breaks, if any. It continues a sentence about the value. */
+export function brokenBound(schema: JsonObject, value: JsonValue): string | undefined {
+	if (typeof value === 'number') return brokenByNumber(schema, value);
+	if (typeof value === 'string') {
+		const { pattern, minLength, maxLength } = schema;
+		if (typeof pattern === 'string' && matches(pattern, value) === false) {
+			return `must match the pattern ${pattern.slice(0, 200)}`;
+		}
+		return brokenCount(minLength, maxLength, 'characters', () => [...value].length);
+	}
+	if (Array.isArray(value)) {
+		if (schema.uniqueItems === true && new Set(value.map(canonicalJson)).size < value.length) {
+			return 'must not repeat an entry';
+		}
+		return brokenCount(schema.minItems, schema.maxItems, 'entries', () => value.length);
+	}
+	if (value === null || typeof value !== 'object') return undefined;
+	const { minProperties, maxProperties } = schema;
+	return brokenCount(minProperties, maxProperties, 'fields', () => Object.keys(value).length);
+}
+
+function brokenByNumber(schema: JsonObject, value: number): string | undefined {
+	const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
+	// In draft 4, an exclusive bound is a flag on the ordinary one.
+	const above = exclusiveMinimum === true ? minimum : exclusiveMinimum;
+	const below = exclusiveMaximum === true ? maximum : exclusiveMaximum;
+	if (typeof above === 'number' && value <= above) return `must be more than ${above}`;
+	if (typeof below === 'number' && value >= below) return `must be less than ${below}`;
+	if (typeof minimum === 'number' && value < minimum) return `must be at least ${minimum}`;
+	if (typeof maximum === 'number' && value > maximum) return `must be at most ${maximum}`;
+	const isBroken = Number.isInteger(multipleOf) && Math.abs(value % Number(multipleOf)) > 0;
+	return isBroken ? `must be a multiple of ${multipleOf}` : undefined;
+}
+
+function brokenCount(
+	least: JsonValue,
+	most: JsonValue,
+	unit: string,
+	count: () => number,
+): string | undefined {
+	if (typeof least === 'number' && count() < least) return `must have ${least} or more ${unit}`;
+	if (typeof most === 'number' && count() > most) return `must have ${most} or fewer ${unit}`;
+	return undefined;
+}
+
+/** Whether the schema says something about this value that only BCTRL can judge. */
+export function isLeftToBctrl(schema: JsonObject, value: JsonValue): boolean {
+	const has = (...keywords: string[]): boolean => keywords.some((keyword) => keyword in schema);
+	if (has('$dynamicRef', '$recursiveRef')) return true;
+	if (typeof value === 'string') {
+		const { pattern } = schema;
+		return has('format') || (typeof pattern === 'string' && matches(pattern, value) === undefined);
+	}
+	// Validators differ on whether 0.3 is a multiple of 0.1.
+	if (typeof value === 'number') return has('multipleOf') && !Number.isInteger(schema.multipleOf);
+	if (Array.isArray(value)) return has('contains', 'unevaluatedItems');
+	return typeof value === 'object' && value !== null && has('propertyNames', 'unevaluatedProperties');
+}

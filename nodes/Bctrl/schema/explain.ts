@@ -1,0 +1,74 @@
+import type { JsonValue } from 'n8n-workflow';
+
+import { empty, isBlank, quote } from '../parse/scalars';
+import { labelled, Problem } from '../problem';
+import { allows, schemaTypeOf } from './keywords';
+import { readingsOf } from './readings';
+import { oncePerObject } from './remember';
+import type { Choice, Shape, ShapeReader } from './shape';
+import type { Mismatch } from './verdict';
+
+const CHOICES_SHOWN = 8;
+
+const TYPE_NAMES: Record<string, string> = {
+	string: 'text',
+	number: 'a number',
+	integer: 'a whole number',
+	boolean: 'true or false',
+	object: 'a JSON object',
+	array: 'a list',
+	null: 'null',
+};
+
+/** Throws a problem that names the part at fault, the cause and the fix. */
+export function refuse(mismatch: Mismatch, shapeOf: ShapeReader): never {
+	const [step, ...path] = mismatch.path;
+	if (step === undefined) throw problemWith(mismatch, shapeOf(mismatch.schema));
+	const label = typeof step === 'number' ? `Entry ${step + 1}` : step;
+	return labelled(label, () => refuse({ ...mismatch, path }, shapeOf));
+}
+
+function problemWith({ value, rule }: Mismatch, shape: Shape): Problem {
+	if (value === undefined || isBlank(value)) return empty();
+	if (rule) return new Problem(`${rule}, but is ${quote(value)}`, 'Change it to fit the schema');
+	const { types, choices } = shape;
+	if (types?.length === 0) return new Problem('has no place in the schema', 'Leave it out');
+	if (choices) return new Problem(`cannot be ${quote(value)}`, offer(choices, value));
+	if (!types || allows(types, schemaTypeOf(value))) {
+		return new Problem(`cannot be ${quote(value)}`, 'The schema rules this value out');
+	}
+	// A faulty reading, such as broken JSON, tells the cause best.
+	const others = { ...shape, types: types.filter((type) => type !== 'boolean') };
+	for (const reading of readingsOf(value, others)) reading();
+	const expected = types.map((type) => TYPE_NAMES[type]).join(' or ');
+	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);
+}
+
+/** Lists a few choices, nearest first. */
+function offer(choices: Choice[], given: JsonValue): string {
+	const typed = quote(given).toLowerCase();
+	const shown = namesOf(choices)
+		.map(({ name, key }) => ({ name, distance: distance(key, typed) }))
+		.sort((a, b) => a.distance - b.distance)
+		.slice(0, CHOICES_SHOWN)
+		.map(({ name }) => name);
+	const more = choices.length - shown.length;
+	return `Use one of: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+const namesOf = oncePerObject((choices: Choice[]) =>
+	choices.map(({ value, title }) => ({
+		name: title ? `${quote(value)} (${title.slice(0, 60)})` : quote(value),
+		key: quote(title ?? value).toLowerCase(),
+	})),
+);
+
+/** How much is left once the common start and end are taken off. That finds one typo, and is quick. */
+function distance(a: string, b: string): number {
+	const shorter = Math.min(a.length, b.length);
+	let start = 0;
+	while (start < shorter && a[start] === b[start]) start++;
+	let end = 0;
+	while (start + end < shorter && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
+	return Math.max(a.length, b.length) - start - end;
+}

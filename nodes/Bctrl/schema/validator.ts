@@ -1,0 +1,112 @@
+import type { JsonObject, JsonValue } from 'n8n-workflow';
+
+import { canonicalJson, isObject, listOf, sameJson } from '../json';
+import { brokenBound, isLeftToBctrl } from './bounds';
+import type { Budget } from './budget';
+import {
+	allows,
+	enumOf,
+	mapOf,
+	requiredOf,
+	schemaOfEntry,
+	schemasOfField,
+	schemaTypeOf,
+	typesOf,
+	UNJUDGED,
+} from './keywords';
+import type { References } from './references';
+import { oncePerObject, Visits } from './remember';
+import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
+
+const choicesOf = oncePerObject((schema: JsonObject) => {
+	const choices = enumOf(schema);
+	return choices && new Set(choices.map(canonicalJson));
+});
+
+/** The one answer to whether a schema accepts a value. It never rejects what BCTRL might accept. */
+export class Validator {
+	private readonly visits = new Visits<Verdict>();
+
+	constructor(
+		private readonly references: References,
+		private readonly budget: Budget,
+	) {}
+
+	check(schema: JsonValue, value: JsonValue): Verdict {
+		this.budget.spend(1);
+		if (!isObject(schema)) return schema === false ? { path: [], value, schema } : 'accepted';
+		const judge = (): Verdict => this.budget.nested(() => this.judge(schema, value));
+		// Other checks are cheaper to repeat than to remember.
+		const isCostly = typeof value === 'object' || '$ref' in schema;
+		return isCostly ? this.visits.once(schema, value, 'unsure', judge) : judge();
+	}
+
+	/** The schemas that this value must fit besides `schema` itself, apart from unions. */
+	companions(schema: JsonObject, value: JsonValue): JsonValue[] {
+		const parts = [...listOf(schema.allOf)];
+		if ('$ref' in schema) parts.push(this.references.get(schema) ?? UNJUDGED);
+		if ('if' in schema) {
+			const verdict = this.check(schema.if, value);
+			const branch = verdict === 'accepted' ? schema.then : schema.else;
+			parts.push(verdict === 'unsure' ? UNJUDGED : (branch ?? true));
+		}
+		for (const keyword of ['dependencies', 'dependentSchemas', 'dependentRequired']) {
+			for (const [name, part] of Object.entries(mapOf(schema[keyword]))) {
+				this.budget.spend(1);
+				if (!Object.hasOwn(mapOf(value), name)) continue;
+				parts.push(Array.isArray(part) ? { required: part } : part);
+			}
+		}
+		return parts;
+	}
+
+	private judge(schema: JsonObject, value: JsonValue): Verdict {
+		const verdict = this.judgeByKeywords(schema, value);
+		// OpenAPI's and Gemini's way to allow null, which validators differ on.
+		return value === null && schema.nullable === true && isMismatch(verdict) ? 'unsure' : verdict;
+	}
+
+	private judgeByKeywords(schema: JsonObject, value: JsonValue): Verdict {
+		const here = { path: [], value, schema };
+		const isOfKind =
+			(allows(typesOf(schema), schemaTypeOf(value)) || (value === null && schema.nullable === true)) &&
+			(!('const' in schema) || sameJson(schema.const, value)) &&
+			(choicesOf(schema)?.has(canonicalJson(value)) ?? true);
+		if (!isOfKind) return here;
+
+		const verdicts = this.checkParts(schema, value);
+		const rule = brokenBound(schema, value);
+		if (rule) verdicts.push({ ...here, rule });
+		if (isLeftToBctrl(schema, value)) verdicts.push('unsure');
+		for (const part of this.companions(schema, value)) verdicts.push(this.check(part, value));
+
+		for (const keyword of ['anyOf', 'oneOf']) {
+			const variants = listOf(schema[keyword]).map((variant) => this.check(variant, value));
+			if (variants.length > 0) verdicts.push(someOf(variants));
+			const fitting = variants.filter((verdict) => !isMismatch(verdict));
+			if (keyword === 'anyOf' || fitting.length < 2) continue;
+			const isSure = fitting.filter((verdict) => verdict === 'accepted').length > 1;
+			verdicts.push(isSure ? { ...here, rule: 'must fit only one of its variants' } : 'unsure');
+		}
+		if ('not' in schema) {
+			const verdict = this.check(schema.not, value);
+			if (!isMismatch(verdict)) verdicts.push(verdict === 'unsure' ? verdict : here);
+		}
+		return everyOf(verdicts);
+	}
+
+	/** The verdicts on a list's entries or an object's fields. */
+	private checkParts(schema: JsonObject, value: JsonValue): Verdict[] {
+		if (Array.isArray(value)) {
+			return value.map((entry, at) => under(at, this.check(schemaOfEntry(schema, at), entry)));
+		}
+		if (!isObject(value)) return [];
+		const verdicts = Object.entries(value).flatMap(([name, field]) =>
+			schemasOfField(schema, name).map((part) => under(name, this.check(part, field))),
+		);
+		for (const name of requiredOf(schema)) {
+			if (!Object.hasOwn(value, name)) return [...verdicts, { path: [name], value: undefined, schema }];
+		}
+		return verdicts;
+	}
+}
