@@ -54,6 +54,18 @@ export class Editor {
 		await this.find('node-parameters').waitFor({ state: 'hidden' });
 	}
 
+	/** Does what makes the editor ask the node something, and waits for the answer. */
+	async loading(route: string, action: () => Promise<unknown>): Promise<void> {
+		await Promise.all([this.page.waitForResponse(`**/dynamic-node-parameters/${route}`), action()]);
+	}
+
+	/** Opens a locator's list. */
+	async openList(name: string): Promise<Locator> {
+		await this.find(`resource-locator-${name}`).locator('[data-test-id=rlc-input]').click();
+		await this.find('rlc-item').first().waitFor();
+		return this.find('rlc-item');
+	}
+
 	async runNode(): Promise<void> {
 		await this.find('node-execute-button').first().click();
 	}

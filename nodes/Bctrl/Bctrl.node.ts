@@ -6,7 +6,7 @@ import type {
 	INodeTypeDescription,
 } from 'n8n-workflow';
 
-import { methods, operations, properties } from './operations';
+import { AGENT_VERSION, methods, operations, properties } from './operations';
 import { runItems } from './run/itemLoop';
 
 export class Bctrl implements INodeType {
@@ -24,6 +24,8 @@ export class Bctrl implements INodeType {
 				// n8n appends "Tool".
 				displayName: 'BCTRL Agent',
 				description: 'Let an AI agent call or manage BCTRL tools',
+				// The type of `replacements` lacks this key, but n8n copies every one.
+				...{ version: [1, AGENT_VERSION] },
 			},
 		},
 		inputs: [NodeConnectionTypes.Main],

@@ -37,15 +37,23 @@ const resourceDropdown: INodeProperties = {
 	default: 'tool',
 };
 
-const operationDropdowns = entries.map(({ value, defaultOperation }): INodeProperties => ({
-	displayName: 'Operation',
-	name: 'operation',
-	type: 'options',
-	noDataExpression: true,
-	displayOptions: { show: { resource: [value] } },
-	options: operations.filter(({ resource }) => resource === value).map(({ entry }) => entry),
-	default: `${defaultOperation}`,
-}));
+/** n8n saves no default, so the agent variant needs a node version of its own to open on another one. */
+export const AGENT_VERSION = 1.1;
+
+const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultForAgent }) => {
+	const dropdown = (opensOn: string, versions?: number[]): INodeProperties => ({
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		displayOptions: { show: { resource: [value], ...(versions && { '@version': versions }) } },
+		options: operations.filter(({ resource }) => resource === value).map(({ entry }) => entry),
+		default: `${opensOn}`,
+	});
+	return defaultForAgent
+		? [dropdown(defaultOperation, [1]), dropdown(defaultForAgent, [AGENT_VERSION])]
+		: [dropdown(defaultOperation)];
+});
 
 function form(operation: Operation): INodeProperties[] {
 	const { resource, entry, fields, options = [] } = operation;

@@ -2,8 +2,17 @@ import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
 import { API_KEY } from '../../harness/stand-in';
 import { LOGIN, TestN8n } from '../../harness/testN8n';
-import { byName, HOOK_URL, SOURCE } from '../../harness/parameters';
-import { chain, manualTrigger, node } from '../../harness/workflows';
+import {
+	byId,
+	byName,
+	callWithJson,
+	HOOK_URL,
+	locate,
+	mapped,
+	SOURCE,
+} from '../../harness/parameters';
+import { builtIn, chain, manualTrigger, node, reply } from '../../harness/workflows';
+import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
 
 const n8n = new TestN8n();
 let editor: Editor;
@@ -17,12 +26,32 @@ afterAll(async () => {
 	await n8n.stop();
 });
 
-async function openNode(parameters) {
-	await editor.openWorkflow(
-		await n8n.add(chain(manualTrigger(), node('BCTRL', 'bctrl', parameters))),
-	);
+let workflowId: string;
+
+/** The node comes after one that gives `item`, so that expressions have no result until that has run. */
+async function addNode(parameters, item = {}) {
+	const nodes = [manualTrigger(), reply(JSON.stringify(item)), node('BCTRL', 'bctrl', parameters)];
+	workflowId = await n8n.add(chain(...nodes));
+}
+
+async function reload() {
+	await editor.openWorkflow(workflowId);
 	await editor.openNode('BCTRL');
 }
+
+async function openNode(parameters) {
+	await addNode(parameters);
+	await reload();
+}
+
+/** The last node's parameters, once the editor has saved them so. */
+const untilSaved = async (isExpected) =>
+	await until('the editor to save',
+		async () => {
+			const { nodes } = await n8n.editor.request('GET', `/workflows/${workflowId}`);
+			const { parameters } = nodes.at(-1);
+			return isExpected(parameters) && parameters;
+		});
 
 const type = async (name: string, text: string, position = 0) =>
 	await editor.field(name).nth(position).locator('input, textarea').last().fill(text);
@@ -30,10 +59,8 @@ const type = async (name: string, text: string, position = 0) =>
 const outputShows = async (text: string) =>
 	await editor.find('output-panel').getByText(text).first().waitFor();
 
-async function pickTool(name: string) {
-	await editor.find('resource-locator-tool').locator('[data-test-id=rlc-input]').click();
-	await editor.find('rlc-item').filter({ hasText: name }).click();
-}
+const pickTool = async (name: string) =>
+	await (await editor.openList('tool')).filter({ hasText: name }).click();
 
 test('a new user finds the node, and creates a tool from the field list', async () => {
 	await editor.openWorkflow(await n8n.add(chain(manualTrigger())));
@@ -78,40 +105,214 @@ test('a credential is added and tested', async () => {
 	expect(n8n.api.requests.at(-1)).toMatchObject({ path: '/v1/auth/whoami', status: 200 });
 });
 
-test('the mapper follows the picked tool, and sends only what was touched', async () => {
-	const properties = {
-		sku: { type: 'string', description: 'The article' },
-		size: { enum: ['small', 'large'], default: 'small' },
-		count: { type: 'integer' },
-		gift: { type: 'boolean' },
-		note: { type: 'string', default: 'none' },
-	};
-	n8n.api.seed('shop.order', { inputSchema: { properties, required: ['sku', 'size', 'count'] } });
-	n8n.api.calls.behaviours.set('shop.order', () => 'Order placed');
-	await openNode({ operation: 'call' });
-	const form = editor.find('mapping-fields-container');
+describe("Call's form", () => {
+	const text = { type: 'string' };
+	const form = () => editor.find('mapping-fields-container');
+	const box = (name: string) =>
+		form().locator('.parameter-item', {
+			has: editor.page.getByText(new RegExp(`^\\s*${name}\\b`)),
+		});
+	const lastInput = () => Object.values(n8n.api.state.calls).at(-1)?.input;
 
-	await pickTool('human.request');
-	await form.getByText('prompt').waitFor();
-	await pickTool('shop.order');
-	await form.getByText('sku – The article').waitFor();
-	await form.locator('[data-test-id*=sku] input').fill('A-1');
-	await form.locator('[data-test-id*=count] input').fill('0');
-	await form.locator('[data-test-id*=count] input').blur();
-	await editor.page.waitForTimeout(500);
+	function seed(name: string, inputSchema, space?: string) {
+		n8n.api.calls.behaviours.set(name, () => `Ran ${name}`);
+		n8n.api.seed(name, { inputSchema }, space);
+		return mapperFields(inputSchema);
+	}
+
+	async function choose(name: string, option: string) {
+		await box(name).locator('input').click();
+		await editor.page.getByRole('option', { name: option }).click();
+	}
+
+	test('follows the picked tool, and sends what it shows', async () => {
+		const properties = {
+			sku: { ...text, description: 'The article number, as printed on its label' },
+			size: { enum: ['small', 'large'], default: 'small' },
+			count: { type: 'integer' },
+			colors: { type: 'array', items: text },
+			speed: {
+				oneOf: [
+					{ const: 1, title: 'Standard' },
+					{ const: 2, title: 'Express' },
+				],
+			},
+			address: { type: 'object', properties: { floor: { type: 'integer' } } },
+			gift: { type: 'boolean' },
+			dryRun: { type: 'boolean', default: true },
+			limit: { type: 'integer' },
+			note: { ...text, default: 'none' },
+		};
+		seed('shop.order', { properties, required: ['sku', 'size', 'count'] });
+		await openNode({ operation: 'call' });
+
+		await pickTool('human.request');
+		await form().getByText('prompt').waitFor();
+		await pickTool('shop.order');
+		await form().getByText('sku – The article').waitFor();
+		await form().locator('[data-test-id=action-toggle]').first().click();
+		await editor.page.getByText('Add All Fields').click();
+		await box('sku').locator('input').fill('A-1');
+		await box('count').locator('input').fill('0');
+		await box('colors').locator('input').fill('red, blue');
+		await choose('speed', 'Express');
+		await choose('gift', 'False');
+		await untilSaved(({ input }) => Object.keys(input?.value ?? {}).length === 6);
+
+		await reload();
+		const shown = async (name) => await box(name).locator('input').inputValue();
+		await form().waitFor();
+		expect(await Promise.all(['speed', 'gift', 'dryRun', 'limit', 'note'].map(shown))).toEqual([
+			'Express',
+			'False',
+			'',
+			'',
+			'',
+		]);
+		expect(await box('prompt').count()).toBe(0);
+		await editor.runNode();
+		await outputShows('Ran shop.order');
+		expect(lastInput()).toEqual({
+			sku: 'A-1',
+			size: 'small',
+			count: 0,
+			colors: ['red', 'blue'],
+			speed: 2,
+			gift: false,
+		});
+	});
+
+	test.each([
+		['Space', { space: byId('={{ $json.space }}'), tool: byName('mail.one') }],
+		['Tool', { space: byId('staging'), tool: byName('={{ $json.tool }}') }],
+	])('keeps its values when %s is an expression', async (which, parameters) => {
+		const tool = which === 'Tool' ? 'mail.two' : 'mail.one';
+		const schema = seed(tool, { properties: { to: text }, required: ['to'] }, 'staging');
+		const input = { ...mapped({ to: 'ana' }), schema };
+		await addNode({ operation: 'call', ...parameters, input }, { space: 'staging', tool });
+
+		await editor.loading('resource-mapper-fields', reload);
+		await editor.closeNode();
+		await editor.openNode('BCTRL');
+		await editor.runNode();
+		await outputShows(`Ran ${tool}`);
+		expect(lastInput()).toEqual({ to: 'ana' });
+
+		await box('to').locator('input').fill('bo');
+		expect(await untilSaved((saved) => saved.input.value?.to === 'bo')).toMatchObject(parameters);
+	});
+
+	test("never sends one tool's value to the next", async () => {
+		const schema = seed('note.old', { properties: { subject: text }, required: ['subject'] });
+		seed('note.new', { properties: { body: text } });
+		const input = { ...mapped({ subject: "={{ $('Reply').item.json.subject }}" }), schema };
+		await addNode(
+			{ operation: 'call', tool: locate('list', 'note.old'), input },
+			{ subject: 'Hi' },
+		);
+		await reload();
+		await pickTool('note.new');
+		await untilSaved(({ tool }) => tool.cachedResultName === 'note.new');
+
+		await reload();
+		await form().getByText('subject (not in this tool)').waitFor();
+		await editor.runNode();
+		await outputShows('has a value for "subject", which is not a field of "note.new"');
+		await editor.find('remove-field-button-subject').click();
+		await editor.runNode();
+		await outputShows('Ran note.new');
+		expect(lastInput()).toEqual({});
+	});
+
+	test('gives the descriptions in full under Map Automatically', async () => {
+		const description = 'The <city> to look up, as its people spell it, and without its country';
+		const schema = seed('city.find', { properties: { city: { ...text, description } } });
+		const input = { mappingMode: 'autoMapInputData', value: {}, schema };
+		await addNode({ operation: 'call', tool: byName('city.find'), input }, { city: 1990, row: 2 });
+		await reload();
+		await editor.find('empty-fields-notice').getByText(description).waitFor();
+		await editor.runNode();
+		await outputShows('Ran city.find');
+		expect(lastInput()).toEqual({ city: '1990' });
+	});
+
+	test('says that a misspelled tool was not found', async () => {
+		await openNode({ operation: 'call', tool: byName('shop.ordr') });
+		await editor.find('empty-fields-notice').getByText('shop.ordr').waitFor();
+	});
+
+	test('opens first in the agent variant, and names the arguments after the fields', async () => {
+		const email = { ...text, description: "The customer's email address" };
+		seed('crm.find', { properties: { email }, required: ['email'] });
+		const agent = { ...builtIn('Agent', '', 3.1), type: '@n8n/n8n-nodes-langchain.agent' };
+		workflowId = await n8n.add(chain(manualTrigger(), agent));
+		await editor.openWorkflow(workflowId);
+		await editor.page
+			.locator('[data-connection-type=ai_tool] [data-test-id=canvas-handle-plus]')
+			.click();
+		await editor.find('item-iterator-item').filter({ hasText: 'Code Tool' }).waitFor();
+		await editor.find('node-creator-search-bar').fill('BCTRL');
+		await editor.find('item-iterator-item').filter({ hasText: 'BCTRL Agent Tool' }).click();
+
+		await pickTool('crm.find');
+		await form().locator('[data-test-id=from-ai-override-button]').click();
+		const { input } = await untilSaved((saved) => saved.input?.value?.email);
+		expect(input.value.email).toContain("$fromAI('email',");
+	});
+});
+
+test('Delete offers only custom tools, and Space and Signing Secret ask for what they take', async () => {
+	n8n.api.seed('old.tool');
+	await openNode({ operation: 'delete' });
+	const offered = await (await editor.openList('tool')).allInnerTexts();
+	expect(offered.join()).toContain('old.tool');
+	expect(offered.join()).not.toContain('built-in');
+
+	const additionalFields = { authSecret: byId('webhooks/crm') };
+	const inputFields = { field: [{ name: 'ids', type: 'array', entryType: 'integer' }] };
+	await openNode({
+		name: 'a.signed',
+		url: HOOK_URL,
+		space: byName('staging'),
+		inputFields,
+		additionalFields,
+	});
+	await editor.page.getByText("Enter the secret's path").waitFor();
+	const mode = editor
+		.find('resource-locator-space')
+		.locator('[data-test-id=rlc-mode-selector] input');
+	expect(await mode.inputValue()).toBe('By Name');
 	await editor.runNode();
-	await outputShows('Order placed');
+	await outputShows(n8n.api.space('staging'));
+	expect(n8n.api.stored('a.signed')[0].tool.inputSchema.properties.ids.items).toEqual({
+		type: 'integer',
+	});
+});
 
-	expect(Object.values(n8n.api.state.calls).map(({ input }) => input)).toEqual([
-		{ sku: 'A-1', size: 'small', count: 0 },
-	]);
+test('Respond does not send the quotes around an expression', async () => {
+	const { call } = (
+		await n8n.runNode(callWithJson('human.request', { options: { wait: false } }), [
+			{ prompt: 'Well?' },
+		])
+	).output('BCTRL')[0];
+	const answer = '="{{ $json.reply }}"';
+	await addNode(
+		{ resource: 'toolCall', operation: 'respond', toolCallId: call.id, answer },
+		{ reply: 'say "yes"' },
+	);
+	await reload();
+	await editor.runNode();
+	await outputShows(call.id);
+	expect(n8n.api.requests.find(({ path }) => path.endsWith('/respond'))?.body).toBe(
+		JSON.stringify('say "yes"'),
+	);
 });
 
 test('pasted source reaches BCTRL byte for byte', async () => {
 	await openNode({ name: 'code.pasted', implementationType: 'code' });
 	await editor.field('source').locator('.cm-content').click();
 	await editor.page.keyboard.insertText(SOURCE);
-	await editor.page.waitForTimeout(1000);
+	await untilSaved(({ source }) => source === SOURCE);
 	await editor.runNode();
 	expect((await until('the tool', () => n8n.api.stored('code.pasted')[0])).source).toBe(SOURCE);
 });

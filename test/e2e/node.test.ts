@@ -185,6 +185,7 @@ describe('the examples', () => {
 			});
 			const told = await ask([{ input: { a: 1 } }], {
 				parameters,
+				typeVersion: 1,
 				retryOnFail: true,
 				waitBetweenTries: 1,
 			});

@@ -279,14 +279,23 @@ describe('input from the form', () => {
 
 	test.concurrent.each([
 		[{}, /'Input' > 'sku' is empty/],
-		[{ sku: 'a', count: 1.5 }, /'count' cannot be 1.5.*expects integer/],
-		[{ sku: 'a', size: 'huge' }, /'size' cannot be "huge".*1 or 2 or "large"/],
+		[{ sku: 'a', subject: 'Hi' }, /"subject", which is not a field of "shop.order"/],
+		[{ sku: "={{ DateTime.fromISO('31/02') }}" }, /invalid date/i],
+		[{ sku: 'a', count: 1.5 }, /'count' cannot be 1.5.*Enter a whole number/],
+		[{ sku: 'a', size: 'huge' }, /'size' cannot be "huge".*one of: "large", 1, 2/],
 		[{ sku: 'a', address: '{"a":' }, /'address' is not valid JSON/],
 		[{ sku: '={{ $json }} ' }, /'sku' holds "\[object Object\]"/],
 	])('%j is refused before any call', async (typed, expected) => {
 		const { api, engine } = await withTool(undefined, schema);
 		expect(await engine.failure(form(mapped(typed)))).toMatch(expected);
 		expect(api.writes).toEqual([]);
+	});
+
+	test.concurrent('automatic mapping gives every field to a tool that takes any', async () => {
+		const { engine } = await withTool(undefined, { additionalProperties: true });
+		const items = [{ a: 1, b: 'x' }];
+		const input = { mappingMode: 'autoMapInputData', value: null };
+		expect((await engine.output(form(input), { items }))[0].result).toEqual(items[0]);
 	});
 
 	test.concurrent("automatic mapping takes the item's fields that the tool names", async () => {

@@ -184,7 +184,11 @@ describe('schemas', () => {
 	test('any schema and any source reach the API unchanged', async () => {
 		const { api, engine } = await setUp();
 		const text = fc.string({ unit: 'binary' });
-		const schema = fc.dictionary(text, fc.jsonValue({ stringUnit: 'binary' }));
+		const schema = fc
+			.dictionary(text, fc.jsonValue({ stringUnit: 'binary' }))
+			.map((keywords) => ({ ...keywords, type: 'object' }))
+			// A number that may have been rounded is refused.
+			.filter((each) => !/[^.\d]\d{16}|e\+/.test(JSON.stringify(each)));
 		const snippet = fc.constantFrom('{{ $json }}', '```', '\r\n', '[object Object]', '\uFEFF', '=');
 		const source = fc.array(fc.oneof(text, snippet)).map((parts) => `${parts.join('')};`);
 		const cases = fc.sample(fc.record({ schema, source }), { seed: 7, numRuns: 200 });

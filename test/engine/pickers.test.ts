@@ -1,6 +1,6 @@
 import { setUp } from '../support/engine';
 import { first, THROTTLED } from '../support/faults';
-import { byId, byName, named } from '../../harness/parameters';
+import { byId, byName, mapped, named } from '../../harness/parameters';
 
 const get = { operation: 'get' };
 
@@ -55,6 +55,32 @@ test("a picker's failure is explained in its message", async () => {
 	await expect(engine.load('searchSecrets', get)).rejects.toThrow(
 		/does not support a list.*'API Version'/,
 	);
+});
+
+test('the tool picker offers no built-in tool to Delete or Update', async () => {
+	const { api, engine } = await setUp();
+	api.seed('crm.lookup');
+	for (const operation of ['delete', 'update']) {
+		const { results } = await engine.load('searchTools', { operation });
+		expect(results.map(({ name }) => name)).toEqual(['crm.lookup']);
+	}
+});
+
+test.each([
+	['a tool that is gone', { tool: byName('crm.gone') }, /crm\.gone/],
+	['a Tool without a result', { tool: byName(null) }, /Run the earlier nodes/],
+	[
+		'a Space without a result',
+		{ tool: byName('human.request'), space: byId(null) },
+		/Run the earlier/,
+	],
+])('the mapper keeps its saved fields for %s', async (_, parameters, notice) => {
+	const { engine } = await setUp();
+	const input = { ...mapped({ to: 'ana' }), schema: [{ id: 'to', removed: false }] };
+	expect(await engine.load('getInputFields', { operation: 'call', input, ...parameters })).toEqual({
+		fields: input.schema,
+		emptyFieldsNotice: expect.stringMatching(notice),
+	});
 });
 
 test("the mapper shows the chosen tool's fields, and none before one is chosen", async () => {

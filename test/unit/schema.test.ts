@@ -40,12 +40,31 @@ describe('the mapper', () => {
 			{ type: 'integer', default: 0 },
 			{ type: 'number', defaultValue: 0 },
 		],
-		[{ type: ['boolean', 'null'] }, { options: [{ value: true }, { value: false }], displayName: 'a' }],
-[{ anyOf: [{ not: {} }, { type: 'integer' }] }, { type: 'number' }],
-[{ type: 'INTEGER' }, { type: 'number' }],
-[{ oneOf: [{ const: 1, title: 'Low' }, { const: 2, title: 'High' }] }, { options: [{ name: 'Low', value: 1 }, { name: 'High', value: 2 }] }],
-[{ enum: ['={{ $env }}'] }, { type: 'string' }],
-[{ type: 'array', items: { type: 'object' } }, { type: 'array', displayName: 'a (JSON list)' }],
+		[
+			{ type: ['boolean', 'null'] },
+			{ options: [{ value: true }, { value: false }], displayName: 'a' },
+		],
+		[{ anyOf: [{ not: {} }, { type: 'integer' }] }, { type: 'number' }],
+		[{ type: 'INTEGER' }, { type: 'number' }],
+		[
+			{
+				oneOf: [
+					{ const: 1, title: 'Low' },
+					{ const: 2, title: 'High' },
+				],
+			},
+			{
+				options: [
+					{ name: 'Low', value: 1 },
+					{ name: 'High', value: 2 },
+				],
+			},
+		],
+		[{ enum: ['={{ $env }}'] }, { type: 'string' }],
+		[
+			{ type: 'array', items: { type: 'object' } },
+			{ type: 'array', displayName: 'a (JSON list)' },
+		],
 		[{ anyOf: [{ type: 'object' }, { type: 'null' }] }, { type: 'object' }],
 		[
 			{ type: 'array', default: [1] },

@@ -2,7 +2,9 @@ import type { Json } from '../../harness/stand-in/state';
 import { fit, fitInput } from '../../nodes/Bctrl/schema/fit';
 import { refusal } from '../support/refusal';
 
-const [string, number, integer, boolean] = ['string', 'number', 'integer', 'boolean'].map((type) => ({ type }));
+const [string, number, integer, boolean] = ['string', 'number', 'integer', 'boolean'].map(
+	(type) => ({ type }),
+);
 const listOf = (items) => ({ type: 'array', items });
 const objectOf = (properties, more = {}) => ({ type: 'object', properties, ...more });
 const fitField = (schema, a) => fitInput({ a }, objectOf({ a: schema }));
@@ -35,7 +37,16 @@ test.each([
 	[number, '0,125', 0.125],
 	[number, '1\u00a0234.50', 1234.5],
 	[{ enum: ['new', 'old'] }, ' New ', 'new'],
-	[{ oneOf: [{ const: 1, title: 'Low' }, { const: 2, title: 'High' }] }, 'high', 2],
+	[
+		{
+			oneOf: [
+				{ const: 1, title: 'Low' },
+				{ const: 2, title: 'High' },
+			],
+		},
+		'high',
+		2,
+	],
 	[listOf(string), '007', ['007']],
 	[listOf(string), 'red, blue', ['red', 'blue']],
 	[listOf(string), '"a, b", "c"', ['a, b', 'c']],
@@ -49,6 +60,7 @@ test.each([
 	[{ prefixItems: [string, integer] }, [1, '1'], ['1', 1]],
 	[objectOf({ size: integer, note: integer }), { size: '5', note: '' }, { size: 5 }],
 	[objectOf({ b: { type: ['integer', 'null'] } }, { required: ['b'] }), { b: '' }, { b: null }],
+	[objectOf({ b: { type: ['string', 'null'] } }, { required: ['b'] }), {}, { b: null }],
 	[{ anyOf: [{ not: {} }, integer] }, '5', 5],
 	[{ anyOf: [{ ...string, pattern: '^\\d{4}-' }, integer] }, '5', 5],
 	[{ type: 'STRING' }, 'kg', 'kg'],
@@ -59,12 +71,18 @@ test.each([
 	[ACTIONS, { action: 'wait', text: '', ms: '5' }, { action: 'wait', ms: 5 }],
 	[{ oneOf: [{ required: ['b'] }, { required: ['c'] }] }, { b: 'x', c: '' }, { b: 'x' }],
 	[
-		objectOf({ b: string }, { oneOf: [{ properties: { b: { const: 'x' } } }, { required: ['c'] }] }),
+		objectOf(
+			{ b: string },
+			{ oneOf: [{ properties: { b: { const: 'x' } } }, { required: ['c'] }] },
+		),
 		{ b: 'y', c: 1 },
 		{ b: 'y', c: 1 },
 	],
 	[
-		objectOf({ b: boolean }, { if: objectOf({ b: { const: true } }), then: objectOf({ c: integer }) }),
+		objectOf(
+			{ b: boolean },
+			{ if: objectOf({ b: { const: true } }), then: objectOf({ c: integer }) },
+		),
 		{ b: 'yes', c: '2' },
 		{ b: true, c: 2 },
 	],
@@ -97,7 +115,11 @@ test.each([
 	[{ ...integer, maximum: 100 }, '500', /^'a' must be at most 100, but is 500/],
 	[listOf(string), '["a", "b"', /^'a' is not valid JSON/],
 	[listOf(listOf(integer)), [1, 2], /^'a' > 'Entry 1' cannot be 1 \| Enter a list/],
-	[listOf(objectOf({ b: integer })), [{ b: '1' }, { b: 'x' }], /^'a' > 'Entry 2' > 'b' cannot be "x"/],
+	[
+		listOf(objectOf({ b: integer })),
+		[{ b: '1' }, { b: 'x' }],
+		/^'a' > 'Entry 2' > 'b' cannot be "x"/,
+	],
 	[ACTIONS, { action: 'wait', ms: 'soon' }, /^'a' > 'ms' cannot be "soon"/],
 	[ACTIONS, { action: 'wait' }, /^'a' > 'ms' is empty/],
 	[ACTIONS, { action: 'wait', ms: 1, text: 'x' }, /^'a' > 'text' has no place/],
@@ -123,7 +145,9 @@ describe('limits', () => {
 	});
 
 	test('references that double 60 times cost one visit each', () => {
-		const twice = (at) => ({ anyOf: [{ $ref: `#/$defs/${at + 1}` }, { $ref: `#/$defs/${at + 1}` }] });
+		const twice = (at) => ({
+			anyOf: [{ $ref: `#/$defs/${at + 1}` }, { $ref: `#/$defs/${at + 1}` }],
+		});
 		const $defs = [...range(60).map(twice), objectOf({ a: integer })];
 		expect(fitInput({ a: '1' }, { $ref: '#/$defs/0', $defs })).toEqual({ a: 1 });
 		expect(() => fitInput({ a: 'x' }, { $ref: '#/$defs/0', $defs })).toThrow(/'a' cannot be "x"/);

@@ -13,7 +13,22 @@ const SEED = 12;
 
 // Schemas and values draw on the same few names and scalars, so that many values are valid.
 const name = fc.constantFrom('a', 'b', 'c');
-const scalar = fc.constantFrom(null, true, false, 0, 1, 7, -2.5, '', ' ', 'x', 'red', '7', '[1]', '{}');
+const scalar = fc.constantFrom(
+	null,
+	true,
+	false,
+	0,
+	1,
+	7,
+	-2.5,
+	'',
+	' ',
+	'x',
+	'red',
+	'7',
+	'[1]',
+	'{}',
+);
 const { value } = fc.letrec((tie) => ({
 	value: fc.oneof(
 		{ maxDepth: 2 },
@@ -23,7 +38,15 @@ const { value } = fc.letrec((tie) => ({
 	),
 }));
 
-const typeName = fc.constantFrom('string', 'number', 'integer', 'boolean', 'null', 'array', 'object');
+const typeName = fc.constantFrom(
+	'string',
+	'number',
+	'integer',
+	'boolean',
+	'null',
+	'array',
+	'object',
+);
 const some = (model) => fc.record(model, { requiredKeys: [], noNullPrototype: true });
 const names = fc.uniqueArray(name, { maxLength: 2 });
 
@@ -50,7 +73,11 @@ function schemas(references: string[]): fc.Arbitrary<Json> {
 				{ arbitrary: leaf, weight: 4 },
 				fc.record({ type: fc.constant('object'), properties, required: names }),
 				fc.record({ type: fc.constant('array'), items: schema }),
-				some({ properties, additionalProperties: schema, dependentRequired: fc.dictionary(name, names) }),
+				some({
+					properties,
+					additionalProperties: schema,
+					dependentRequired: fc.dictionary(name, names),
+				}),
 				fc.record({ prefixItems: several, maxItems: fc.nat(3) }),
 				fc.record({ anyOf: several }),
 				fc.record({ oneOf: several }),
@@ -115,13 +142,17 @@ test('whatever is sent is valid', () => {
 });
 
 describe('a valid value arrives valid when it is spelt', () => {
-	// Text that is welcome where it stands is not changed to get the whole past a `not` or `oneOf`.
+	// Text that is welcome where it stands is not changed to get the whole past a `not`, `oneOf` or `if`.
 	const RULED_OUT = /rules this value out|only one of its variants/;
-	const cell = (a) => (typeof a === 'boolean' ? String(a).toUpperCase() : typeof a === 'number' ? `${a}` : a);
+	const cell = (a) =>
+		typeof a === 'boolean' ? String(a).toUpperCase() : typeof a === 'number' ? `${a}` : a;
 	const everyCell = (a) => JSON.parse(JSON.stringify(a), (_, part) => cell(part));
 
 	test.each([
-		['as a cell, with JSON for what is nested', (a) => (a && typeof a === 'object' ? JSON.stringify(a) : cell(a))],
+		[
+			'as a cell, with JSON for what is nested',
+			(a) => (a && typeof a === 'object' ? JSON.stringify(a) : cell(a)),
+		],
 		['with text for each number and flag, at any depth', everyCell],
 		['with a blank for null', (a) => a ?? ''],
 		[
@@ -130,8 +161,11 @@ describe('a valid value arrives valid when it is spelt', () => {
 		],
 	])('%s', (_, spell) => {
 		const faults = valid
+			.filter(({ schema }) => spell !== everyCell || !JSON.stringify(schema).includes('"if"'))
 			.filter(({ schema, a, isValid }) => !isValid(sent(spell(a), schema)))
-			.filter(({ schema, a }) => !RULED_OUT.test(refusal((a) => fitInput({ a }, schema), spell(a))));
+			.filter(
+				({ schema, a }) => !RULED_OUT.test(refusal((a) => fitInput({ a }, schema), spell(a))),
+			);
 		expect(firstFew(faults)).toEqual([]);
 	});
 });

@@ -1,4 +1,9 @@
-import type { INodePropertyOptions, JsonObject, JsonValue, ResourceMapperField } from 'n8n-workflow';
+import type {
+	INodePropertyOptions,
+	JsonObject,
+	JsonValue,
+	ResourceMapperField,
+} from 'n8n-workflow';
 
 import { inputsOf, type Input } from '../schema/inputs';
 import type { Shape } from '../schema/shape';
@@ -42,14 +47,17 @@ function controlFor({ shape, entries }: Input): Control {
 	if (options) return { type: 'options', options };
 	if (kinds === 'number' || kinds === 'string') return { type: kinds };
 	if (kinds === 'object') return { type: 'object', format: 'JSON' };
-	if (kinds !== 'array') return { type: 'string', format: kinds?.replace('string', 'text') ?? 'text or JSON' };
+	if (kinds !== 'array')
+		return { type: 'string', format: kinds?.replace('string', 'text') ?? 'text or JSON' };
 	if (/object|array/.test(kindsOf(entries) ?? '')) return { type: 'array', format: 'JSON list' };
 	return { type: 'string', format: kindsOf(entries) === 'number' ? 'list: 1, 2' : 'list: a, b' };
 }
 
 /** The types that a user can enter, as in "string or number". */
 function kindsOf({ types }: Shape): string | undefined {
-	const kinds = types?.filter((type) => type !== 'null').map((type) => type.replace('integer', 'number'));
+	const kinds = types
+		?.filter((type) => type !== 'null')
+		.map((type) => type.replace('integer', 'number'));
 	return [...new Set(kinds)].join(' or ') || undefined;
 }
 
@@ -69,7 +77,10 @@ function label({ name, shape }: Input, format?: string): string {
 	return `${name}${format ? ` (${format})` : ''}${short && ` – ${short}`}`;
 }
 
-function defaultOf({ default: value }: Shape, { options }: Control): ResourceMapperField['defaultValue'] {
+function defaultOf(
+	{ default: value }: Shape,
+	{ options }: Control,
+): ResourceMapperField['defaultValue'] {
 	if (isExpression(value) || options?.every((option) => option.value !== value)) return undefined;
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
 }

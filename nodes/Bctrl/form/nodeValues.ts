@@ -3,6 +3,7 @@ import type {
 	IExecuteFunctions,
 	IHookFunctions,
 	ILoadOptionsFunctions,
+	INode,
 	IWebhookFunctions,
 } from 'n8n-workflow';
 
@@ -56,6 +57,9 @@ export const triggerValues = (context: IHookFunctions | IWebhookFunctions): Valu
 	new Values(context.getNode().parameters, {
 		valueOf: ({ path }) => context.getNodeParameter(path),
 	});
+
+/** Whether this is the variant of the node that an AI agent uses. */
+export const isAgentVariant = ({ type }: INode): boolean => type.endsWith('Tool');
 
 /** What the form holds now. The editor has resolved the expressions that it could. */
 export const editorValues = (context: ILoadOptionsFunctions): Values =>

@@ -18,6 +18,10 @@ const ENOUGH_TO_SCROLL = 20;
 
 const listMode = { displayName: 'From List', name: 'list' };
 
+/**
+ * The list reloads by itself when Space changes. Its locator must not name Space in `loadOptionsDependsOn`:
+ * the editor then erases the locator whenever an expression in Space gets a result.
+ */
 export const fromList = (searchListMethod: string): INodePropertyMode => ({
 	...listMode,
 	type: 'list',

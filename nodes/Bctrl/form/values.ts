@@ -90,6 +90,11 @@ export class Values {
 		return isObject(stored) ? stored.mode : undefined;
 	}
 
+	/** What is saved in a field, with any expression unresolved. */
+	written(field: Field): unknown {
+		return this.parameter(field).stored;
+	}
+
 	isDynamic(field: Field): boolean {
 		return this.expressions !== undefined && hasExpression(this.parameter(field).stored);
 	}

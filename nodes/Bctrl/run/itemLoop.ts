@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { itemValues } from '../form/nodeValues';
+import { isAgentVariant, itemValues } from '../form/nodeValues';
 import { Client } from '../http/client';
 import { requireDated } from '../http/versions';
 import { Problem } from '../problem';
@@ -36,7 +36,7 @@ class ItemLoop {
 		private readonly operation: Operation,
 	) {
 		// n8n names the agent's variant of a node by adding "Tool".
-		this.isForModel = context.getNode().type.endsWith('Tool');
+		this.isForModel = isAgentVariant(context.getNode());
 		this.record = new RetryRecord(context, `${operation.resource}.${operation.entry.value}`);
 		this.outcomes = new Outcomes(context, this.record, this.isForModel);
 	}

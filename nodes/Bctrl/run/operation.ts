@@ -15,7 +15,7 @@ import type { Progress } from './retryRecord';
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
 	/** Its row in the Resource dropdown, if it has operations of its own. */
-	entry?: { name: string; value: string; defaultOperation: string };
+	entry?: { name: string; value: string; defaultOperation: string; defaultForAgent?: string };
 	operations?: Operation[];
 	methods?: Pick<
 		NonNullable<INodeType['methods']>,

@@ -59,5 +59,7 @@ export function isLeftToBctrl(schema: JsonObject, value: JsonValue): boolean {
 	// Validators differ on whether 0.3 is a multiple of 0.1.
 	if (typeof value === 'number') return has('multipleOf') && !Number.isInteger(schema.multipleOf);
 	if (Array.isArray(value)) return has('contains', 'unevaluatedItems');
-	return typeof value === 'object' && value !== null && has('propertyNames', 'unevaluatedProperties');
+	return (
+		typeof value === 'object' && value !== null && has('propertyNames', 'unevaluatedProperties')
+	);
 }

@@ -10,7 +10,8 @@ export class Budget {
 
 	spend(steps: number): void {
 		this.steps += steps;
-		if (this.steps > MAX_STEPS) throw tooComplex(`takes over ${MAX_STEPS / 1e6} million steps to check`);
+		if (this.steps > MAX_STEPS)
+			throw tooComplex(`takes over ${MAX_STEPS / 1e6} million steps to check`);
 	}
 
 	nested<T>(work: () => T): T {

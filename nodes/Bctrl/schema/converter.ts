@@ -66,7 +66,18 @@ export class Converter {
 				!requiredOf(schema).has(name) &&
 				schemas.some((each) => this.validator.check(each, given) !== 'accepted');
 			if (isLeftOut) continue;
-			fields.push([name, schemas.reduce<JsonValue>((value, each) => this.convert(each, value), given)]);
+			fields.push([
+				name,
+				schemas.reduce<JsonValue>((value, each) => this.convert(each, value), given),
+			]);
+		}
+		for (const name of requiredOf(schema)) {
+			// OpenAI's strict schemas write an optional field as a required one that takes null.
+			const takesNull = (each: JsonValue) => this.shapeOf(each).types?.includes('null');
+			this.budget.spend(1);
+			if (!Object.hasOwn(object, name) && schemasOfField(schema, name).every(takesNull)) {
+				fields.push([name, null]);
+			}
 		}
 		const isSame =
 			fields.length === Object.keys(object).length &&

@@ -28,7 +28,9 @@ export function fitInput(values: Record<string, unknown>, schema: JsonObject): J
 	const input = fitted(mapValues(given, (value, name) => labelled(name, () => asData(value))));
 	// A schema for a list would have had the input wrapped in one.
 	const fields = Object.entries(asObject(input));
-	const parsed = mapValues(fields, (value, name) => spelled(fieldsOf(schema).get(name) ?? true, value));
+	const parsed = mapValues(fields, (value, name) =>
+		spelled(fieldsOf(schema).get(name) ?? true, value),
+	);
 	return rejects(schema, parsed) ? asObject(input) : parsed;
 }
 

@@ -9,6 +9,7 @@ import { shapeReader, type Shape } from './shape';
 
 export interface Input {
 	name: string;
+	/** Whether it must be filled in. One that takes null need not be. */
 	isRequired: boolean;
 	shape: Shape;
 	/** The shape of its entries, should it be a list. */
@@ -22,7 +23,8 @@ export function inputsOf(root: JsonObject): Input[] {
 	const fields = fieldsOf(root);
 	return [...new Set([...required, ...fields.keys()])].map((name) => {
 		const shape = shapeOf(fields.get(name));
-		return { name, isRequired: required.has(name), shape, entries: shapeOf(shape.items) };
+		const isRequired = required.has(name) && !shape.types?.includes('null');
+		return { name, isRequired, shape, entries: shapeOf(shape.items) };
 	});
 }
 
@@ -31,7 +33,8 @@ export const fieldsOf = oncePerObject((root: JsonObject): Map<string, JsonValue>
 	const { certain, possible } = topLevelParts(root);
 	const declared = (parts: JsonObject[]): Map<string, JsonValue[]> =>
 		new Map(valuesByKey(parts.map(({ properties }) => mapOf(properties))));
-	const required = (parts: JsonObject[]): string[] => parts.flatMap((part) => [...requiredOf(part)]);
+	const required = (parts: JsonObject[]): string[] =>
+		parts.flatMap((part) => [...requiredOf(part)]);
 	const [always, sometimes] = [declared(certain), declared(possible)];
 	// A condition may test a field that nothing else names.
 	const conditions = possible.map((part) => mapOf(part.if));
@@ -49,12 +52,18 @@ export const fieldsOf = oncePerObject((root: JsonObject): Map<string, JsonValue>
 /** Whether a schema asks for a field: by name, by pattern, or by saying that it takes any. */
 export function takesField(root: JsonObject, name: string): boolean {
 	const { takesAny, patterns } = unnamedFields(root);
-	return takesAny || fieldsOf(root).has(name) || patterns.some((each) => matches(each, name) !== false);
+	return (
+		takesAny || fieldsOf(root).has(name) || patterns.some((each) => matches(each, name) !== false)
+	);
 }
+
+export const takesAnyField = (root: JsonObject): boolean => unnamedFields(root).takesAny;
 
 const unnamedFields = oncePerObject((root: JsonObject) => {
 	const { possible } = topLevelParts(root);
-	const extras = possible.flatMap((part) => part.additionalProperties ?? part.unevaluatedProperties ?? []);
+	const extras = possible.flatMap(
+		(part) => part.additionalProperties ?? part.unevaluatedProperties ?? [],
+	);
 	const listsFields = possible.some((part) => 'properties' in part || 'patternProperties' in part);
 	return {
 		takesAny: extras.length > 0 ? extras.some((extra) => extra !== false) : !listsFields,
@@ -64,7 +73,10 @@ const unnamedFields = oncePerObject((root: JsonObject) => {
 
 /** The parts of a schema that are certain to apply to the whole value, and all that may. */
 function topLevelParts(root: JsonObject): Record<'certain' | 'possible', JsonObject[]> {
-	const certain = (part: JsonObject): unknown[] => [referencesOf(root).get(part), ...listOf(part.allOf)];
+	const certain = (part: JsonObject): unknown[] => [
+		referencesOf(root).get(part),
+		...listOf(part.allOf),
+	];
 	const possible = (part: JsonObject): unknown[] => [
 		...certain(part),
 		...unionsOf(part).flat(),

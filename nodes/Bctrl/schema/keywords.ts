@@ -52,7 +52,8 @@ export function enumOf(schema: JsonObject): JsonValue[] | undefined {
 }
 
 export const requiredOf = oncePerObject(
-	({ required }: JsonObject) => new Set(listOf(required).filter((name) => typeof name === 'string')),
+	({ required }: JsonObject) =>
+		new Set(listOf(required).filter((name) => typeof name === 'string')),
 );
 
 /** The unions that a value must satisfy, each as its list of variants. */

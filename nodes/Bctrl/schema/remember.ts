@@ -1,10 +1,9 @@
+import { remembered } from '../memo';
+
 /** Works something out once for each schema, or part of one. The items of a run share these objects. */
 export function oncePerObject<K extends object, V>(compute: (key: K) => V): (key: K) => V {
 	const known = new WeakMap<K, V>();
-	return (key) => {
-		if (!known.has(key)) known.set(key, compute(key));
-		return known.get(key) as V;
-	};
+	return (key) => remembered(known, key, () => compute(key));
 }
 
 /** Results by schema and value, so that references that lead to one place cost one visit. */
@@ -13,8 +12,7 @@ export class Visits<T> {
 
 	/** `meanwhile` is the result for a reference that leads back to a visit under way. */
 	once(schema: unknown, value: unknown, meanwhile: T, visit: () => T): T {
-		const byValue = this.results.get(schema) ?? new Map<unknown, T>();
-		this.results.set(schema, byValue);
+		const byValue = remembered(this.results, schema, () => new Map<unknown, T>());
 		if (!byValue.has(value)) {
 			byValue.set(value, meanwhile);
 			byValue.set(value, visit());

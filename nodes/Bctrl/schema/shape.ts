@@ -61,7 +61,8 @@ export function shapeReader(root: JsonObject, budget: Budget): ShapeReader {
 }
 
 function ownShape(schema: JsonObject): Shape {
-	const values = 'const' in schema ? [schema.const] : schema.type === 'null' ? [null] : enumOf(schema);
+	const values =
+		'const' in schema ? [schema.const] : schema.type === 'null' ? [null] : enumOf(schema);
 	const title = values?.length === 1 ? textOf(schema.title) : undefined;
 	return {
 		types: typesOf(schema) ?? (values && unique(values.map(schemaTypeOf))),
@@ -76,10 +77,13 @@ function ownShape(schema: JsonObject): Shape {
 /** A value must fit every one of these. */
 function all(shapes: Shape[], budget: Budget): Shape {
 	budget.spend(sizeOf(shapes.map(({ required }) => required)));
-	const types = shapes.some((shape) => shape.types) ? shapes.flatMap((shape) => shape.types ?? []) : undefined;
+	const types = shapes.some((shape) => shape.types)
+		? shapes.flatMap((shape) => shape.types ?? [])
+		: undefined;
 	return {
 		...annotations(shapes),
-		types: types && unique(types).filter((type) => shapes.every((each) => allows(each.types, type))),
+		types:
+			types && unique(types).filter((type) => shapes.every((each) => allows(each.types, type))),
 		choices: first(shapes, 'choices'),
 		required: unique(shapes.flatMap(({ required }) => required)),
 	};
@@ -94,7 +98,9 @@ function either(variants: Shape[], budget: Budget): Shape {
 	const types = union(shapes.map((shape) => shape.types));
 	const choices = union(shapes.map((shape) => shape.choices));
 	// Pydantic's optional object is a union with null, which has no fields to require.
-	const [{ required } = ANYTHING, ...others] = shapes.filter((each) => allows(each.types, 'object'));
+	const [{ required } = ANYTHING, ...others] = shapes.filter((each) =>
+		allows(each.types, 'object'),
+	);
 	const requirements = others.map((shape) => new Set(shape.required));
 	return {
 		...annotations(shapes),
@@ -115,6 +121,7 @@ const first = <K extends keyof Shape>(shapes: Shape[], key: K): Shape[K] | undef
 
 const sizeOf = (lists: unknown[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
 
-const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+const textOf = (value: unknown): string | undefined =>
+	typeof value === 'string' ? value : undefined;
 
 const unique = <T>(values: T[]): T[] => [...new Set(values)];

@@ -69,7 +69,8 @@ export class Validator {
 	private judgeByKeywords(schema: JsonObject, value: JsonValue): Verdict {
 		const here = { path: [], value, schema };
 		const isOfKind =
-			(allows(typesOf(schema), schemaTypeOf(value)) || (value === null && schema.nullable === true)) &&
+			(allows(typesOf(schema), schemaTypeOf(value)) ||
+				(value === null && schema.nullable === true)) &&
 			(!('const' in schema) || sameJson(schema.const, value)) &&
 			(choicesOf(schema)?.has(canonicalJson(value)) ?? true);
 		if (!isOfKind) return here;
@@ -105,7 +106,8 @@ export class Validator {
 			schemasOfField(schema, name).map((part) => under(name, this.check(part, field))),
 		);
 		for (const name of requiredOf(schema)) {
-			if (!Object.hasOwn(value, name)) return [...verdicts, { path: [name], value: undefined, schema }];
+			if (!Object.hasOwn(value, name))
+				return [...verdicts, { path: [name], value: undefined, schema }];
 		}
 		return verdicts;
 	}

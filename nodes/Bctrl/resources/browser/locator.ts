@@ -15,7 +15,6 @@ export const browserField: INodeProperties = {
 	type: 'resourceLocator',
 	default: { mode: 'list', value: '' },
 	description: 'The running browser that the tool acts on, if it needs one',
-	typeOptions: { loadOptionsDependsOn: ['space.value'] },
 	modes: [
 		fromList('searchBrowsers'),
 		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. br_u3fQ…' },

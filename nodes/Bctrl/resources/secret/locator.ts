@@ -17,7 +17,14 @@ export const secretField: INodeProperties = {
 		'A secret stored in BCTRL that it signs webhook requests with. Not the value itself.',
 	modes: [
 		fromList('searchSecrets'),
-		{ displayName: 'By Path', name: 'id', type: 'string', placeholder: 'e.g. webhooks/crm' },
+		// Saved workflows hold this mode's name, for which the editor shows "By ID" whatever its label.
+		{
+			displayName: 'By Path',
+			name: 'id',
+			type: 'string',
+			placeholder: 'Its path, e.g. webhooks/crm',
+			hint: "Enter the secret's path, not its value or the ID that starts with sec_",
+		},
 	],
 };
 

@@ -19,7 +19,8 @@ export const spaceField: INodeProperties = {
 	description: "Leave empty for the API key's default Space",
 	modes: [
 		{ ...fromList('searchSpaces'), placeholder: 'Default Space' },
-		{ displayName: 'By ID or Name', name: 'id', type: 'string', placeholder: 'e.g. production' },
+		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. sp_u3fQ…' },
+		{ displayName: 'By Name', name: 'name', type: 'string', placeholder: 'e.g. production' },
 	],
 };
 

@@ -9,7 +9,7 @@ import { update } from './update';
 import { upsert } from './upsert';
 
 export const toolResource: Resource = {
-	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create' },
+	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create', defaultForAgent: 'call' },
 	operations: [create, upsert, remove, get, getAll, sync, update],
 	methods: { listSearch: { searchTools } },
 };

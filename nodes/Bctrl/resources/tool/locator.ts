@@ -16,7 +16,6 @@ export const toolField: INodeProperties = {
 	type: 'resourceLocator',
 	default: { mode: 'list', value: '' },
 	required: true,
-	typeOptions: { loadOptionsDependsOn: ['space.value'] },
 	modes: [
 		fromList('searchTools'),
 		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. tool_u3fQ…' },
@@ -24,14 +23,17 @@ export const toolField: INodeProperties = {
 	],
 };
 
+const operation = { name: 'operation', displayName: 'Operation' };
+
 export const searchTools = picker({
 	noun: 'tools',
 	worksUnversioned: true,
 	list: async (values, client) => toolList(client.version, await readSpace(values, client)),
-	row: (tool) => ({
-		name: isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name,
-		value: tool.id,
-	}),
+	row(tool, values) {
+		if (!isBuiltIn(tool)) return { name: tool.name, value: tool.id };
+		const isForChange = ['delete', 'update'].includes(values.read(operation, String));
+		return !isForChange && { name: `${tool.name} (built-in)`, value: tool.id };
+	},
 });
 
 export async function readTool(values: Values, client: Client): Promise<Subject> {

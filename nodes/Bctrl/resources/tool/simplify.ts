@@ -3,7 +3,7 @@ import type { IDataObject, INodeProperties } from 'n8n-workflow';
 import type { Values } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import type { Output } from '../../run/operation';
-import { inputsOf } from '../../schema/shape';
+import { fieldsOf } from '../../schema/inputs';
 import { withoutToken } from './served';
 import { implementationOf, type Tool } from './types';
 
@@ -24,6 +24,6 @@ export function readView(values: Values): (tool: Tool) => Output {
 function simplify(tool: Tool): IDataObject {
 	const { type, url = null, timeoutMs = null } = implementationOf(tool);
 	const { id, name, description, spaceId, updatedAt = null } = tool;
-	const inputs = inputsOf(tool.inputSchema).map((input) => input.name);
+	const inputs = [...fieldsOf(tool.inputSchema).keys()];
 	return { id, name, description, type, url, timeoutMs, inputs, spaceId, updatedAt };
 }

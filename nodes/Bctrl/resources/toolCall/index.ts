@@ -3,7 +3,7 @@ import { call } from './call';
 import { cancel } from './cancel';
 import { get } from './get';
 import { getAll } from './getAll';
-import { getInputFields } from './input';
+import { getInputFields } from './inputForm';
 import { respond } from './respond';
 
 export const toolCallResource: Resource = {

@@ -1,22 +1,11 @@
-import type {
-	IDataObject,
-	ILoadOptionsFunctions,
-	INodeProperties,
-	JsonObject,
-	ResourceMapperFields,
-} from 'n8n-workflow';
+import type { IDataObject, INodeProperties, JsonObject } from 'n8n-workflow';
 
-import { mapperFields } from '../../form/mapperFields';
-import { forEditor } from '../../form/picker';
 import type { Values } from '../../form/values';
-import { requireDated } from '../../http/versions';
 import { asObject, exactJson } from '../../parse/jsonText';
-import { identifier, oneOf } from '../../parse/scalars';
-import { labelled } from '../../problem';
+import { isBlank, oneOf, quote } from '../../parse/scalars';
+import { labelled, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
-import { inputsOf, type Input } from '../../schema/shape';
-import { readTool, toolField } from '../tool/locator';
-import { toolReader } from '../tool/reader';
+import { takesField } from '../../schema/inputs';
 import type { Tool } from '../tool/types';
 
 const inputMode: INodeProperties = {
@@ -31,7 +20,18 @@ const inputMode: INodeProperties = {
 	],
 };
 
-const mapper: INodeProperties = {
+/**
+ * The editor empties the form when what it depends on changes. Tool itself would change
+ * whenever an expression in it gets another result, and this does only when the user edits it.
+ */
+const toolAsWritten: INodeProperties = {
+	displayName: 'Tool as Written',
+	name: 'toolAsWritten',
+	type: 'hidden',
+	default: '={{ "tool: " + $rawParameter.tool }}',
+};
+
+export const mapper: INodeProperties = {
 	displayName: 'Input',
 	name: 'input',
 	type: 'resourceMapper',
@@ -39,7 +39,7 @@ const mapper: INodeProperties = {
 	default: { mappingMode: 'defineBelow', value: null },
 	displayOptions: { show: { inputMode: ['fields'] } },
 	typeOptions: {
-		loadOptionsDependsOn: ['tool.value'],
+		loadOptionsDependsOn: [toolAsWritten.name],
 		resourceMapper: {
 			resourceMapperMethod: 'getInputFields',
 			mode: 'add',
@@ -61,13 +61,10 @@ const inputJson: INodeProperties = {
 	displayOptions: { show: { inputMode: ['json'] } },
 };
 
-export const inputFields = [inputMode, mapper, inputJson];
+export const inputFields = [inputMode, toolAsWritten, mapper, inputJson];
 
 const mappingMode = { name: 'mappingMode', displayName: 'Mapping Mode' };
 const mappedValues = { name: 'value', displayName: 'Input' };
-
-/** All items of a run share one object per tool, so its schema is read once. */
-const inputsByTool = new WeakMap<Tool, Input[]>();
 
 /** The tool's live schema decides the types, not the copy that was saved with the form. */
 export async function readInput(
@@ -80,28 +77,18 @@ export async function readInput(
 	}
 	const form = values.group(mapper);
 	const isAutomatic = form.read(mappingMode, String) === 'autoMapInputData';
-	const typed = isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {});
+	const given = Object.entries(isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {}));
 
-	const tool = await getTool();
-	const inputs = inputsByTool.get(tool) ?? inputsOf(tool.inputSchema);
-	inputsByTool.set(tool, inputs);
-	const named = inputs.filter(({ name }) => Object.hasOwn(typed, name));
-	const given = isAutomatic
-		? Object.fromEntries(named.map(({ name }) => [name, typed[name]]))
-		: typed;
-	return labelled(mapper.displayName, () => fitInput(given, inputs));
-}
-
-export async function getInputFields(this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
-	return await forEditor(this, async (values, client) => {
-		if (!values.optional(toolField, identifier)) {
-			return { fields: [], emptyFieldsNotice: 'Choose a tool to see its input fields' };
-		}
-		requireDated(client.version, 'tool calls');
-		const { inputSchema } = await toolReader(client).get(await readTool(values, client));
-		return {
-			fields: mapperFields(inputSchema),
-			emptyFieldsNotice: "This tool names no input fields. To send any, set 'Input Mode' to JSON.",
-		};
-	});
+	const { name: toolName, inputSchema } = await getTool();
+	const isTaken = ([name]: [string, unknown]): boolean => takesField(inputSchema, name);
+	const stray = !isAutomatic && given.find((field) => !isTaken(field) && !isBlank(field[1]));
+	if (stray) {
+		throw new Problem(
+			`'Input' has a value for ${quote(stray[0])}, which is not a field of "${toolName}"`,
+			'It may be left from another tool. Open the node again, and remove that field',
+		);
+	}
+	return labelled(mapper.displayName, () =>
+		fitInput(Object.fromEntries(given.filter(isTaken)), inputSchema),
+	);
 }
