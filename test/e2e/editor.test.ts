@@ -46,12 +46,11 @@ async function openNode(parameters) {
 
 /** The last node's parameters, once the editor has saved them so. */
 const untilSaved = async (isExpected) =>
-	await until('the editor to save',
-		async () => {
-			const { nodes } = await n8n.editor.request('GET', `/workflows/${workflowId}`);
-			const { parameters } = nodes.at(-1);
-			return isExpected(parameters) && parameters;
-		});
+	await until('the editor to save', async () => {
+		const { nodes } = await n8n.editor.request('GET', `/workflows/${workflowId}`);
+		const { parameters } = nodes.at(-1);
+		return isExpected(parameters) && parameters;
+	});
 
 const type = async (name: string, text: string, position = 0) =>
 	await editor.field(name).nth(position).locator('input, textarea').last().fill(text);

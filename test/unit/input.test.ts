@@ -54,6 +54,8 @@ describe('JSON', () => {
 		['name: crm.lookup\ndescription: "Finds it"', /is YAML/],
 		['```yaml\n# A tool\ntype: object\n```', /is YAML/],
 		['---\r\n- a', /is YAML/],
+		['{"a": NaN}', /JSON has no NaN/],
+		['{"a": True}', /Python/],
 		['{"a": 1e999}', /holds Infinity/],
 		['"{}"', /must be a JSON object, but is of type string/],
 		['{"a": "https://x", "b"}', /Check the brackets/],

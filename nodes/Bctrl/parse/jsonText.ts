@@ -20,6 +20,14 @@ const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 	[/,\s*[}\]]/, 'Remove the comma before the closing bracket'],
 	[/'/, 'Use double quotes instead of single ones'],
 	[/[^\S \t\r\n]|\p{Cf}/u, 'Replace the non-breaking or invisible spaces with plain ones'],
+	[
+		/\b(NaN|Infinity|undefined)\b/,
+		'Write null for a missing value: JSON has no NaN, Infinity or undefined',
+	],
+	[
+		/[:,[]\s*(True|False|None)\b/,
+		"Write true, false and null instead of Python's True, False and None",
+	],
 	[/""""/, 'Undo the doubled quotes, which a spreadsheet adds on copying'],
 ];
 

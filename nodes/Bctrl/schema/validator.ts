@@ -102,7 +102,9 @@ export class Validator {
 			return value.map((entry, at) => under(at, this.check(schemaOfEntry(schema, at), entry)));
 		}
 		if (!isObject(value)) return [];
-		const verdicts = Object.entries(value).flatMap(([name, field]) =>
+		const fields = Object.entries(value);
+		this.budget.spend(fields.length * Object.keys(mapOf(schema.patternProperties)).length);
+		const verdicts = fields.flatMap(([name, field]) =>
 			schemasOfField(schema, name).map((part) => under(name, this.check(part, field))),
 		);
 		for (const name of requiredOf(schema)) {
