@@ -11,22 +11,24 @@ async function withTools(count: number) {
 }
 
 test.each([
-	[{}, 64],
-	[{ concurrency: 5 }, 5],
-	[{ concurrency: 500 }, 64],
-])('options %j keep at most %d requests in flight, and outputs in order', async (options, most) => {
+	[{}, [64, 256, 256]],
+	[{ concurrency: 5 }, [5, 5]],
+	[{ concurrency: 500 }, [64, 256, 256]],
+])('options %j send rounds of %j requests, and keep outputs in order', async (options, rounds) => {
 	const { api, engine } = await setUp();
-	// Holds every request until the limit is reached, and then answers the newest first.
+	// Holds every request until its round is full, and then answers the newest first.
 	const held: Array<() => void> = [];
-	const items = named(most * 2);
+	const left = [...rounds];
+	const items = named(rounds.reduce((sum, count) => sum + count));
 	api.intercept = async () =>
 		await new Promise<void>((release) => {
-			if (held.unshift(release) === most)
-				setTimeout(() => held.splice(0).forEach((go) => go()), 50);
+			if (held.unshift(release) < left[0]) return;
+			left.shift();
+			setTimeout(() => held.splice(0).forEach((go) => go()), 50);
 		});
 
 	expect(await engine.output(webhookForm('create', { options }), { items })).toMatchObject(items);
-	expect(api.mostInFlight).toBe(most);
+	expect([left, api.mostInFlight]).toEqual([[], rounds.at(-1)]);
 });
 
 test('many tools are read from the list', async () => {

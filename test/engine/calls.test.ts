@@ -43,12 +43,12 @@ describe('Call', () => {
 	});
 
 	test.concurrent('runs more calls at once than there are requests in flight', async () => {
-		const { api, engine } = await withTool(() => until('all', () => api.writes.length === 100));
-		const options = { concurrency: 100 };
-		expect(await engine.output({ ...call, options }, { items: Array(100).fill({}) })).toHaveLength(
-			100,
+		const { api, engine } = await withTool(() => until('all', () => api.writes.length === 300));
+		const options = { concurrency: 300 };
+		expect(await engine.output({ ...call, options }, { items: Array(300).fill({}) })).toHaveLength(
+			300,
 		);
-		expect(api.mostInFlight).toBeLessThanOrEqual(64);
+		expect(api.mostInFlight).toBeLessThanOrEqual(256);
 	});
 
 	test.concurrent('long-polls a slow call, within the limits of the API', async () => {

@@ -4,7 +4,14 @@ import { Problem } from '../problem';
 import { RateLimiter } from './rateLimiter';
 import type { ApiRequest, Reply } from './request';
 
-export const MAX_IN_FLIGHT = 64;
+/** Before any reply has shown that the key works, and what the rate limit is. */
+const FIRST_IN_FLIGHT = 64;
+
+/** n8n opens a connection for each request, so on a real network most of their time is waiting. */
+export const MAX_IN_FLIGHT = 256;
+
+/** One round of sound replies opens all slots. */
+const SLOTS_PER_REPLY = MAX_IN_FLIGHT / FIRST_IN_FLIGHT - 1;
 
 export const tooLongToWait = (ms: number): string =>
 	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;
@@ -17,7 +24,8 @@ export class RequestQueue {
 	// BCTRL may limit writes and not reads.
 	private readonly limiters = { read: new RateLimiter(), write: new RateLimiter() };
 
-	private freeSlots = MAX_IN_FLIGHT;
+	private slots = FIRST_IN_FLIGHT;
+	private freeSlots = FIRST_IN_FLIGHT;
 	private readonly waitingForSlot: Array<() => void> = [];
 
 	constructor(private readonly stop?: AbortSignal) {}
@@ -44,6 +52,7 @@ export class RequestQueue {
 		} finally {
 			finish(Date.now(), reply?.headers);
 			this.releaseSlot();
+			if (reply && reply.statusCode < 300) this.addSlots();
 		}
 	}
 
@@ -72,6 +81,11 @@ export class RequestQueue {
 	private obstacleTo(request: ApiRequest): Problem | undefined {
 		if (this.stopOf(request)?.aborted) return new Problem('The execution was stopped', '');
 		return request.deadline || request.onStop === 'send' ? undefined : this.gaveUpWith;
+	}
+
+	private addSlots(): void {
+		const wanted = Math.min(this.slots + SLOTS_PER_REPLY, MAX_IN_FLIGHT);
+		for (; this.slots < wanted; this.slots++) this.releaseSlot();
 	}
 
 	private releaseSlot(): void {

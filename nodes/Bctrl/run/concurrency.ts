@@ -6,21 +6,21 @@ import { MAX_IN_FLIGHT } from '../http/requestQueue';
 import { wholeNumber } from '../parse/scalars';
 import type { Operation } from './operation';
 
-export function concurrencyField({ concurrency }: Operation): INodeProperties {
-	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
-	const field: INodeProperties = {
-		displayName: 'Concurrency',
-		name: 'concurrency',
-		type: 'number',
-		default: 1,
-		description: 'How many items to work on at once. At most 64 requests are ever in flight.',
-	};
-	return { ...field, default: usual, typeOptions: { minValue: 1, maxValue: most } };
-}
+const field: INodeProperties = {
+	displayName: 'Concurrency',
+	name: 'concurrency',
+	type: 'number',
+	default: 64,
+	description: 'How many items to work on at once',
+};
 
-export function readConcurrency(values: Values, operation: Operation): number {
-	const field = concurrencyField(operation);
-	const wanted =
-		values.group(optionsField).optional(field, wholeNumber(1)) ?? Number(field.default);
-	return Math.min(wanted, Number(field.typeOptions?.maxValue));
+export const concurrencyField = ({ concurrency }: Operation): INodeProperties => ({
+	...field,
+	default: concurrency?.usual ?? field.default,
+	typeOptions: { minValue: 1, maxValue: concurrency?.most ?? MAX_IN_FLIGHT },
+});
+
+export function readConcurrency(values: Values, { concurrency }: Operation): number {
+	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
+	return Math.min(values.group(optionsField).optional(field, wholeNumber(1)) ?? usual, most);
 }
