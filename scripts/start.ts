@@ -1,6 +1,8 @@
 // Starts a real n8n on loopback with this package, a credential and the examples.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import path from 'node:path';
 
 import { StandIn } from '../harness/stand-in';
@@ -11,8 +13,15 @@ import { ROOT } from '../harness/n8n/cache';
 import { installPackage } from '../harness/n8n/install';
 import { freePort, startN8n } from '../harness/n8n/server';
 import type { Service } from '../harness/n8n/service';
+import { kept } from './kept';
 
-const { BCTRL_API_KEY, BCTRL_BASE_URL = '', N8N_PORT = '5678', WEBHOOK_URL } = process.env;
+const {
+	BCTRL_API_KEY,
+	BCTRL_BASE_URL = '',
+	N8N_PORT = '5678',
+	STAND_IN_PORT,
+	WEBHOOK_URL,
+} = process.env;
 
 // Apart, so that what was published against the stand-in never runs with a real key.
 const userFolder = path.join(
@@ -20,17 +29,33 @@ const userFolder = path.join(
 	BCTRL_API_KEY ? 'live' : 'stand-in',
 );
 
+const SAVE_EVERY_MS = 250;
+
 let n8n: Service | undefined;
 let isEnding = false;
 
-/** Data that the last start left, or else `fresh`. It is written back on the way out. */
-function kept<T>(name: string, fresh: T): T {
-	const file = path.join(userFolder, name);
-	const data: T = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : fresh;
-	const save = () => writeFileSync(file, JSON.stringify(data), { mode: 0o600 });
-	save();
+/** Its port is part of the credentials that users make for it, so it stays the same. */
+async function startStandIn(): Promise<StandIn> {
+	const address = kept(path.join(userFolder, 'stand-in-port.json'), { port: await freePort(8788) });
+	const port = await assertFree(Number(STAND_IN_PORT ?? address.data.port), 'STAND_IN_PORT');
+	const { data: state, save } = kept(path.join(userFolder, 'stand-in.json'), newState());
+	const standIn = await StandIn.start({ state, port });
 	process.once('exit', save);
-	return data;
+	setInterval(() => {
+		const answered = standIn.requests.filter(({ status }) => status);
+		if (answered.length > 0) save();
+		standIn.requests = standIn.requests.filter(({ status }) => !status);
+	}, SAVE_EVERY_MS);
+	return standIn;
+}
+
+async function assertFree(port: number, setting: string): Promise<number> {
+	const probe = createServer().listen(port, '127.0.0.1');
+	await once(probe, 'listening').catch(() => {
+		throw new Error(`Port ${port} is in use. Set ${setting} to a free one.`);
+	});
+	await once(probe.close(), 'close');
+	return port;
 }
 
 async function saveCredential(editor: EditorApi, name: string, data: Json) {
@@ -72,20 +97,19 @@ async function demonstrate(editor: EditorApi, ids: Json): Promise<void> {
 async function main(): Promise<void> {
 	mkdirSync(userFolder, { recursive: true });
 	const password = `Local1-${randomBytes(6).toString('hex')}`;
-	const login = kept('login.json', { email: 'owner@example.com', password });
-	const standIn = BCTRL_API_KEY
-		? undefined
-		: await StandIn.start({ state: kept('stand-in.json', newState()) });
+	const { data: login } = kept(path.join(userFolder, 'login.json'), {
+		email: 'owner@example.com',
+		password,
+	});
+	// A served tool's URL holds the port, so the port must not change from one start to the next.
+	const port = await assertFree(Number(N8N_PORT), 'N8N_PORT');
+	const standIn = BCTRL_API_KEY ? undefined : await startStandIn();
 	console.log(
 		standIn
-			? `Using a stand-in for BCTRL at ${standIn.url}. Set BCTRL_API_KEY to use the real service.`
+			? 'Using a stand-in for BCTRL. Set BCTRL_API_KEY to use the real service.'
 			: 'Using BCTRL_API_KEY. Nothing is sent to BCTRL until you run a workflow.',
 	);
 
-	// A served tool's URL holds the port, so the port must not change from one start to the next.
-	const port = Number(N8N_PORT);
-	if ((await freePort(port)) !== port)
-		throw new Error(`Port ${port} is in use. Set N8N_PORT to a free one.`);
 	installPackage(userFolder);
 	console.log('Starting n8n');
 	n8n = await startN8n({ userFolder, port, env: { WEBHOOK_URL } });
@@ -105,6 +129,10 @@ async function main(): Promise<void> {
 		);
 
 	console.log(`\nEditor:   ${editor.url}\nEmail:    ${login.email}\nPassword: ${login.password}`);
+	if (standIn) {
+		const { baseUrl, apiKey } = standIn.credential;
+		console.log(`\nFor a credential of your own:\nBase URL: ${baseUrl}\nAPI Key:  ${apiKey}`);
+	}
 	console.log(`\nYour work is kept in ${userFolder}. Press Ctrl-C to stop.`);
 	await n8n.exited;
 	if (!isEnding) throw new Error(`n8n ended by itself:\n${n8n.log.slice(-2000)}`);

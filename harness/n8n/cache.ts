@@ -1,8 +1,10 @@
 import { spawn, spawnSync, type SpawnOptions } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { check, lock } from 'proper-lockfile';
 
 export const ROOT = path.resolve(__dirname, '../..');
 
@@ -17,16 +19,26 @@ export async function run(command: string, args: string[], options: SpawnOptions
 	if (code !== 0) throw new Error(`"${[command, ...args].join(' ')}" did not succeed`);
 }
 
-/** Fills a folder once. One that was left half full is filled again. */
+/** Fills a folder once. One that was left half full is filled again, but never while another process fills it. */
 export async function cached(folder: string, fill: () => Promise<void>): Promise<string> {
 	const marker = path.join(folder, '.complete');
-	if (!existsSync(marker)) {
+	if (existsSync(marker)) return folder;
+
+	mkdirSync(path.dirname(folder), { recursive: true });
+	// A lock that has not been renewed for this long was left by a process that is gone.
+	const locking = { realpath: false, stale: 60_000 };
+	if (await check(folder, locking)) console.log(`Waiting for another process to fill ${folder}`);
+	const everySecond = { forever: true, minTimeout: 1000, maxTimeout: 1000 };
+	const unlock = await lock(folder, { ...locking, retries: everySecond });
+	try {
+		if (existsSync(marker)) return folder;
 		rmSync(folder, { recursive: true, force: true });
-		mkdirSync(path.dirname(folder), { recursive: true });
 		await fill();
 		writeFileSync(marker, '');
+		return folder;
+	} finally {
+		await unlock();
 	}
-	return folder;
 }
 
 /** Installs conda-forge packages, and gives the folder of their programs. */
@@ -48,10 +60,28 @@ export async function fromCondaForge(folder: string, packages: string[], otherwi
 	return path.join(folder, 'bin');
 }
 
-/** Installs npm packages into a folder of their own, without their install scripts. */
-export async function npmInstall(folder: string, packages: string[], env = process.env) {
-	mkdirSync(folder, { recursive: true });
-	writeFileSync(path.join(folder, 'package.json'), '{ "private": true }');
-	const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-	await run('npm', ['install', '--prefix', folder, ...flags, ...packages], { cwd: folder, env });
+/**
+ * Installs what a folder under `locked/` names, exactly as its lock file says and without install
+ * scripts, and gives its `node_modules`. A changed lock file gets a folder of its own.
+ */
+export async function installLocked(
+	name: string,
+	{ notice, env, build }: { notice: string; env?: NodeJS.ProcessEnv; build?: string[] },
+): Promise<string> {
+	const source = path.join(__dirname, 'locked', name);
+	const lockFile = readFileSync(path.join(source, 'package-lock.json'));
+	const hash = createHash('sha256').update(lockFile).digest('hex').slice(0, 8);
+	const folder = path.join(CACHE, `${name}-${hash}`);
+	const npm = async (...args: string[]) =>
+		await run('npm', [...args, '--prefix', folder, '--loglevel=error'], { cwd: folder, env });
+
+	await cached(folder, async () => {
+		console.log(`${notice}, into ${folder}`);
+		cpSync(source, folder, { recursive: true });
+		await npm('ci', '--ignore-scripts', '--no-audit', '--no-fund');
+		if (!build) return;
+		console.log(`Building ${build.join(' and ')} (about a minute)`);
+		await npm('rebuild', ...build);
+	});
+	return path.join(folder, 'node_modules');
 }

@@ -1,11 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-import { CACHE, cached, fromCondaForge, npmInstall, ROOT, run } from './cache';
-
-const N8N_VERSION = '2.41.1';
+import { CACHE, fromCondaForge, installLocked, ROOT } from './cache';
 
 export const scratchFolder = () => mkdtempSync(path.join(tmpdir(), 'n8n-nodes-bctrl-'));
 
@@ -18,35 +16,17 @@ async function node24Folder(): Promise<string> {
 	);
 }
 
-/** Fetches the pinned n8n once, and tells how to run it. */
+/** Fetches the locked n8n once, and tells how to run it. */
 export async function installN8n() {
 	const nodeFolder = await node24Folder();
 	const PATH = [nodeFolder, process.env.PATH].join(path.delimiter);
-	const folder = path.join(CACHE, `n8n-${N8N_VERSION}`);
-
-	await cached(folder, async () => {
-		console.log(`Fetching n8n ${N8N_VERSION} into ${folder} (3 GB, a few minutes, only once)`);
-		const started = Date.now();
-		const modules = path.join(folder, 'node_modules');
-		const progress = setInterval(() => {
-			const count = existsSync(modules) ? readdirSync(modules).length : 0;
-			const stage = count ? `${count} package folders in place` : 'resolving dependencies';
-			console.log(`  ${Math.round((Date.now() - started) / 1000)} s: ${stage}`);
-		}, 10_000);
-		const env = { ...process.env, PATH };
+	const modules = await installLocked('n8n', {
+		notice: 'Fetching n8n (3 GB, a minute or two, only once)',
+		env: { ...process.env, PATH },
 		// Of all install scripts only SQLite's is needed, and that of a Kafka add-on fails.
-		await npmInstall(folder, [`n8n@${N8N_VERSION}`], env).finally(() => clearInterval(progress));
-		console.log('Building SQLite (about a minute)');
-		await run('npm', ['rebuild', '--prefix', folder, '--loglevel=error', 'sqlite3'], {
-			cwd: folder,
-			env,
-		});
+		build: ['sqlite3'],
 	});
-	return {
-		node: path.join(nodeFolder, 'node'),
-		n8n: path.join(folder, 'node_modules/n8n/bin/n8n'),
-		PATH,
-	};
+	return { node: path.join(nodeFolder, 'node'), n8n: path.join(modules, 'n8n/bin/n8n'), PATH };
 }
 
 /** Packs what was last built, and gives the tarball's path. */

@@ -44,6 +44,7 @@ export type Fault =
 interface Options {
 	version?: Version;
 	latencyMs?: number;
+	port?: number;
 	tls?: https.ServerOptions;
 	state?: State;
 }
@@ -55,6 +56,8 @@ export class StandIn {
 	readonly tools: ToolStore;
 	readonly calls: CallRunner;
 	readonly events: EventHub;
+
+	readonly server: http.Server;
 
 	url = '';
 	latencyMs: number;
@@ -70,7 +73,6 @@ export class StandIn {
 	private inFlight = 0;
 	private rateLimit?: RateLimit & { take: (now: number) => number };
 	private readonly gateway: Gateway;
-	private readonly server: http.Server;
 
 	private constructor(private readonly options: Options) {
 		const { version = '2026-10-03', latencyMs = 0, state = newState(), tls } = options;
@@ -104,7 +106,10 @@ export class StandIn {
 
 	static async start(options: Options = {}): Promise<StandIn> {
 		const standIn = new StandIn(options);
-		await once(standIn.server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
+		await once(
+			standIn.server.listen({ host: '127.0.0.1', port: options.port ?? 0, backlog: 4096 }),
+			'listening',
+		);
 		const { port } = standIn.server.address() as AddressInfo;
 		standIn.url = `${standIn.options.tls ? 'https' : 'http'}://127.0.0.1:${port}`;
 		return standIn;

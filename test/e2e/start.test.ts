@@ -1,15 +1,21 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
 
 import { EditorApi } from '../../harness/n8n/api';
 import { ROOT } from '../../harness/n8n/cache';
 import { scratchFolder } from '../../harness/n8n/install';
 import { freePort } from '../../harness/n8n/server';
-import { Service } from '../../harness/n8n/service';
+import { Service, until } from '../../harness/n8n/service';
 import { API_KEY, StandIn } from '../../harness/stand-in';
-import { chain, manualTrigger } from '../../harness/workflows';
+import { HOOK_URL } from '../../harness/parameters';
+import type { Json } from '../../harness/stand-in/state';
+import { chain, manualTrigger, node } from '../../harness/workflows';
 
 const folder = scratchFolder();
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+const printedIn = (log: string, label: string) =>
+	String(new RegExp(`${label}: +(\\S+)`).exec(log)?.[1]);
 
 /** Runs what `npm start` runs, until Ctrl-C. */
 async function whileStarted(
@@ -31,7 +37,7 @@ async function whileStarted(
 	try {
 		const { log } = await service.logs('Press Ctrl-C');
 		const [url, email, password] = ['Editor', 'Email', 'Password'].map((label) =>
-			String(new RegExp(`${label}: +(\\S+)`).exec(log)?.[1]),
+			printedIn(log, label),
 		);
 		await use(await new EditorApi(url).signIn({ email, password }), log);
 	} finally {
@@ -47,12 +53,29 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	const workflow = chain(manualTrigger());
 	const shown = /Using a stand-in.*weather.forecast.*clock.now.*shop.checkout.*euros: .{0,5}7/s;
 
+	let ownCredential: Json;
+	const create = { operation: 'upsert', name: 'made.here', url: HOOK_URL };
+
+	async function createWith(editor: EditorApi, bctrlApi: Json) {
+		const id = await editor.addWorkflow(
+			chain(manualTrigger(), node('BCTRL', 'bctrl', create)),
+			bctrlApi,
+		);
+		return (await editor.finished(await editor.start(id, 'Start'))).output('BCTRL')[0].action;
+	}
+
 	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
 		await editor.addWorkflow(workflow, {});
+		const [baseUrl, apiKey] = ['Base URL', 'API Key'].map((label) => printedIn(log, label));
+		ownCredential = await editor.addCredential('My own', 'bctrlApi', { baseUrl, apiKey });
+		expect(await createWith(editor, ownCredential)).toBe('created');
+		const file = path.join(folder, 'stand-in/stand-in.json');
+		await until('the save', () => readFileSync(file, 'utf8').includes('made.here'));
 	});
 	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
+		expect(await createWith(editor, ownCredential)).toBe('unchanged');
 		const names = (await editor.request('GET', '/workflows')).map(({ name }) => name);
 		expect(names).toContain(workflow.name);
 		expect(new Set(names).size).toBe(names.length);
