@@ -5,12 +5,12 @@ import { parseKeepingDigits } from '../longNumbers';
 import { remembered } from '../memo';
 import { Problem } from '../problem';
 import type { Connection } from './connection';
+import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
-
-import type { ApiRequest, Expected, Reply, Stream } from './request';
+import type { ApiRequest, Expected, Reply } from './request';
 import { RequestQueue } from './requestQueue';
 import { Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
-import { Transport, type Context } from './transport';
+import { stopOf, Transport, type Context } from './transport';
 import type { ApiVersion } from './versions';
 import {
 	doubtHint,
@@ -48,7 +48,7 @@ export class Client {
 		this.connection = transport.connection;
 		this.version = transport.connection.version;
 		this.logger = context.logger;
-		if ('getExecutionCancelSignal' in context) this.stop = context.getExecutionCancelSignal();
+		this.stop = stopOf(context);
 		this.isRetry = context.getMode?.() === 'retry';
 		this.queue = new RequestQueue(this.stop);
 		this.retries = new Retries(this.queue, limits);
@@ -68,16 +68,26 @@ export class Client {
 		return await this.retries.run(request, async () => await this.attempt(request, expected));
 	}
 
-	/** Hands the reply's bytes to `save` as they arrive, and starts over if they break off. */
-	async download<T>(wanted: Read, save: (stream: Stream) => Promise<T>): Promise<T> {
+	/**
+	 * Saves the reply's bytes as they arrive, and starts over if they break off.
+	 * The destination may still be on its way, so that it costs no time.
+	 */
+	async download<T>(wanted: Read, destination: Promise<Destination<T>>): Promise<T> {
 		const request: ApiRequest = { ...wanted, method: 'GET' };
 		const attempt = async (): Promise<Attempt<T>> => {
-			const reply = await this.queued(request, async (timeoutMs) => {
-				return await this.transport.receive(request, { timeoutMs });
-			});
-			return reply.stream
-				? { body: await save(reply.stream) }
-				: failureOfReply(reply, this.transport);
+			const silence = new SilenceLimit(this.retries.timeoutMs(request));
+			try {
+				const reply = await this.queued(request, async (timeoutMs) => {
+					return await this.transport.receive(request, { timeoutMs, signal: silence.signal });
+				});
+				const target = reply.statusCode === 200 && (await destination);
+				void silence.watch();
+				return target
+					? await saveWhole(reply.body, target, silence)
+					: failureOfReply(await this.transport.asText(reply), this.transport);
+			} finally {
+				silence.end();
+			}
 		};
 		return await this.retries.run(request, async () => await this.caught(attempt()));
 	}
@@ -134,7 +144,7 @@ export class Client {
 		);
 	}
 
-	private async queued<T extends Reply>(
+	private async queued<T extends Reply<unknown>>(
 		request: ApiRequest,
 		send: (timeoutMs: number) => Promise<T>,
 	): Promise<T> {

@@ -40,7 +40,7 @@ export class RequestQueue {
 		this.limiterOf(request).pause(Date.now(), ms);
 	}
 
-	async send<T extends Reply>(
+	async send<T extends Reply<unknown>>(
 		request: ApiRequest,
 		longestWaitMs: number,
 		send: () => Promise<T>,

@@ -10,6 +10,7 @@ import type {
 import { Problem } from '../problem';
 import { readConnection, type Connection } from './connection';
 import type { ApiRequest, Reply, Stream } from './request';
+import { withErrorsHeard } from './streams';
 
 export type Context =
 	| IExecuteFunctions
@@ -21,10 +22,15 @@ export type Context =
 export interface Sending {
 	timeoutMs: number;
 	idempotencyKey?: string;
+	/** Aborts the request, as Stop does. */
+	signal?: AbortSignal;
 }
 
 const CREDENTIAL = 'bctrlApi';
 const MASK = '[hidden BCTRL API key]';
+
+/** n8n unpacks whatever comes compressed, even a file that is stored that way. */
+const AS_STORED = { Accept: '*/*', 'Accept-Encoding': 'identity' };
 
 /** Anything shorter is no real key, and masking it would mangle ordinary words. */
 const SHORTEST_KEY = 8;
@@ -51,15 +57,24 @@ export class Transport {
 
 	/** Throws only when no reply arrives. */
 	async send(request: ApiRequest, sending: Sending): Promise<Reply> {
-		const reply = await this.exchange<string>(request, sending, 'text');
-		return { ...reply, body: this.mask(reply.body) };
+		const bytes = await request.content?.open();
+		try {
+			const reply = await this.exchange<string>(request, sending, 'text', bytes);
+			return { ...reply, body: this.mask(reply.body) };
+		} finally {
+			// A request that ends early would leave the file open.
+			if (bytes && !Buffer.isBuffer(bytes)) bytes.destroy();
+		}
 	}
 
-	/** Like `send`, but the body of a 200 is left unread in `stream`. */
-	async receive(request: ApiRequest, sending: Sending): Promise<Reply & { stream?: Stream }> {
-		const { body: stream, ...reply } = await this.exchange<Stream>(request, sending, 'stream');
-		if (reply.statusCode === 200) return { ...reply, body: '', stream };
-		return { ...reply, body: this.mask(Buffer.concat(await stream.toArray()).toString()) };
+	/** Like `send`, but the body is left unread. */
+	async receive(request: ApiRequest, sending: Sending): Promise<Reply<Stream>> {
+		const reply = await this.exchange<Stream>(request, sending, 'stream');
+		return { ...reply, body: withErrorsHeard(reply.body) };
+	}
+
+	async asText(reply: Reply<Stream>): Promise<Reply> {
+		return { ...reply, body: this.mask(Buffer.concat(await reply.body.toArray()).toString()) };
 	}
 
 	mask(text: string): string {
@@ -68,25 +83,27 @@ export class Transport {
 
 	private async exchange<Body>(
 		{ method, path, space, query, body, content, onStop }: ApiRequest,
-		{ timeoutMs, idempotencyKey }: Sending,
+		{ timeoutMs, idempotencyKey, signal }: Sending,
 		encoding: 'text' | 'stream',
+		bytes?: Buffer | Stream,
 	): Promise<Reply<Body>> {
 		const { baseUrl, version } = this.connection;
+		const stop = onStop ? undefined : stopOf(this.context);
 		return (await this.context.helpers.httpRequestWithAuthentication.call(
-			onStop ? withoutStop(this.context) : this.context,
+			abortedBy(this.context, signal && stop ? AbortSignal.any([signal, stop]) : (signal ?? stop)),
 			CREDENTIAL,
 			{
 				method,
 				url: baseUrl + path,
 				qs: query,
 				headers: {
-					Accept: encoding === 'text' ? 'application/json' : '*/*',
+					...(encoding === 'text' ? { Accept: 'application/json' } : AS_STORED),
 					...(body !== undefined && { 'Content-Type': 'application/json' }),
 					...(content && { 'Content-Type': content.type, 'Content-Length': content.length }),
 					...(space && version.isDated && { 'BCTRL-Space': space }),
 					...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
 				},
-				body: body === undefined ? ((await content?.open()) as Buffer) : serialize(body),
+				body: body === undefined ? (bytes as Buffer) : serialize(body),
 				timeout: timeoutMs,
 				encoding,
 				disableFollowRedirect: true,
@@ -109,6 +126,9 @@ function serialize(body: unknown): Buffer {
 	);
 }
 
+export const stopOf = (context: Context): AbortSignal | undefined =>
+	'getExecutionCancelSignal' in context ? context.getExecutionCancelSignal() : undefined;
+
 /** The helper aborts a request on the signal of the context that it is called on. */
-const withoutStop = (context: Context): Context =>
-	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => undefined });
+const abortedBy = (context: Context, signal?: AbortSignal): Context =>
+	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });
