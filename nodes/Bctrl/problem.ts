@@ -5,6 +5,8 @@ import type { IDataObject, INode, JsonObject } from 'n8n-workflow';
 const FACT_LABELS = {
 	code: 'Code',
 	callId: 'Tool call ID',
+	taskId: 'Task ID',
+	fileId: 'File ID',
 	requestId: 'Request ID',
 };
 

@@ -66,6 +66,11 @@ export class Values {
 		});
 	}
 
+	/** Like `narrowing`, for a field that may not be empty either. */
+	required<T>(field: Field, parse: Parser<T>): T {
+		return this.narrowing(field, parse) ?? this.read(field, parse);
+	}
+
 	/** For an optional field that must not go missing by a slip. Some items may lack it, but not all. */
 	expected<T>(field: Field, parse: Parser<T>): T | undefined {
 		if (!this.isDynamic(field)) return this.optional(field, parse);

@@ -88,6 +88,7 @@ class ItemLoop {
 			async (job) => {
 				const progress = this.record.of(keyOf(job));
 				if (job.wants !== undefined) checkForEdits(progress, job.wants);
+				await job.precheck?.(progress);
 				return { ...job, progress, orderKey: job.changes && (await orderKeyOf(job.changes)) };
 			},
 		);

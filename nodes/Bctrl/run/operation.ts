@@ -68,6 +68,8 @@ export interface Work {
 	changes?: Subject;
 	/** All that decides what a job writes. Its hash tells a retry whether the job is still the same. */
 	wants?: unknown;
+	/** A check that must know what earlier tries did. It comes before any job runs. */
+	precheck?(progress: Progress): Promise<unknown>;
 	/** Called again on a retry, and must then repeat nothing that `progress` shows as done. */
 	run(progress: Progress): Promise<Output | Output[]>;
 }

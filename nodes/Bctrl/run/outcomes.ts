@@ -4,6 +4,9 @@ import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow'
 import { Problem } from '../problem';
 import type { Job, Output } from './operation';
 import type { RetryRecord } from './retryRecord';
+import { stillRunning } from './waiting';
+
+const MOST_LISTED = 20;
 
 interface Outcome {
 	key?: string;
@@ -72,7 +75,8 @@ export class Outcomes {
 		if (this.isStopped()) throw new NodeOperationError(this.node, 'The execution was canceled');
 		if (this.stopsOnError && this.hasFailure) {
 			const [{ items, result }] = inInputOrder(this.failures);
-			throw (result as Problem).with(this.doneNote()).toNodeError(this.node, items[0]);
+			const problem = (result as Problem).with(this.doneNote());
+			throw problem.with(this.runningNote(problem)).toNodeError(this.node, items[0]);
 		}
 		const output = inInputOrder([...this.finished.values(), ...this.failures]).flatMap(toItems);
 		// n8n retries a node that did not throw when its first output item is an error.
@@ -86,6 +90,18 @@ export class Outcomes {
 
 	private finishedItems(): number[] {
 		return [...this.finished.values()].flatMap(itemsOf);
+	}
+
+	/** A failed run has no output, so only its error can say what it has left going. */
+	private runningNote({ facts }: Problem): string {
+		const running = this.record.all().flatMap(([key, progress]) =>
+			stillRunning(progress)
+				.filter((id) => !Object.values(facts).includes(id))
+				.map((id) => `${id} (item ${key})`),
+		);
+		const listed = running.slice(0, MOST_LISTED).join(', ');
+		const rest = running.length > MOST_LISTED ? ` and ${running.length - MOST_LISTED} more` : '';
+		return listed && `Left running at BCTRL: ${listed}${rest}`;
 	}
 
 	private doneNote(): string {

@@ -59,6 +59,11 @@ export class RetryRecord {
 		return (this.saved.jobs[key] ??= newWriteRecord(`${this.saved.id}-${key}`));
 	}
 
+	/** By job key, including the jobs of earlier tries. */
+	all(): Array<[string, Progress]> {
+		return Object.entries(this.saved.jobs);
+	}
+
 	/** The items whose job is done, in this execution or in one that it retries. */
 	doneItems(): number[] {
 		const keys = Object.keys(this.saved.jobs).filter((key) => this.saved.jobs[key].isDone);

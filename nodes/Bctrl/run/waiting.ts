@@ -148,5 +148,14 @@ function cancelOnStop(client: Client, progress: Progress, cancel: () => Promise<
 /** From now on, Stop does not cancel what this job started. */
 export function leaveRunning(progress: Progress): void {
 	stopListeners.get(progress)?.();
+	stopListeners.delete(progress);
 	for (const step of Object.values(progress.steps ?? {})) leaveRunning(step);
+}
+
+/** The ID of each thing that this job started, or may have, and has not seen the end of. */
+export function stillRunning(progress: Progress): string[] {
+	const { resultId, doubt, steps = {} } = progress;
+	const id = resultId ?? (doubt && 'perhaps a start that got no reply');
+	const own = id && stopListeners.has(progress) ? [id] : [];
+	return [...own, ...Object.values(steps).flatMap(stillRunning)];
 }
