@@ -104,6 +104,16 @@ export class CallRunner {
 		];
 	}
 
+	/** Calls a tool as a task's Agent does, and gives its result. */
+	async callForTask({ id: taskId, spaceId }: Json, ref: string, input: Json): Promise<Json> {
+		const scope = { spaceId, visibleSpaceIds: [spaceId], subaccountId: null };
+		const call = this.start({ ...scope, params: { ref }, query: {}, body: { input } });
+		Object.assign(call, { taskId });
+		if (!call.finishedAt) await once(this.changes, call.id);
+		if (call.error) throw call.error;
+		return this.state.calls[call.id].result;
+	}
+
 	private start(request: Call): Json {
 		const { input, runtimeId = null } = request.body;
 		const tool = this.tools.get(request.params.ref, request);

@@ -6,16 +6,19 @@ export type Version = '2026-10-03' | 'unversioned';
 const ajv = addFormats(new Ajv());
 const queryAjv = new Ajv({ coerceTypes: true });
 
-const closed = (properties: object, required: string[] = []) => ({
+export const closed = (properties: object, required: string[] = []) => ({
 	type: 'object',
 	properties,
 	required,
 	additionalProperties: false,
 });
-const id = (prefix: string) => ({ type: 'string', pattern: `^${prefix}_u[A-Za-z0-9_-]{22}$` });
+export const id = (prefix: string) => ({
+	type: 'string',
+	pattern: `^${prefix}_u[A-Za-z0-9_-]{22}$`,
+});
 const listOf = (values: string[]) => ({ type: 'array', items: { enum: values } });
 
-const string = { type: 'string' };
+export const string = { type: 'string' };
 const object = { type: 'object' };
 const uri = { type: 'string', format: 'uri' };
 const timeoutMs = { type: 'integer', minimum: 1, maximum: 120_000 };
@@ -32,6 +35,18 @@ const events = {
 	maxItems: 100,
 	items: { type: 'string', maxLength: 200, pattern: '^[a-z][a-z0-9_]*(?:\\.[a-z][a-z0-9_]*)+$' },
 };
+
+export const requestBody = (schema: object) => ajv.compile(schema);
+
+export const pageQuery = (filters: object = {}, hasOrder = true) =>
+	queryAjv.compile(
+		closed({
+			cursor: { type: 'string', minLength: 1 },
+			limit: { type: 'integer', minimum: 1, maximum: 200 },
+			...(hasOrder && { order: { enum: ['asc', 'desc'] } }),
+			...filters,
+		}),
+	);
 
 export const secretField = (version: Version) =>
 	version === 'unversioned' ? 'authSecretName' : 'authSecret';
@@ -63,15 +78,7 @@ export function contract(version: Version) {
 	const common = { name: toolName, description, spaceId, ...traits };
 	const schemas = { inputSchema: object, outputSchema: object };
 
-	const page = (filters: object = {}) =>
-		queryAjv.compile(
-			closed({
-				cursor: { type: 'string', minLength: 1 },
-				limit: { type: 'integer', minimum: 1, maximum: 200 },
-				...(isCurrent && { order: { enum: ['asc', 'desc'] } }),
-				...filters,
-			}),
-		);
+	const page = (filters?: object) => pageQuery(filters, isCurrent);
 	const callStatus = {
 		enum: ['queued', 'running', 'awaiting_input', 'succeeded', 'failed', 'canceled', 'unknown'],
 	};

@@ -1,7 +1,8 @@
 import type { Request } from 'express';
+import { createHash } from 'node:crypto';
 
 import { contract, type Contract, type Version } from './contract';
-import { found, Refusal, type Answer, type Route } from './route';
+import { found, Refusal, type Answer, type Check, type Route } from './route';
 import { SUBACCOUNT, type Json, type State } from './state';
 
 const REASONS = {
@@ -39,7 +40,10 @@ export class Gateway {
 		const key = this.version !== 'unversioned' && request.get('idempotency-key');
 		if (!key || route.method === 'get') return await this.handle(route, request).catch(refuse);
 
-		const asked = [request.method, request.url, request.get('bctrl-space'), request.body].join(' ');
+		const asked = createHash('sha1')
+			.update([request.method, request.url, request.get('bctrl-space'), ''].join(' '))
+			.update(request.body ?? '')
+			.digest('hex');
 		const earlier = this.outcomes.get(key);
 		if (key.length > 200) return refuse(new Refusal(400, 'idempotency_key.invalid', 'Too long'));
 		if (earlier && earlier.request !== asked) {
@@ -74,7 +78,8 @@ export class Gateway {
 		const query = this.checked(route.query ?? 'noQuery', { ...request.query });
 		if (!route.body && request.body?.length)
 			throw new Refusal(400, 'request.invalid', 'Send no body');
-		const body = route.body && this.checked(route.body, parseBody(request));
+		const parse = route.isMultipart ? parseForm : parseBody;
+		const body = route.body && this.checked(route.body, await parse(request));
 
 		const name = isCurrent ? request.get('bctrl-space') : undefined;
 		const id = route.body === 'createTool' ? body.spaceId : query.spaceId;
@@ -90,8 +95,8 @@ export class Gateway {
 		return await route.handle({ params, query, body, subaccountId, spaceId, visibleSpaceIds });
 	}
 
-	private checked(schema: keyof Contract, value: Json): Json {
-		const validate = this.contract[schema];
+	private checked(check: Check, value: Json): Json {
+		const validate = typeof check === 'string' ? this.contract[check] : check;
 		if (validate(value)) return value;
 		const issues = validate.errors?.map(
 			({ instancePath, message }) => `${instancePath} ${message}`,
@@ -109,4 +114,12 @@ function parseBody(request: Request): Json {
 	} catch {
 		throw new Refusal(400, 'request.invalid_json', 'The body is not JSON');
 	}
+}
+
+async function parseForm(request: Request): Promise<Json> {
+	const headers = { 'Content-Type': request.get('content-type') ?? '' };
+	const form = await new Response(request.body, { headers }).formData().catch(() => {
+		throw new Refusal(400, 'request.invalid_content_type', 'Send multipart/form-data');
+	});
+	return Object.fromEntries(form as Json);
 }

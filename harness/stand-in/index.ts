@@ -3,16 +3,20 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { accountRoutes } from './account';
+import { AgentStore } from './agents';
 import { CallRunner } from './calls';
 import type { Version } from './contract';
 import { isLoopback } from './deliver';
+import { FileStore } from './files';
 import { Gateway } from './gateway';
 import { limiter, type RateLimit } from './rateLimit';
 import { found, Refusal, type Route } from './route';
 import { newId, newState, type Json, type State } from './state';
+import { TaskRunner } from './tasks';
 import { ToolStore } from './tools';
 import { EventHub } from './webhooks';
 
@@ -28,11 +32,15 @@ export interface Seen {
 	status?: number;
 }
 
-/** `drop` breaks the connection before the request takes effect; `lose` and `cut` do so after it. */
+/**
+ * `drop` breaks the connection before the request takes effect; `lose` and `cut` do so after it.
+ * `stall` sends the start of the reply, and then nothing.
+ */
 export type Fault =
 	| 'drop'
 	| 'lose'
 	| 'cut'
+	| 'stall'
 	| {
 			status: number;
 			headers?: Record<string, string>;
@@ -56,6 +64,9 @@ export class StandIn {
 	readonly tools: ToolStore;
 	readonly calls: CallRunner;
 	readonly events: EventHub;
+	readonly agents: AgentStore;
+	readonly files: FileStore;
+	readonly tasks: TaskRunner;
 
 	readonly server: http.Server;
 
@@ -88,12 +99,16 @@ export class StandIn {
 		this.tools = new ToolStore(state, version, vetUrl);
 		this.events = new EventHub(state, vetUrl);
 		this.calls = new CallRunner(state, this.tools, (type, data) => this.events.emit(type, data));
+		this.agents = new AgentStore(state, this.tools);
+		this.files = new FileStore(state);
+		this.tasks = new TaskRunner(this);
 
 		const isCurrent = version !== 'unversioned';
 		const routes: Route[] = [
 			...accountRoutes(state, isCurrent),
 			...this.tools.routes(),
 			...(isCurrent ? [...this.calls.routes(), ...this.events.routes()] : []),
+			...(isCurrent ? [this.agents, this.files, this.tasks].flatMap((each) => each.routes()) : []),
 		];
 		const app = express().set('etag', false).set('strict routing', true);
 		app.use(express.raw({ type: () => true, limit: '50mb' }));
@@ -153,7 +168,7 @@ export class StandIn {
 
 	private serve = (route: Route) => async (request: Request, response: Response) => {
 		const { method, path, headers } = request;
-		const body = request.body?.toString();
+		const body = route.isMultipart ? undefined : request.body?.toString();
 		const seen: Seen = { method, path, query: { ...request.query }, headers, body, at: Date.now() };
 		this.requests.push(seen);
 		this.mostInFlight = Math.max(this.mostInFlight, ++this.inFlight);
@@ -188,9 +203,11 @@ export class StandIn {
 			return response.status(status).set(fault.headers).json(body);
 		}
 		const { status = 200, body } = await this.gateway.answer(route, request, requestId);
-		if (!fault) return response.status(status).json(body);
+		const isFile = Buffer.isBuffer(body);
+		if (!fault) return isFile ? sendFile(response, body) : response.status(status).json(body);
 		if (fault === 'lose') return request.socket.destroy();
-		return response.status(status).write('{"id":', () => request.socket.destroy());
+		const start = isFile ? body.subarray(0, body.length / 2) : '{"id":';
+		return response.status(status).write(start, () => fault === 'cut' && request.socket.destroy());
 	}
 
 	private meter({ method, at }: Seen) {
@@ -207,4 +224,9 @@ export class StandIn {
 			throttle: left < 0 ? refusal : undefined,
 		};
 	}
+}
+
+/** With no name, type or length, as the contract promises none. */
+function sendFile(response: Response, bytes: Buffer): void {
+	Readable.from(bytes).pipe(response.type('application/octet-stream'));
 }

@@ -1,3 +1,5 @@
+import type { ValidateFunction } from 'ajv';
+
 import type { Contract } from './contract';
 import type { Json } from './state';
 
@@ -14,14 +16,18 @@ export interface Call {
 
 export interface Answer {
 	status?: number;
+	/** JSON, or the bytes of a file. */
 	body: Json;
 }
+
+export type Check = keyof Contract | ValidateFunction;
 
 export interface Route {
 	method: 'get' | 'post' | 'patch' | 'delete';
 	path: string;
-	query?: keyof Contract;
-	body?: keyof Contract;
+	query?: Check;
+	body?: Check;
+	isMultipart?: boolean;
 	handle(call: Call): Answer | Promise<Answer>;
 }
 

@@ -52,6 +52,9 @@ export function newState() {
 		browsers: [browser('checkout', 'running'), browser('archive', 'idle')],
 		tools: {} as Record<string, StoredTool>,
 		calls: {} as Record<string, { call: Json; spaceId: string; input: Json; result?: Json }>,
+		agents: {} as Record<string, { agent: Json; versions: Json[] }>,
+		tasks: {} as Record<string, Json>,
+		files: {} as Record<string, { file: Json; bytes: Buffer }>,
 		webhooks: {} as Record<string, { webhook: Json; secrets: string[] }>,
 	};
 }

@@ -1,0 +1,73 @@
+import { closed, id, pageQuery, requestBody, string } from './contract';
+
+const object = { type: 'object' };
+const text = (minLength: number, maxLength: number) => ({ type: 'string', minLength, maxLength });
+const list = (items: object, maxItems: number) => ({ type: 'array', items, maxItems });
+
+const name = {
+	...text(1, 200),
+	pattern:
+		'^(?![A-Za-z][A-Za-z0-9]*_)(?![0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$)[\\s\\S]+$',
+};
+const capability = {
+	...text(1, 160),
+	pattern: '^(?:\\*|[a-z][a-z0-9_-]*(?:\\.[a-z][a-z0-9_-]*)*(?:\\.\\*)?)$',
+};
+const part = (type: string, key: string, schema: object) =>
+	closed({ type: { const: type }, [key]: schema }, ['type', key]);
+const parts = [
+	part('text', 'text', text(0, 100_000)),
+	part('file', 'fileId', id('file')),
+	part('json', 'data', {}),
+];
+
+/** What BCTRL accepts for Agents, tasks and files. */
+export const accepted = {
+	empty: requestBody(closed({})),
+	agentPage: pageQuery({ name, spaceId: string }),
+	updateAgent: requestBody(
+		closed({
+			name,
+			model: text(1, 200),
+			instructions: text(0, 16_000),
+			memory: { enum: ['space_notes', 'none'] },
+			metadata: { ...object, nullable: true },
+			requireApprovalForPromotion: { type: 'boolean' },
+			scope: closed({
+				budgetUsd: { type: 'integer', minimum: 0, nullable: true },
+				capabilities: list(capability, 128),
+				maxConcurrentRuntimes: { type: 'integer', minimum: 0, maximum: 20 },
+				spaces: list(string, 100),
+			}),
+			tools: list(string, 100),
+		}),
+	),
+	createTask: requestBody(
+		closed(
+			{
+				agent: string,
+				input: { anyOf: [text(1, 100_000), { ...list({ oneOf: parts }, 50), minItems: 1 }] },
+				conversation: id('conv'),
+				metadata: object,
+				outputSchema: object,
+				spaceId: string,
+				version: { type: 'integer', minimum: 1 },
+			},
+			['agent', 'input'],
+		),
+	),
+	taskInput: requestBody(closed({ input: {}, requestId: text(1, 200) }, ['input'])),
+	taskPage: pageQuery({
+		agent: string,
+		conversation: id('conv'),
+		status: {
+			enum: ['queued', 'running', 'awaiting_input', 'succeeded', 'failed', 'canceled', 'unknown'],
+		},
+	}),
+	upload: requestBody(
+		closed({ file: object, filename: text(0, 255), path: text(0, 4096), metadata: string }, [
+			'file',
+		]),
+	),
+	filePage: pageQuery({ spaceId: string }),
+};
