@@ -16,7 +16,9 @@ module.exports = {
 		project('unit'),
 		project('engine', {
 			setupFiles: ['<rootDir>/test/support/engineEnvironment.ts'],
-			moduleNameMapper: N8N_MODULES ? { '^n8n-(core|workflow)$': `${N8N_MODULES}/n8n-$1` } : {},
+			moduleNameMapper: N8N_MODULES
+				? { '^(n8n-core|n8n-workflow|@n8n/di)$': `${N8N_MODULES}/$1` }
+				: {},
 		}),
 		project('e2e', { globalSetup: '<rootDir>/test/support/fetchN8n.ts' }),
 	],

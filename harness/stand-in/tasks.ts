@@ -133,7 +133,8 @@ export class TaskRunner {
 		await nextTurn();
 		Object.assign(task, { status: 'running', startedAt: timestamps().createdAt });
 		const output = await behaviour(this.workplace(task, version));
-		if (!task.outputSchema || conforms(task.outputSchema, output)) return output;
+		// An Agent that gives nothing is not held to the schema.
+		if (output === undefined || conforms(task.outputSchema ?? {}, output)) return output;
 		throw { code: 'output.schema_mismatch', message: 'The output does not fit its schema' };
 	}
 

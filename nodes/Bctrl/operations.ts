@@ -2,10 +2,13 @@ import { updateDisplayOptions } from 'n8n-workflow';
 import type { INodeProperties } from 'n8n-workflow';
 
 import { optionsField } from './form/options';
+import { agentResource } from './resources/agent';
 import { browserResource } from './resources/browser';
+import { fileResource } from './resources/file';
 import { secretResource } from './resources/secret';
 import { spaceResource } from './resources/space';
 import { spaceField } from './resources/space/locator';
+import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
 import { concurrencyField } from './run/concurrency';
@@ -13,9 +16,12 @@ import type { Operation, Resource } from './run/operation';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [
+	agentResource,
 	browserResource,
+	fileResource,
 	secretResource,
 	spaceResource,
+	taskResource,
 	toolResource,
 	toolCallResource,
 ];

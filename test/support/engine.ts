@@ -58,6 +58,8 @@ function forRetry(saved: Json, workflow: Workflow): Json {
 
 interface RunOptions {
 	items?: Json[];
+	/** The binary data of each item. */
+	binary?: Json[];
 	/** Settings of the node, such as `onError`. */
 	node?: Json;
 	credential?: Json;
@@ -71,6 +73,7 @@ interface RunOptions {
 
 export const ERROR_OUTPUT = { onError: 'continueErrorOutput' };
 export const CONTINUE = { onError: 'continueRegularOutput' };
+export const FOR_MODEL = { type: 'n8n-nodes-bctrl.bctrlTool' };
 export const RETRY = { retryOnFail: true, maxTries: 3, waitBetweenTries: 1 };
 
 /** The built package in n8n-core's engine, facing a stand-in. */
@@ -79,7 +82,10 @@ export class Engine {
 
 	async run(parameters: Json, options: RunOptions = {}) {
 		const { workflow, data } = await this.prepare(parameters, options);
-		const items = (options.items ?? [{}]).map((json) => ({ json }));
+		const items = (options.items ?? [{}]).map((json, at) => ({
+			json,
+			binary: options.binary?.[at],
+		}));
 		const start = { node: workflow.nodes.Start, data: { main: [items] }, source: null };
 		const execution = options.retryOf
 			? forRetry(options.retryOf, workflow)
@@ -120,9 +126,9 @@ export class Engine {
 		const { workflow, data } = await this.prepare(parameters, {});
 		const node = workflow.nodes.BCTRL;
 		data.currentNodeParameters = node.parameters;
-		const { listSearch, resourceMapping } = nodeTypes.getByNameAndVersion(node.type).methods;
+		const { methods } = nodeTypes.getByNameAndVersion(node.type);
 		const context = new LoadOptionsContext(workflow, node, data, 'parameters');
-		return await { ...listSearch, ...resourceMapping }[method].call(context, ...args);
+		return await Object.assign({}, ...Object.values(methods))[method].call(context, ...args);
 	}
 
 	private async prepare(parameters: Json, { node, credential, rounds = 1 }: RunOptions) {

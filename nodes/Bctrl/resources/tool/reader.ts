@@ -56,9 +56,14 @@ class ToolReader {
 
 	/** A custom or built-in tool, which must exist. */
 	async get(tool: Reference, path?: string): Promise<Tool> {
-		const found = (await this.find(tool, path)) ?? (await this.findBuiltIn(tool));
+		const found = await this.findAny(tool, path);
 		if (found) return found;
 		throw noSuchTool(tool);
+	}
+
+	/** Like `find`, but it also finds a built-in tool. */
+	async findAny(tool: Reference, path?: string): Promise<Tool | undefined> {
+		return (await this.find(tool, path)) ?? (await this.findBuiltIn(tool));
 	}
 
 	/** Like `get`, by the route of BCTRL's Get page where that applies. */

@@ -18,6 +18,23 @@ export const callIdField: INodeProperties = {
 	description: "Found under 'call' in the output of Call and of Get Many",
 };
 
+/** The filter for the status of a call or a task. */
+export const statusField: INodeProperties = {
+	displayName: 'Status',
+	name: 'status',
+	type: 'options',
+	default: 'awaiting_input',
+	options: [
+		{ name: 'Awaiting Input', value: 'awaiting_input' },
+		{ name: 'Canceled', value: 'canceled' },
+		{ name: 'Failed', value: 'failed' },
+		{ name: 'Queued', value: 'queued' },
+		{ name: 'Running', value: 'running' },
+		{ name: 'Succeeded', value: 'succeeded' },
+		{ name: 'Unknown', value: 'unknown' },
+	],
+};
+
 export async function readCall(values: Values, client: Client): Promise<Subject> {
 	const ref = values.read(callIdField, identifier);
 	return { kind: callKind, space: await readChosenSpace(values, client), ref, isName: false };

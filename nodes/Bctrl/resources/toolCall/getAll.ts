@@ -9,28 +9,13 @@ import { readSpace } from '../space/locator';
 import { TOOL_NAME } from '../tool/definition/names';
 import { toolField } from '../tool/locator';
 import { toolKind, toolReader } from '../tool/reader';
+import { statusField } from './fields';
 import { shownCall } from './output';
 import { CALL_STATUSES, callList, type ToolCall } from './routes';
 
-const status: INodeProperties = {
-	displayName: 'Status',
-	name: 'status',
-	type: 'options',
-	default: 'awaiting_input',
-	options: [
-		{ name: 'Awaiting Input', value: 'awaiting_input' },
-		{ name: 'Canceled', value: 'canceled' },
-		{ name: 'Failed', value: 'failed' },
-		{ name: 'Queued', value: 'queued' },
-		{ name: 'Running', value: 'running' },
-		{ name: 'Succeeded', value: 'succeeded' },
-		{ name: 'Unknown', value: 'unknown' },
-	],
-};
-
 const tool: INodeProperties = { ...toolField, required: false };
 
-const filters: INodeProperties = { ...filtersField, options: [status, tool] };
+const filters: INodeProperties = { ...filtersField, options: [statusField, tool] };
 
 export const getAll: Operation = {
 	resource: 'toolCall',
@@ -44,7 +29,7 @@ export const getAll: Operation = {
 	plan: eachItem(async ({ values }, { client, isForModel }) => {
 		const limit = readLimit(values);
 		const ref = values.group(filters).narrowing(tool, identifier);
-		const wanted = values.group(filters).narrowing(status, oneOf(CALL_STATUSES));
+		const wanted = values.group(filters).narrowing(statusField, oneOf(CALL_STATUSES));
 		const space = await readSpace(values, client);
 		const isId = ref && values.group(filters).mode(tool) !== 'name' && isIdOf(toolKind, ref);
 		const name = isId ? (await toolReader(client).get({ space, ref, isName: false })).name : ref;

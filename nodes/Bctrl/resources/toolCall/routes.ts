@@ -31,7 +31,7 @@ export type ToolCall = {
 
 export const isToolCall = objectWith<ToolCall>('id', 'status');
 
-export const isOver = ({ status }: ToolCall): boolean =>
+export const isOver = ({ status }: Pick<ToolCall, 'status'>): boolean =>
 	!['queued', 'running', 'awaiting_input'].includes(status);
 
 const callPath = (id: string): string => `/v1/tool-calls/${encodeURIComponent(id)}`;

@@ -1,0 +1,107 @@
+import type {
+	IDataObject,
+	ILoadOptionsFunctions,
+	INodeProperties,
+	INodePropertyOptions,
+} from 'n8n-workflow';
+
+import { forEditor } from '../../form/picker';
+import type { Client } from '../../http/client';
+import { collect } from '../../http/pager';
+import { empty, identifier, oneOf, quote, setOf, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
+import { isIdOf, type Reference } from '../../run/reference';
+import { readSpace } from '../space/locator';
+import { toolKind, toolReader } from '../tool/reader';
+import { toolList } from '../tool/routes';
+import { isBuiltIn } from '../tool/types';
+import type { Agent } from './routes';
+import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
+
+const actionField: INodeProperties = {
+	displayName: 'Action',
+	name: 'toolAction',
+	type: 'options',
+	default: 'add',
+	options: [
+		{ name: 'Add', value: 'add', description: 'Give the Agent these tools, and keep its others' },
+		{ name: 'Remove', value: 'remove', description: 'Take these tools from the Agent' },
+		{
+			name: 'Replace All',
+			value: 'replace',
+			description: 'Leave the Agent with the tools of all input items, and no others',
+		},
+	],
+};
+
+const toolsField: INodeProperties = {
+	displayName: 'Tool Names or IDs',
+	name: 'tools',
+	type: 'multiOptions',
+	required: true,
+	default: [],
+	typeOptions: { loadOptionsMethod: 'getAgentTools', loadOptionsDependsOn: ['space.value'] },
+	hint: 'To take the tools of a Sync, use the expression {{ $json.name }}',
+	description:
+		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
+};
+
+export const toolChoiceFields = [actionField, toolsField];
+
+export async function getAgentTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	return await forEditor(this, async (values, client) => {
+		const tools = await collect(client, toolList(client.version, await readSpace(values, client)));
+		// By name, so that the choice also holds in another Space, and for a tool that is made anew.
+		return tools.map((tool) => ({
+			name: isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name,
+			value: tool.name,
+		}));
+	});
+}
+
+const ONLY_A_PLAN = "This item is only a plan. Turn off 'Dry Run' in the Sync before this node";
+
+const someRefs: Parser<string[]> = (value) => {
+	const refs = setOf(identifier)(value);
+	if (refs.length === 0) throw empty();
+	// Each tool may be there by name and by ID.
+	if (refs.length <= 2 * MAX_TOOLS) return refs;
+	throw new Problem(`holds ${refs.length} tools`, `An Agent can have at most ${MAX_TOOLS}`);
+};
+
+/** Reads what an item asks for. Its tools are looked up later, so that all items can share reads. */
+export function readToolChoice(
+	client: Client,
+	{ values, json }: Item,
+	{ spaceId: space }: Agent,
+): () => Promise<ToolChange[]> {
+	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
+	const tools = values
+		.required(toolsField, someRefs)
+		.map((ref): Reference => ({ space, ref, isName: !isIdOf(toolKind, ref) }));
+	for (const tool of tools) toolReader(client).want(tool);
+
+	async function changeOf(tool: Reference): Promise<ToolChange> {
+		const { ref, isName } = tool;
+		const isDeleted = json.action === 'deleted' && [json.name, json.id].includes(ref);
+		if (isDeleted) return deletedBySync(json);
+		const found = await toolReader(client).findAny(tool);
+		if (found) return { action, id: found.id, name: found.name };
+		// An Agent may go on listing a tool that was deleted.
+		if (action === 'remove' && !isName) return { action, id: ref, name: ref };
+		throw new Problem(
+			`'${toolsField.displayName}' holds ${quote(ref)}, and the Agent's Space has no such tool`,
+			json.dryRun
+				? ONLY_A_PLAN
+				: 'Check its spelling. If a workflow serves it, publish that one first',
+		);
+	}
+	return async () => await Promise.all(tools.map(changeOf));
+}
+
+/** A tool that Sync reports as deleted can only be taken away, whatever the action. */
+function deletedBySync({ id, name, dryRun }: IDataObject): ToolChange {
+	if (dryRun) throw new Problem(`The tool ${quote(name)} is about to be deleted`, ONLY_A_PLAN);
+	return { action: 'remove', id: String(id), name: String(name) };
+}

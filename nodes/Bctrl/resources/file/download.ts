@@ -1,0 +1,63 @@
+import type { IBinaryData, IDataObject, INodeProperties } from 'n8n-workflow';
+
+import { trimmed } from '../../parse/scalars';
+import { eachItem, type Operation, type Run } from '../../run/operation';
+import { idOf } from '../../run/reference';
+import { readChosenSpace } from '../space/locator';
+import { fileField } from './locator';
+import { downloadFile, fileKind, readFile, shownFile, type FileFacts } from './routes';
+
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
+const MOST_BYTES_FOR_MODEL = 100_000;
+
+const outputField: INodeProperties = {
+	displayName: 'Put Output File in Field',
+	name: 'binaryPropertyName',
+	type: 'string',
+	required: true,
+	default: 'data',
+	hint: 'The name of the output binary field to put the file in',
+};
+
+export const download: Operation = {
+	resource: 'file',
+	entry: {
+		name: 'Download',
+		value: 'download',
+		action: 'Download file',
+		description: 'Fetch a file from BCTRL, with its name and type',
+	},
+	fields: [fileField, outputField],
+	plan: eachItem(async ({ values, binary: incoming, index }, run) => {
+		const { client, context, isForModel } = run;
+		const id = values.read(fileField, idOf(fileKind));
+		const field = values.read(outputField, trimmed);
+		const address = { id, space: await readChosenSpace(values, client) };
+		return {
+			async run() {
+				const reading = readFile(client, address);
+				const data = await downloadFile(client, context.helpers, address, reading);
+				const file = await reading;
+				const content = isForModel && (await contentForModel(run, index, file, data));
+				return {
+					json: { file: shownFile(file, isForModel), ...content },
+					binary: { ...incoming, [field]: data },
+				};
+			},
+		};
+	}),
+};
+
+/** A model sees no binary data. */
+async function contentForModel(
+	{ context }: Run,
+	index: number,
+	{ contentType, sizeBytes }: FileFacts,
+	data: IBinaryData,
+): Promise<IDataObject> {
+	if (!TEXT_TYPE.test(contentType) || sizeBytes > MOST_BYTES_FOR_MODEL) {
+		return { warning: `Only a text file of up to ${MOST_BYTES_FOR_MODEL} bytes can be shown` };
+	}
+	const bytes = await context.helpers.getBinaryDataBuffer(index, data);
+	return { text: bytes.toString() };
+}

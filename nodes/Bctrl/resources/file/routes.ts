@@ -1,0 +1,67 @@
+import type { BinaryHelperFunctions, IBinaryData, IDataObject } from 'n8n-workflow';
+
+import type { Client } from '../../http/client';
+import type { Destination } from '../../http/download';
+import { objectWith } from '../../http/request';
+import { ifMissing, Problem } from '../../problem';
+import type { Kind } from '../../run/reference';
+
+/** What BCTRL says of a file's content. */
+export type FileFacts = { filename: string; contentType: string; sizeBytes: number };
+
+export type StoredFile = FileFacts & { id: string; path: string; downloadUrl?: string };
+
+export interface FileAddress {
+	space?: string;
+	id: string;
+}
+
+export const fileKind: Kind = { idPrefix: 'file' };
+
+export const FILES_PATH = '/v1/files';
+
+export const isStoredFile = objectWith<StoredFile>('id', 'filename');
+
+const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
+
+export async function readFile(client: Client, { space, id }: FileAddress): Promise<StoredFile> {
+	return await client
+		.read({ path: filePath(id), space }, isStoredFile)
+		.catch(
+			ifMissing(
+				`There is no file with the ID "${id}"`,
+				"Check 'File', and that 'Space' is the one that holds it",
+			),
+		);
+}
+
+/** Streams a file into n8n's storage. The reply gives no name or type, so they come from `facts`. */
+export async function downloadFile(
+	client: Client,
+	helpers: BinaryHelperFunctions,
+	{ space, id }: FileAddress,
+	facts: FileFacts | Promise<FileFacts>,
+): Promise<IBinaryData> {
+	const destination = Promise.resolve(facts).then(
+		({ filename, contentType, sizeBytes }): Destination<IBinaryData> => ({
+			size: sizeBytes,
+			save: async (bytes) => await helpers.prepareBinaryData(bytes, filename, contentType),
+		}),
+	);
+	const saving = client.download({ path: `${filePath(id)}/content`, space }, destination);
+	// When both fail, the facts' failure says more.
+	await Promise.allSettled([destination, saving]);
+	await destination;
+	return await saving.catch((error: unknown) => {
+		throw Problem.from(error).with('', { fileId: id });
+	});
+}
+
+/** The file as it may leave the node. Its `downloadUrl` may work without a key. */
+export function shownFile(file: StoredFile, isForModel: boolean): IDataObject {
+	const { id, filename, path, contentType, sizeBytes } = file;
+	if (isForModel) return { id, filename, path, contentType, sizeBytes };
+	const shown = { ...file };
+	delete shown.downloadUrl;
+	return shown;
+}

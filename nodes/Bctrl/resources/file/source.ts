@@ -1,0 +1,67 @@
+import { isBinaryValue } from 'n8n-workflow';
+import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
+
+import type { Stream } from '../../http/request';
+import { quote, trimmed, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
+import type { FileFacts } from './routes';
+
+const LONGEST_NAME = 255;
+const CHUNK_BYTES = 1024 * 1024;
+
+/** A file in n8n that is to be uploaded. */
+export interface Source extends FileFacts {
+	open(): Promise<Buffer | Stream>;
+}
+
+/** Takes the name of one of the item's binary fields, or binary data from an expression. */
+export const binaryOf =
+	({ helpers }: IExecuteFunctions, { index, binary = {} }: Item): Parser<IBinaryData> =>
+	(value) => {
+		const field = isBinaryValue(value) ? (value as IBinaryData) : trimmed(value);
+		const data = unlessThrown(() => helpers.assertBinaryData(index, field));
+		if (!data || !isBinaryValue(data)) throw noSuchField(field, Object.keys(binary));
+		if ([...(data.fileName ?? '')].length <= LONGEST_NAME) return data;
+		throw new Problem(
+			`holds a file whose name is longer than ${LONGEST_NAME} characters`,
+			'Give the file a shorter name',
+		);
+	};
+
+function unlessThrown<T>(work: () => T): T | undefined {
+	try {
+		return work();
+	} catch {
+		return undefined;
+	}
+}
+
+const noSuchField = (field: unknown, fields: string[]): Problem =>
+	new Problem(
+		`is ${quote(field)}, and the item has no binary field of that name`,
+		fields.length > 0
+			? `It has: ${fields.join(', ')}`
+			: 'It has no files at all. Check that the node before this one gives the file',
+	);
+
+/** Reads none of the bytes yet. */
+export async function sourceOf({ helpers }: IExecuteFunctions, data: IBinaryData): Promise<Source> {
+	const { id, fileName, fileExtension, mimeType } = data;
+	const filename = fileName || (fileExtension ? `file.${fileExtension}` : 'file');
+	const lost = ({ message }: Error): never => {
+		const hint = 'Run the node that made the file again';
+		throw new Problem(`n8n cannot read the file ${quote(filename)}: ${message}`, hint);
+	};
+	return {
+		filename,
+		contentType: mimeType,
+		sizeBytes: id
+			? (await helpers.getBinaryMetadata(id).catch(lost)).fileSize
+			: Buffer.from(data.data, 'base64').length,
+		open: async () =>
+			id
+				? await helpers.getBinaryStream(id, CHUNK_BYTES).catch(lost)
+				: Buffer.from(data.data, 'base64'),
+	};
+}

@@ -1,0 +1,94 @@
+import type { IExecuteFunctions, INodeProperties, JsonValue } from 'n8n-workflow';
+
+import { optionsField } from '../../form/options';
+import type { Client } from '../../http/client';
+import { isObject } from '../../json';
+import { exactJson, looksNested } from '../../parse/jsonText';
+import { entriesOf, text, upTo, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
+import { stepOf, type Progress } from '../../run/retryRecord';
+import { binaryOf, sourceOf, type Source } from '../file/source';
+import { uploadFile } from '../file/uploadFile';
+
+const MAX_PARTS = 50;
+
+export const instructionField: INodeProperties = {
+	displayName: 'Instruction',
+	name: 'instruction',
+	type: 'string',
+	typeOptions: { rows: 4 },
+	required: true,
+	default: '',
+	placeholder: "e.g. Find this month's invoice in the supplier's portal, and download it",
+};
+
+const dataField: INodeProperties = {
+	displayName: 'Data',
+	name: 'data',
+	type: 'json',
+	default: '',
+	hint: 'To pass on the input item, use the expression {{ $json }}',
+	description: 'What the Agent gets along with the instruction',
+};
+
+const filesField: INodeProperties = {
+	displayName: 'Input Binary Fields',
+	name: 'inputBinaryFields',
+	type: 'string',
+	default: 'data',
+	description: 'The binary fields whose files the Agent gets, with commas between their names',
+};
+
+export const inputOptions = [dataField, filesField];
+
+/** What an Agent is given for a task. */
+export interface TaskInput {
+	instruction: string;
+	data?: JsonValue;
+	files: Source[];
+}
+
+const instruction = upTo(100_000, text);
+
+/** Text from an expression stays text, such as "007", unless it spells an object or a list. */
+const computedData: Parser<JsonValue> = (value) =>
+	typeof value === 'string' && !looksNested(value) ? text(value) : exactJson(value);
+
+export async function readInput(context: IExecuteFunctions, item: Item): Promise<TaskInput> {
+	const options = item.values.group(optionsField);
+	const typed = item.values.read(instructionField, instruction);
+	const data = options.expected(dataField, options.isDynamic(dataField) ? computedData : exactJson);
+	const mostFiles = MAX_PARTS - (data === undefined ? 1 : 2);
+	const binaries = options.expected(filesField, (value) => {
+		const fields = new Set(isObject(value) ? [value] : entriesOf(value));
+		if (fields.size <= mostFiles) return [...fields].map(binaryOf(context, item));
+		throw new Problem(`names ${fields.size} files`, `This task can take at most ${mostFiles}`);
+	});
+	const files = await Promise.all(
+		(binaries ?? []).map(async (each) => await sourceOf(context, each)),
+	);
+	return { instruction: typed, data, files };
+}
+
+/** Uploads the files that no earlier try did, and gives the input as BCTRL takes it. */
+export async function sendableInput(
+	client: Client,
+	space: string,
+	{ instruction, data, files }: TaskInput,
+	progress: Progress,
+): Promise<JsonValue> {
+	if (data === undefined && files.length === 0) return instruction;
+	const uploads = files.map(async (source, position) => {
+		const step = stepOf(progress, `file${position}`);
+		const fileId = step.resultId ?? (await uploadFile(client, { space, source }, step)).id;
+		return { type: 'file', fileId };
+	});
+	// A retry must not begin while one is still on its way.
+	await Promise.allSettled(uploads);
+	return [
+		{ type: 'text', text: instruction },
+		...(data === undefined ? [] : [{ type: 'json', data }]),
+		...(await Promise.all(uploads)),
+	];
+}

@@ -1,0 +1,145 @@
+import type { INodeProperties, JsonObject } from 'n8n-workflow';
+
+import { optionsField } from '../../form/options';
+import { outputForm } from '../../form/schemaForm';
+import type { Values } from '../../form/values';
+import { waitForm } from '../../form/waitFields';
+import type { ApiRequest } from '../../http/request';
+import { typeOf } from '../../json';
+import { quote, wholeNumber } from '../../parse/scalars';
+import { hideToken, Problem } from '../../problem';
+import { eachItem, type Operation } from '../../run/operation';
+import { idOf, type Kind } from '../../run/reference';
+import { startAndWait } from '../../run/waiting';
+import { agentField, chosenAgent } from '../agent/locator';
+import type { Agent } from '../agent/routes';
+import { isOver } from '../toolCall/routes';
+import { inputOptions, instructionField, readInput, sendableInput } from './input';
+import { downloadFilesField, readDownloadFiles, taskOutput } from './output';
+import { isTask, taskActivity, TASKS_PATH, type Task } from './routes';
+
+const conversationKind: Kind = { idPrefix: 'conv' };
+
+const conversationField: INodeProperties = {
+	displayName: 'Conversation ID',
+	name: 'conversation',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. conv_u3fQ…',
+	description: "Lets the Agent go on from an earlier task, which gives it as 'conversationId'",
+};
+
+const versionField: INodeProperties = {
+	displayName: 'Agent Version',
+	name: 'version',
+	type: 'number',
+	typeOptions: { minValue: 1 },
+	default: 1,
+	description: 'The number of a version to run in place of the promoted one, such as a draft',
+};
+
+const wait = waitForm('task', { waits: true, seconds: 1800 });
+
+export const run: Operation = {
+	resource: 'task',
+	entry: {
+		name: 'Run',
+		value: 'run',
+		action: 'Run task',
+		description: 'Have an Agent do a job, and get its result and files',
+	},
+	fields: [agentField, instructionField, ...outputForm.fields],
+	options: [...inputOptions, conversationField, versionField, downloadFilesField, ...wait.fields],
+	// Tasks cost money, and each may take a browser.
+	concurrency: { usual: 3, most: 1000 },
+	plan: eachItem(async (item, nodeRun) => {
+		const { client, context, concurrency } = nodeRun;
+		const waiting = wait.read(item.values);
+		const downloadsFiles = readDownloadFiles(item.values);
+		const input = await readInput(context, item);
+		const agent = await chosenAgent(item.values, client);
+		const settings = readSettings(item.values, agent);
+		const { conversation } = settings;
+		const space = agent.spaceId;
+		return {
+			changes: conversation
+				? { kind: conversationKind, ref: conversation, isName: false }
+				: undefined,
+			wants: [settings, input],
+			async run(progress) {
+				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
+				const request: ApiRequest = {
+					method: 'POST',
+					path: TASKS_PATH,
+					space,
+					body,
+					keepsDigits: true,
+				};
+				// This route has no long poll, and refuses a query.
+				const start = async ({ onStop }: Partial<ApiRequest>): Promise<Task> =>
+					await client.write({ ...request, onStop }, isTask, progress).catch(explainRefusal);
+				const { current: task } = await startAndWait(
+					client,
+					taskActivity(client, space),
+					start,
+					waiting && { ...waiting, concurrency },
+					progress,
+				);
+				if (isOver(task) && task.status !== 'succeeded') throw endedBadly(task);
+				if (task.status === 'succeeded') assertKindOfResult(task, settings.outputSchema);
+				return await taskOutput(nodeRun, task, downloadsFiles);
+			},
+		};
+	}),
+};
+
+interface Settings {
+	agent: string;
+	conversation?: string;
+	version?: number;
+	outputSchema?: JsonObject;
+}
+
+function readSettings(values: Values, { id, name, latestVersion }: Agent): Settings {
+	const options = values.group(optionsField);
+	const version = options.narrowing(versionField, wholeNumber(1));
+	if (version && version > latestVersion) {
+		throw new Problem(
+			`'Agent Version' is ${version}, and the Agent ${quote(name)} has none after ${latestVersion}`,
+			'Leave it out to run the promoted version',
+		);
+	}
+	const schema = outputForm.read(values);
+	const outputSchema = schema && { ...schema };
+	// As BCTRL's own SDK does.
+	delete outputSchema?.$schema;
+	const conversation = options.narrowing(conversationField, idOf(conversationKind));
+	return { agent: id, conversation, version, outputSchema };
+}
+
+function explainRefusal(error: unknown): never {
+	const problem = Problem.from(error);
+	throw problem.with(
+		problem.facts.code?.startsWith('conversation.') &&
+			"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
+	);
+}
+
+function endedBadly({ id, status, errorCode, errorMessage }: Task): Problem {
+	const reason = errorMessage ? `: ${hideToken(errorMessage)}` : ', and BCTRL gave no reason';
+	return new Problem(
+		`The task ended as ${status}${reason}`,
+		'It may have done part of the job, so a retry does not start it again. A new execution does',
+		{ code: errorCode ?? undefined, taskId: id },
+	);
+}
+
+/** BCTRL does not say that a task fails when its Agent gives no structured result at all. */
+function assertKindOfResult({ id, output }: Task, { type }: JsonObject = {}): void {
+	if ((type !== 'object' && type !== 'array') || typeOf(output) === type) return;
+	throw new Problem(
+		`The task succeeded, but its result is ${quote(output)} and not the ${type} that was described`,
+		'Task > Get gives all of it. A retry does not start the task again',
+		{ taskId: id },
+	);
+}
