@@ -107,6 +107,8 @@ test.each([
 	[integer, '1790123456789012345', /too long to send exactly: 1790123456789012345/],
 	[integer, '1.79012E+18', /too long to send exactly/],
 	[string, Number('1790123456789012345'), /^'a' holds a number that is too long/],
+	[{}, '{"id": 1790123456789012345}', /^'a' holds a number that is too long/],
+	[listOf(string), '2027-01-02, Invalid DateTime', /^'a' holds an invalid date/],
 	[number, NaN, /holds NaN/],
 	[string, 'Invalid DateTime', /^'a' holds an invalid date/],
 	[listOf(string), '[object Object],[object Object]', /turned into text/],

@@ -3,7 +3,7 @@ import type { JsonValue } from 'n8n-workflow';
 import { empty, isBlank, quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { allows, schemaTypeOf } from './keywords';
-import { readingsOf } from './readings';
+import { listReadingsOf, readingsOf } from './readings';
 import { oncePerObject } from './remember';
 import type { Choice, Shape, ShapeReader } from './shape';
 import type { Mismatch } from './verdict';
@@ -39,7 +39,8 @@ function problemWith({ value, rule }: Mismatch, shape: Shape): Problem {
 	}
 	// A faulty reading, such as broken JSON, tells the cause best.
 	const others = { ...shape, types: types.filter((type) => type !== 'boolean') };
-	for (const reading of readingsOf(value, others)) reading();
+	const lists = types.includes('array') ? listReadingsOf(value) : [];
+	for (const reading of [...readingsOf(value, others), ...lists]) reading();
 	const expected = types.map((type) => TYPE_NAMES[type]).join(' or ');
 	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);
 }

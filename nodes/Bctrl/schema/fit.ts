@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { asObject, exactJson, looksNested } from '../parse/jsonText';
+import { asObject, exactJson, json, looksNested } from '../parse/jsonText';
 import { assertIntact } from '../parse/scalars';
 import { labelled } from '../problem';
 import { Budget } from './budget';
@@ -29,7 +29,7 @@ export function fitInput(values: Record<string, unknown>, schema: JsonObject): J
 	// A schema for a list would have had the input wrapped in one.
 	const fields = Object.entries(asObject(input));
 	const parsed = mapValues(fields, (value, name) =>
-		spelled(fieldsOf(schema).get(name) ?? true, value),
+		labelled(name, () => spelled(fieldsOf(schema).get(name) ?? true, value)),
 	);
 	return rejects(schema, parsed) ? asObject(input) : parsed;
 }
@@ -49,8 +49,9 @@ function fitter(root: JsonObject) {
 		},
 		spelled(schema: JsonValue, value: JsonValue): JsonValue {
 			if (typeof value !== 'string' || !looksNested(value)) return value;
-			const nested = attempt(() => exactJson(value));
-			return typeof nested === 'object' && nested && !rejects(schema, nested) ? nested : value;
+			const nested = attempt(() => json(value));
+			const isMeant = typeof nested === 'object' && nested && !rejects(schema, nested);
+			return isMeant ? exactJson(value) : value;
 		},
 	};
 }

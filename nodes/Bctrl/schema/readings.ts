@@ -53,7 +53,7 @@ export function listReadingsOf(value: JsonValue): Reading[] {
 	const strongest = [/[\r\n]/, /;/].find((separator) => separator.test(value.trim())) ?? /,/;
 	const isQuoted = value.trim().startsWith('"') && parseOrUndefined(`[${value}]`) !== undefined;
 	if (isQuoted) return [() => exactJson(`[${value}]`)];
-	return [() => split(strongest), () => split(/[,;\r\n]/)];
+	return [strongest, /[,;\r\n]/].map((separator) => () => exactJson(split(separator)));
 }
 
 /** By value or title, in lower case. A name that two choices share leads to neither. */
