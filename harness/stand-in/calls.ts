@@ -158,7 +158,8 @@ export class CallRunner {
 		const { url, timeoutMs } = implementation;
 		const { status, data } = await deliver(url, JSON.stringify(input), {}, timeoutMs);
 		if (status < 300) return data;
-		throw new Error(`The webhook answered ${status}: ${data?.message}`);
+		const message = `The webhook answered ${status}: ${data?.message}`;
+		throw Object.assign(new Error(message), { retryable: status >= 500 });
 	}
 
 	private ask(call: Json, { prompt, responseSchema: schema = {} }: Json): void {

@@ -112,7 +112,14 @@ export function contract(version: Version) {
 		createWebhook: ajv.compile(
 			closed({ url: { ...uri, maxLength: 2048 }, events, name: string }, ['url', 'events']),
 		),
-		updateWebhook: ajv.compile(closed({ url: uri, events, enabled: { type: 'boolean' } })),
+		updateWebhook: ajv.compile(
+			closed({
+				url: uri,
+				events,
+				enabled: { type: 'boolean' },
+				name: { type: 'string', nullable: true },
+			}),
+		),
 
 		noQuery: queryAjv.compile(closed({})),
 		wait: queryAjv.compile(closed({ wait: { type: 'integer', minimum: 0, maximum: 60 } })),

@@ -2,13 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 
 import { deliver } from './deliver';
-import { found, page, type Call, type Route } from './route';
+import { found, page, Refusal, type Call, type Route } from './route';
 import { newId, timestamps, type Json, type State } from './state';
 
-const newSecret = () => `whsec_${randomBytes(24).toString('base64')}`;
-
-export function signedHeaders(secrets: string[], body: string, time = new Date()) {
-	const id = newId('evt');
+export function signedHeaders(
+	secrets: string[],
+	body: string,
+	time = new Date(),
+	id = newId('evt'),
+) {
 	return {
 		'webhook-id': id,
 		'webhook-timestamp': String(Math.floor(time.getTime() / 1000)),
@@ -17,28 +19,39 @@ export function signedHeaders(secrets: string[], body: string, time = new Date()
 }
 
 export class EventHub {
+	/** Standard Webhooks allows 24 to 64. */
+	secretBytes = 32;
+
 	constructor(
 		private readonly state: State,
 		private readonly vetUrl: (url: string) => void,
 	) {}
 
-	/** Resolves to the status of each delivery, or 0 where there was no reply. */
-	async emit(type: string, data: Json): Promise<number[]> {
-		const body = JSON.stringify({ id: newId('evt'), object: 'event', type, data, ...timestamps() });
+	/** Resolves to the status of each delivery, or 0 where there was no reply. The same `id` makes a repeat. */
+	async emit(type: string, data: Json, id = newId('evt')): Promise<number[]> {
+		const body = JSON.stringify({ id, object: 'event', type, data, ...timestamps() });
 		const deliveries = Object.values(this.state.webhooks)
 			.filter(({ webhook }) => webhook.enabled && webhook.events.includes(type))
-			.map(({ webhook, secrets }) => deliver(webhook.url, body, signedHeaders(secrets, body)));
+			.map(({ webhook, secrets }) =>
+				deliver(webhook.url, body, signedHeaders(secrets, body, new Date(), id)),
+			);
 		const results = await Promise.allSettled(deliveries);
 		return results.map((result) => (result.status === 'fulfilled' ? result.value.status : 0));
 	}
 
 	create(body: Json, subaccountId: string | null = null): Json {
 		this.vetUrl(body.url);
+		this.vetName(body.name);
 		const defaults = { object: 'webhook', name: null, enabled: true, subaccountId };
 		const webhook = { id: newId('wh'), ...defaults, ...body, ...timestamps() };
-		const secret = newSecret();
+		const secret = this.newSecret();
 		this.state.webhooks[webhook.id] = { webhook, secrets: [secret] };
 		return { ...webhook, secret };
+	}
+
+	/** The subscriptions that deliver to a URL. */
+	at(url: string) {
+		return Object.values(this.state.webhooks).filter(({ webhook }) => webhook.url === url);
 	}
 
 	routes(): Route[] {
@@ -70,14 +83,18 @@ export class EventHub {
 				method: 'patch',
 				path,
 				body: 'updateWebhook',
-				handle: (call) => ({ body: Object.assign(record(call).webhook, call.body) }),
+				handle: (call) => {
+					const { webhook } = record(call);
+					if (call.body.name !== webhook.name) this.vetName(call.body.name);
+					return { body: Object.assign(webhook, call.body) };
+				},
 			},
 			{
 				method: 'post',
 				path: `${path}/rotate-secret`,
 				handle: (call) => {
 					const stored = record(call);
-					stored.secrets = [newSecret(), stored.secrets[0]];
+					stored.secrets = [this.newSecret(), stored.secrets[0]];
 					return { body: { ...stored.webhook, secret: stored.secrets[0] } };
 				},
 			},
@@ -91,5 +108,20 @@ export class EventHub {
 				},
 			},
 		];
+	}
+
+	private newSecret(): string {
+		return `whsec_${randomBytes(this.secretBytes).toString('base64')}`;
+	}
+
+	/** A name can stand for the ID in a path, so it is unique and must not look like an ID. */
+	private vetName(name?: string | null): void {
+		if (typeof name !== 'string') return;
+		if (!/^(?![a-z0-9]+_).{1,80}$/i.test(name)) {
+			throw new Refusal(400, 'request.invalid', 'The name is not valid');
+		}
+		if (Object.values(this.state.webhooks).some(({ webhook }) => webhook.name === name)) {
+			throw new Refusal(409, 'resource.name_conflict', 'The name is taken');
+		}
 	}
 }

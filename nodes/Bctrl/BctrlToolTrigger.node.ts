@@ -9,16 +9,20 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { searchSpaces } from './resources/space/locator';
-import { accept, lifeCycleStep, refuse } from './triggers/endpoint';
-import { replyWhenDone } from './triggers/reply';
+import { inputForm } from './form/schemaForm';
+import { searchSpaces, spaceField } from './resources/space/locator';
+import * as fields from './resources/tool/definition/fields';
+import { accept, lifeCycleStep } from './triggers/endpoint';
+import { replyWhenDone } from './triggers/tool/reply';
+import { resultFields } from './triggers/tool/resultSettings';
 import {
-	hasToken,
-	isToolCurrent,
-	publishTool,
-	removeTestTool,
-	servedToolFields,
-} from './triggers/servedTool';
+	METHOD_TO_LISTEN_FOR,
+	sampleItem,
+	testWithField,
+	wantsSample,
+} from './triggers/tool/sample';
+import { isToolCurrent, publishTool } from './triggers/tool/servedTool';
+import { handOverToken, refuseWrongToken, tokenVersionField } from './triggers/tool/token';
 
 export class BctrlToolTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -29,7 +33,9 @@ export class BctrlToolTrigger implements INodeType {
 		version: 1,
 		subtitle: '={{ $parameter.name }}',
 		description: 'Makes this workflow a tool that BCTRL agents can call',
-		eventTriggerDescription: 'Call the temporary tool in BCTRL whose name ends in ".test-…"',
+		eventTriggerDescription: 'Call the test copy of this tool, whose name ends in ".test-…"',
+		// n8n's own panel would say "Go to BCTRL Tool and create an event".
+		triggerPanel: false,
 		activationMessage: 'BCTRL agents can now call this workflow as a tool.',
 		defaults: { name: 'BCTRL Tool Trigger' },
 		inputs: [],
@@ -38,7 +44,7 @@ export class BctrlToolTrigger implements INodeType {
 		webhooks: [
 			{
 				name: 'default',
-				httpMethod: 'POST',
+				httpMethod: METHOD_TO_LISTEN_FOR,
 				path: 'webhook',
 				responseMode: 'responseNode',
 				// For a run that ends without a reply from replyWhenDone.
@@ -49,12 +55,35 @@ export class BctrlToolTrigger implements INodeType {
 		properties: [
 			{
 				displayName:
-					"Publishing creates the tool in BCTRL. The last node's first item is its result.",
+					'Publishing creates the tool in BCTRL. Its result is what the workflow ends with.',
 				name: 'notice',
 				type: 'notice',
-				default: '',
+				// Unless a parameter holds this, the editor asks any node with "tool" in its type to let AI fill one in.
+				default: '$fromAI',
 			},
-			...servedToolFields,
+			{
+				displayName:
+					'To test, select Execute step. Then call the test copy, named like this tool plus ".test-…", with the BCTRL node in another workflow. To map the inputs without a call, set \'Test With\' below to Sample Input.',
+				name: 'testNotice',
+				type: 'notice',
+				default: '',
+				displayOptions: { show: { testWith: ['call'] } },
+			},
+			spaceField,
+			fields.name,
+			fields.description,
+			...inputForm.fields,
+			testWithField,
+			...resultFields,
+			fields.timeoutMs,
+			{
+				displayName: 'Options',
+				name: 'options',
+				type: 'collection',
+				placeholder: 'Add option',
+				default: {},
+				options: [tokenVersionField],
+			},
 		],
 	};
 
@@ -69,17 +98,17 @@ export class BctrlToolTrigger implements INodeType {
 				return await lifeCycleStep(this, publishTool);
 			},
 			async delete(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, removeTestTool);
+				return await lifeCycleStep(this, handOverToken);
 			},
 		},
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		return hasToken(this) ? accept(this) : refuse(this, 401, 'The token is missing or wrong');
+		return (await refuseWrongToken(this)) ?? accept(this);
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		replyWhenDone(this);
-		return [this.getInputData()];
+		await replyWhenDone(this);
+		return [wantsSample(this) ? [sampleItem(this)] : this.getInputData()];
 	}
 }

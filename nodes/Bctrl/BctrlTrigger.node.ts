@@ -1,16 +1,19 @@
 import { NodeConnectionTypes } from 'n8n-workflow';
 import type {
+	IExecuteFunctions,
 	IHookFunctions,
+	INodeExecutionData,
 	INodeType,
 	INodeTypeDescription,
 	IWebhookFunctions,
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { accept, lifeCycleStep, rawBodyOf, refuse } from './triggers/endpoint';
-import { eventFields } from './triggers/events';
-import { isSigned } from './triggers/signature';
-import { isSubscribed, memoryOf, subscribe, unsubscribe } from './triggers/subscription';
+import { lifeCycleStep } from './triggers/endpoint';
+import { eventFields } from './triggers/event/events';
+import { acceptOnce, allowRepeatsField, dropRepeat } from './triggers/event/repeats';
+import { refuseWrongSignature, secretVersionField } from './triggers/event/signingSecret';
+import { isSubscribed, subscribe, unsubscribe } from './triggers/event/subscription';
 
 export class BctrlTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -30,7 +33,17 @@ export class BctrlTrigger implements INodeType {
 		webhooks: [
 			{ name: 'default', httpMethod: 'POST', path: 'webhook', responseMode: 'onReceived' },
 		],
-		properties: eventFields,
+		properties: [
+			...eventFields,
+			{
+				displayName: 'Options',
+				name: 'options',
+				type: 'collection',
+				placeholder: 'Add option',
+				default: {},
+				options: [allowRepeatsField, secretVersionField],
+			},
+		],
 	};
 
 	webhookMethods = {
@@ -48,12 +61,10 @@ export class BctrlTrigger implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		const { secret } = memoryOf(this);
-		if (!secret) {
-			this.logger.warn('BCTRL Trigger has lost its secret. Unpublish and publish the workflow.');
-		}
-		return secret && isSigned(rawBodyOf(this), this.getHeaderData(), secret)
-			? accept(this)
-			: refuse(this, 401, 'The signature is missing, wrong or too old');
+		return (await refuseWrongSignature(this)) ?? acceptOnce(this);
+	}
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return [await dropRepeat(this)];
 	}
 }

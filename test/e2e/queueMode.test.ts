@@ -4,7 +4,7 @@ import type { Service } from '../../harness/n8n/service';
 import { TestN8n } from '../../harness/testN8n';
 import { callWithJson, named, webhookForm } from '../../harness/parameters';
 import { startQueueServers } from '../support/queueServers';
-import { testReplies } from '../support/serving';
+import { testRepeats, testReplies } from '../support/serving';
 import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
 
 const n8n = new TestN8n();
@@ -61,3 +61,4 @@ test('one workflow calls the tool that another serves', async () => {
 });
 
 testReplies(n8n);
+testRepeats(n8n);

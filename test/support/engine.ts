@@ -12,7 +12,7 @@ import { StandIn } from '../../harness/stand-in';
 import type { Json } from '../../harness/stand-in/state';
 
 const loader = new PackageDirectoryLoader(ROOT);
-const loaded = loader.loadAll();
+export const loaded = loader.loadAll();
 
 const passOn = {
 	description: { name: 'passOn', version: 1, inputs: ['main'], outputs: ['main'], properties: [] },
@@ -28,7 +28,7 @@ const nodeTypes: Json = {
 };
 
 /** What the n8n server provides to n8n-core: here, one credential and no database. */
-function additionalData(credential: Json, workflowData: Json): Json {
+export function additionalData(credential: Json, workflowData: Json): Json {
 	const credentialType: Json = loader.getCredential('bctrlApi').type;
 	return {
 		executionId: '1',

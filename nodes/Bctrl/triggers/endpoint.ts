@@ -1,10 +1,14 @@
 import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
-import { createHash, timingSafeEqual } from 'node:crypto';
 
-import { isObject, parseOrUndefined } from '../json';
+import { isObject } from '../json';
+import { parseKeepingDigits } from '../longNumbers';
 import { explained, Problem } from '../problem';
 
-export const ownUrl = (context: IHookFunctions): string =>
+export type TriggerContext = IHookFunctions | IWebhookFunctions;
+
+export const isTest = (context: TriggerContext): boolean => context.getMode() === 'manual';
+
+export const ownUrl = (context: TriggerContext): string =>
 	String(context.getNodeWebhookUrl('default'));
 
 /** Runs a life-cycle step, and explains the one refusal that nearly every new setup meets. */
@@ -12,30 +16,21 @@ export async function lifeCycleStep(
 	context: IHookFunctions,
 	step: (context: IHookFunctions) => Promise<boolean | void>,
 ): Promise<boolean> {
-	return await explained(context.getNode(), async () => {
-		const result = await step(context).catch((error: unknown) => {
-			const { message, facts, hint } = Problem.from(error);
-			const isUnreachable = /url_(private|unresolvable)$/.test(facts.code ?? '');
-			const advice = isUnreachable
-				? `n8n needs a public webhook URL, and it now has ${new URL(ownUrl(context)).origin}. Set the environment variable WEBHOOK_URL to its public address and restart it`
-				: hint;
-			throw new Problem(hideToken(message), hideToken(advice), { ...facts, details: undefined });
-		});
-		return result ?? true;
-	});
+	const explainAddress = (error: unknown): never => {
+		const problem = Problem.from(error);
+		if (!/url_(private|unresolvable)$/.test(problem.facts.code ?? '')) throw problem;
+		throw problem.reworded(
+			`n8n needs a public webhook URL, and it now has ${new URL(ownUrl(context)).origin}`,
+			'Set the environment variable WEBHOOK_URL to its public address and restart it',
+		);
+	};
+	const run = async () => (await step(context).catch(explainAddress)) ?? true;
+	return await explained(context.getNode(), run);
 }
 
-/** BCTRL may quote the URL that it refuses. */
-const hideToken = (text: string): string => text.replace(/[0-9a-f]{64}/g, '…');
-
-/** Takes the same time wherever the two differ. */
-export function isSameSecret(a: string, b: string): boolean {
-	const [first, second] = [a, b].map((text) => createHash('sha256').update(text).digest());
-	return timingSafeEqual(first, second);
-}
-
-export const rawBodyOf = (context: IWebhookFunctions): Buffer =>
-	context.getRequestObject().rawBody ?? Buffer.alloc(0);
+/** Undefined for a multipart request, whose bytes n8n does not keep. */
+export const rawBodyOf = (context: IWebhookFunctions): Buffer | undefined =>
+	context.getRequestObject().rawBody;
 
 /** Answers without starting an execution. */
 export function refuse(
@@ -47,9 +42,13 @@ export function refuse(
 	return { noWebhookResponse: true };
 }
 
-/** Starts the workflow with the request's body as its item, and with nothing else of the request. */
-export function accept(context: IWebhookFunctions): IWebhookResponseData {
-	const json = parseOrUndefined(rawBodyOf(context).toString().trim() || '{}');
+/**
+ * Starts the workflow with the request's body as its item, and with nothing else of the request.
+ * @param notes Kept beside the item's JSON, for the trigger's own `execute`.
+ */
+export function accept(context: IWebhookFunctions, notes?: object): IWebhookResponseData {
+	const body = rawBodyOf(context);
+	const json = body && parseKeepingDigits(body.toString().trim() || '{}');
 	if (!isObject(json)) return refuse(context, 400, 'The body must be a JSON object');
-	return { workflowData: [[{ json }]] };
+	return { workflowData: [[{ json, ...notes }]] };
 }

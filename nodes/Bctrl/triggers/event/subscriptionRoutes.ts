@@ -1,12 +1,18 @@
-import { unlessMissing } from '../problem';
-import type { Client } from '../http/client';
-import { collect } from '../http/pager';
-import { isDeletion, objectWith, type ApiRequest, type Expected } from '../http/request';
-import { requireDated } from '../http/versions';
+import { unlessMissing } from '../../problem';
+import type { Client } from '../../http/client';
+import { collect } from '../../http/pager';
+import { isDeletion, objectWith, type ApiRequest, type Expected } from '../../http/request';
+import { requireDated } from '../../http/versions';
+
+export type Subscription = {
+	id: string;
+	url: string;
+	name: string | null;
+	events: string[];
+	enabled: boolean;
+};
 
 const ROOT = '/v1/webhooks';
-
-export type Subscription = { id: string; url: string; events: string[]; enabled: boolean };
 
 const isSubscription = objectWith<Subscription>('id', 'url');
 
@@ -24,13 +30,12 @@ export class Subscriptions {
 		return await collect(this.client, list, Infinity, ({ url }) => url === this.url);
 	}
 
-	async create(events: string[]): Promise<{ id: string; secret: string }> {
+	async create(events: string[]): Promise<Subscription & { secret: string }> {
 		const request: ApiRequest = { method: 'POST', path: ROOT, body: { url: this.url, events } };
 		return await this.write(request, objectWith('id', 'secret'));
 	}
 
-	async enable(id: string, events: string[]): Promise<void> {
-		const body = { events, enabled: true };
+	async update(id: string, body: Partial<Subscription>): Promise<void> {
 		await this.write({ method: 'PATCH', path: pathOf(id), body }, isSubscription);
 	}
 

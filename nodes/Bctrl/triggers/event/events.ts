@@ -1,0 +1,82 @@
+import { dedupe } from 'n8n-workflow';
+import type { IHookFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+
+import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
+import { triggerValues } from '../../form/nodeValues';
+import { Problem } from '../../problem';
+
+const MAX_EVENTS = 100;
+
+/** BCTRL publishes no list for today's API. Its current SDK uses these. */
+const CONFIRMED_EVENTS = ['spending_cap.reached', 'task.awaiting_input'];
+
+/** The last list that BCTRL published, for an earlier API. */
+const EARLIER_EVENTS = [
+	'recording.ready',
+	'run.completed',
+	'run.failed',
+	'run.started',
+	'runtime.control.changed',
+	'runtime.start_failed',
+	'runtime.started',
+	'spending_cap.stop_requested',
+	'spending_cap.stopped',
+	'spending_cap.warning',
+	'tool_call.completed',
+	'tool_call.failed',
+	'tool_input.expired',
+	'tool_input.requested',
+	'tool_input.responded',
+	'turn.completed',
+	'turn.failed',
+	'view.created',
+	'view.revoked',
+];
+
+const titleOf = (event: string): string =>
+	event.replace(/[._]/g, ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+
+const toOptions = (names: string[], description: string): INodePropertyOptions[] =>
+	names.map((value) => ({ name: titleOf(value), value, description: `${value}: ${description}` }));
+
+const events: INodeProperties = {
+	displayName: 'Events',
+	name: 'events',
+	type: 'multiOptions',
+	allowArbitraryValues: true,
+	default: [],
+	hint: `Only ${CONFIRMED_EVENTS.map(titleOf).join(' and ')} are confirmed for today's BCTRL. Test any other before you rely on it.`,
+	options: [
+		...toOptions(CONFIRMED_EVENTS, 'confirmed'),
+		...toOptions(EARLIER_EVENTS, 'not confirmed, from an earlier version of BCTRL'),
+	],
+};
+
+const otherEvents: INodeProperties = {
+	displayName: 'Other Events',
+	name: 'otherEvents',
+	type: 'string',
+	default: '',
+	description:
+		'Comma-separated names that the list lacks, exactly as BCTRL writes them. A misspelled one never fires.',
+};
+
+export const eventFields = [events, otherEvents];
+
+const eventName: Parser<string> = (value) => {
+	const name = upTo(200, trimmed)(value);
+	if (/^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$/.test(name)) return name;
+	throw new Problem(
+		`cannot hold ${quote(name)}`,
+		'Use whole lowercase names, such as task.awaiting_input',
+	);
+};
+
+export function readEvents(context: IHookFunctions): string[] {
+	const values = triggerValues(context);
+	const names = dedupe(
+		eventFields.flatMap((field) => values.optional(field, setOf(eventName)) ?? []),
+	);
+	if (names.length > 0 && names.length <= MAX_EVENTS) return names;
+	throw new Problem(`'Events' holds ${names.length} events`, `Choose from 1 to ${MAX_EVENTS}`);
+}

@@ -1,0 +1,70 @@
+import type {
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeProperties,
+	IWebhookFunctions,
+	IWebhookResponseData,
+} from 'n8n-workflow';
+
+import { remembered } from '../../memo';
+import { accept, isTest, ownUrl } from '../endpoint';
+
+/** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */
+const REMEMBERED = 5000;
+
+export const allowRepeatsField: INodeProperties = {
+	displayName: 'Allow Repeats',
+	name: 'allowRepeats',
+	type: 'boolean',
+	default: false,
+	description: 'Whether to start the workflow again when BCTRL sends the same event again',
+};
+
+/** By URL, the deliveries that this process has started an execution for, oldest first. */
+const started = new Map<string, Set<string>>();
+
+/** Repeats that arrive together are told apart here, as n8n's store has no lock and is out of a webhook's reach. */
+export function acceptOnce(context: IWebhookFunctions): IWebhookResponseData {
+	// A test gets the same events as the published trigger, and must not use them up.
+	if (isTest(context) || context.getNodeParameter('options.allowRepeats', false)) {
+		return accept(context);
+	}
+	const deliveryId = String(context.getHeaderData()['webhook-id']);
+	const ids = remembered(started, ownUrl(context), () => new Set<string>());
+	if (ids.has(deliveryId)) return { webhookResponse: { message: 'Already received' } };
+
+	ids.add(deliveryId);
+	if (ids.size > REMEMBERED) ids.delete(ids.values().next().value as string);
+	const response = context.getResponseObject();
+	// If n8n could not start the execution, BCTRL's next try must get through.
+	response.once('close', () => {
+		if (!response.headersSent || response.statusCode !== 200) ids.delete(deliveryId);
+	});
+	return accept(context, { deliveryId });
+}
+
+/** n8n reads its list and then writes it, so two writes at once would lose an entry. */
+let lastWrite: Promise<unknown> = Promise.resolve();
+
+/** Drops what was started before a restart or by another process, using n8n's store of values already seen. */
+export async function dropRepeat(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
+	const [{ deliveryId, ...item }] = context.getInputData();
+	if (typeof deliveryId !== 'string') return [item];
+
+	const record = async () =>
+		await context.helpers.checkProcessedAndRecord([deliveryId], 'node', {
+			mode: 'entries',
+			maxEntries: REMEMBERED,
+		});
+	// When two workers both create the list, the second fails and then finds it.
+	const write = lastWrite.then(record).catch(record);
+	lastWrite = Promise.allSettled([write]);
+	if ((await write).new.length > 0) return [item];
+
+	context.addExecutionHints({
+		message:
+			"This event has started the workflow before. To run it again, turn on 'Allow Repeats'.",
+		location: 'outputPane',
+	});
+	return [];
+}

@@ -1,0 +1,91 @@
+import { generateSecureToken } from 'n8n-workflow';
+import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
+
+import { triggerValues } from '../../form/nodeValues';
+import * as fields from '../../resources/tool/definition/fields';
+import { toolName } from '../../resources/tool/definition/names';
+import { toolNamed } from '../../resources/tool/locator';
+import { toolReader } from '../../resources/tool/reader';
+import type { Tool } from '../../resources/tool/types';
+import { ownUrl, type TriggerContext } from '../endpoint';
+import {
+	isSameSecret,
+	knownAbout,
+	readVersion,
+	refuseWithoutSecret,
+	useSecret,
+	versionField,
+	type SecretStore,
+} from '../secrets';
+
+export const tokenVersionField = versionField(
+	'tokenVersion',
+	'Token Version',
+	"The tool's address holds a token that lets anyone who has it run this workflow. To replace the token, raise this number and publish.",
+);
+
+const savedBy = (context: TriggerContext): { token?: string } =>
+	context.getWorkflowStaticData('node');
+
+/** A token ends in its version, so that BCTRL's record alone tells whether it is due to be replaced. */
+const newToken = (version: number): string =>
+	generateSecureToken().slice(0, 52) + String(version).padStart(12, '0');
+
+const versionOf = (token: string): number => Number(/0{8}(\d{4})$/.exec(token)?.[1] ?? 1);
+
+const isWellFormed = (token: unknown): token is string =>
+	typeof token === 'string' && /^[0-9a-f]{64}$/.test(token);
+
+const ifCurrent = (context: TriggerContext, token?: string): string | undefined =>
+	isWellFormed(token) && versionOf(token) === readVersion(context, tokenVersionField)
+		? token
+		: undefined;
+
+export const urlWithToken = (context: TriggerContext, token: string): string =>
+	`${ownUrl(context)}?token=${token}`;
+
+export const pointsHere = (context: TriggerContext, tool: Tool): boolean =>
+	tool.implementation?.url?.split('?')[0] === ownUrl(context);
+
+const tokenOf = (tool: Tool): string | undefined => tool.implementation?.url?.split('?token=')[1];
+
+const store: SecretStore = {
+	versionField: tokenVersionField,
+	fromStaticData: (context) => ifCurrent(context, savedBy(context).token),
+	async fromRecord(context, client) {
+		const values = triggerValues(context);
+		const reference = await toolNamed(values.read(fields.name, toolName), values, client);
+		const tool = await toolReader(client).find(reference);
+		return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
+	},
+};
+
+export async function refuseWrongToken(
+	context: IWebhookFunctions,
+): Promise<IWebhookResponseData | undefined> {
+	const { token } = context.getQueryData() as { token?: unknown };
+	const proves = isWellFormed(token) ? (secret: string) => isSameSecret(token, secret) : undefined;
+	return await refuseWithoutSecret(context, store, proves, 'The token is missing or wrong');
+}
+
+/** Keeps the token of the node's newest tool, as any other copy may be one that was replaced. */
+export function chooseToken(context: IHookFunctions, ownTools: Tool[]): string {
+	const newest = ownTools
+		.toSorted((a, b) => `${a.updatedAt}`.localeCompare(`${b.updatedAt}`))
+		.at(-1);
+	const { secret, version } = knownAbout(context, store);
+	const kept = newest ? ifCurrent(context, tokenOf(newest)) : (secret ?? savedToken(context));
+	return kept ?? newToken(version);
+}
+
+export const savedToken = store.fromStaticData;
+
+export function saveToken(context: IHookFunctions, token: string): void {
+	savedBy(context).token = token;
+	useSecret(context, store, token);
+}
+
+/** A node that is republished under another name and in another Space would find its token nowhere else. */
+export async function handOverToken(context: IHookFunctions): Promise<void> {
+	knownAbout(context, store).secret ??= savedToken(context);
+}

@@ -1,0 +1,15 @@
+import { chain } from '../../harness/workflows';
+import type { Json } from '../../harness/stand-in/state';
+
+/** A workflow whose links are written as "If>Reply", or "If:1>Reply" for an output other than the first. */
+export function graph(nodes: Json[], ...links: string[]) {
+	const connections: Json = {};
+	for (const link of links) {
+		const [source, target] = link.split('>');
+		const [name, output = 0] = source.split(':');
+		const { main } = (connections[name] ??= { main: [] });
+		while (main.length <= Number(output)) main.push([]);
+		main[output].push({ node: target, type: 'main', index: 0 });
+	}
+	return { ...chain(...nodes), connections };
+}
