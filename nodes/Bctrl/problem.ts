@@ -4,6 +4,7 @@ import type { IDataObject, INode, JsonObject } from 'n8n-workflow';
 /** The facts that a description lists, in this order. */
 const FACT_LABELS = {
 	code: 'Code',
+	browserId: 'Browser ID',
 	callId: 'Tool call ID',
 	taskId: 'Task ID',
 	fileId: 'File ID',

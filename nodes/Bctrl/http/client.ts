@@ -42,9 +42,9 @@ export class Client {
 
 	private constructor(
 		private readonly transport: Transport,
-		context: Context,
 		limits: TimeLimits,
 	) {
+		const { context } = transport;
 		this.connection = transport.connection;
 		this.version = transport.connection.version;
 		this.logger = context.logger;
@@ -55,7 +55,12 @@ export class Client {
 	}
 
 	static async open(context: Context, limits: TimeLimits = RUN_LIMITS): Promise<Client> {
-		return new Client(await Transport.open(context), context, limits);
+		return new Client(await Transport.open(context), limits);
+	}
+
+	/** A client for cleaning up, which goes on after Stop and after this one has given up. */
+	withoutStop(): Client {
+		return new Client(this.transport.withoutStop(), RUN_LIMITS);
 	}
 
 	/** Waits, unless Stop comes first. */

@@ -10,7 +10,7 @@ interface Page<T> {
 	nextCursor: string | null;
 }
 
-export interface List<T> extends Pick<ApiRequest, 'path' | 'space' | 'query' | 'keepsDigits'> {
+export interface List<T> extends Pick<ApiRequest, 'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'> {
 	isEntry: (entry: unknown) => entry is T;
 	/** Whether an entry has its place by time of creation. A list that has this may be read from both ends. */
 	isInOrder?(entry: T): boolean;
@@ -18,7 +18,7 @@ export interface List<T> extends Pick<ApiRequest, 'path' | 'space' | 'query' | '
 
 export async function* pages<T>(
 	client: Client,
-	{ isEntry, path, space, query: filters, keepsDigits }: List<T>,
+	{ isEntry, path, space, query: filters, deadline, keepsDigits }: List<T>,
 	cursor?: string,
 ): AsyncGenerator<Page<T>> {
 	const isPage = (body: unknown): body is Page<T> =>
@@ -30,7 +30,7 @@ export async function* pages<T>(
 	for (const seen = new Set<string | undefined>(); !seen.has(cursor);) {
 		seen.add(cursor);
 		const query = { limit: LARGEST_PAGE, ...filters, cursor };
-		const page = await client.read({ path, space, query, keepsDigits }, isPage);
+		const page = await client.read({ path, space, query, deadline, keepsDigits }, isPage);
 		yield page;
 		if (!page.nextCursor) return;
 		cursor = page.nextCursor;

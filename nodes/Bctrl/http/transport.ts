@@ -41,7 +41,7 @@ export class Transport {
 	private readonly keySpellings: string[];
 
 	constructor(
-		private readonly context: Context,
+		readonly context: Context,
 		private readonly credential: ICredentialDataDecryptedObject,
 	) {
 		this.connection = readConnection(credential);
@@ -53,6 +53,11 @@ export class Transport {
 
 	static async open(context: Context): Promise<Transport> {
 		return new Transport(context, await context.getCredentials(CREDENTIAL));
+	}
+
+	/** The same connection, which Stop does not reach. It does not read the credential again, which fails after Stop. */
+	withoutStop(): Transport {
+		return new Transport(abortedBy(this.context, undefined), this.credential);
 	}
 
 	/** Throws only when no reply arrives. */

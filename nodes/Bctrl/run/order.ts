@@ -38,3 +38,9 @@ export function orderKeys(client: Client, all: Subject[]): (subject: Subject) =>
 		return id ? `${kind.idPrefix}/${id}` : `${kind.idPrefix}/${scope}/${ref}`;
 	};
 }
+
+/** Gives a function that runs each piece of work once the earlier ones have ended. */
+export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
+	let last: Promise<unknown> = Promise.resolve();
+	return async (work) => await (last = last.then(work, work));
+}

@@ -16,11 +16,10 @@ const LONGEST_PAUSE_MS = 10_000;
 
 type RequestSettings = Pick<ApiRequest, 'query' | 'deadline' | 'onStop'>;
 
-/** Something that runs at BCTRL for a while: a call, a task, or a browser's start-up. */
-export interface Activity<T extends { id: string }> {
+/** Something that takes a while at BCTRL: a call, a task, or a browser's start or stop. */
+export interface Awaitable<T extends { id: string }> {
 	noun: string;
 	read(id: string, settings: RequestSettings): Promise<T>;
-	cancel(id: string, settings: RequestSettings): Promise<unknown>;
 	/** `question` is set while a person's answer is awaited. */
 	stateOf(current: T): { status: string; isOver: boolean; question?: string };
 	factsOf(id: string): Facts;
@@ -28,7 +27,12 @@ export interface Activity<T extends { id: string }> {
 	timeoutHint: string;
 }
 
-export interface Waiting extends Wait {
+export interface Activity<T extends { id: string }> extends Awaitable<T> {
+	cancel(id: string, settings: RequestSettings): Promise<unknown>;
+}
+
+export interface Waiting extends Partial<Wait> {
+	timeoutSeconds: number;
 	/** How many others may be waiting at the same time. */
 	concurrency?: number;
 }
@@ -78,7 +82,7 @@ export async function startAndWait<T extends { id: string }>(
 /** Long-polls until the activity is over, or asks a question that is to be returned. */
 export async function waitFor<T extends { id: string }>(
 	client: Client,
-	activity: Activity<T>,
+	activity: Awaitable<T>,
 	id: string,
 	waiting: Waiting,
 	known?: T,
@@ -111,9 +115,9 @@ export async function waitFor<T extends { id: string }>(
 }
 
 function timeUp<T extends { id: string }>(
-	{ noun, timeoutHint, factsOf }: Activity<T>,
+	{ noun, timeoutHint, factsOf }: Awaitable<T>,
 	id: string,
-	{ timeoutSeconds }: Wait,
+	{ timeoutSeconds }: Waiting,
 	state?: { status: string; question?: string },
 ): Problem {
 	if (state?.question === undefined) {
