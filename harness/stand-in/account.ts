@@ -41,16 +41,6 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 					query,
 				),
 		},
-		{
-			method: 'get',
-			path: '/v1/browsers',
-			query: 'browserPage',
-			handle: ({ query }) =>
-				page(
-					state.browsers.filter(({ status }) => (query.status ?? status) === status),
-					query,
-				),
-		},
 	];
 	return isCurrent ? [...everywhere, ...currentOnly] : everywhere;
 }

@@ -10,11 +10,17 @@ const takes = (properties: object, ...required: string[]) => ({
 
 /** A sample of BCTRL's built-in tools. Their field names are BCTRL's; the wording is ours. */
 const BUILTINS = {
+	'browser.pages.activate': takes({ pageId: text('The page') }, 'pageId'),
 	'browser.pages.list': takes({}),
+	'browser.pages.open': takes({ url: text('The address') }),
 	'browser.setInputFiles': takes(
 		{ selector: text('The file input'), fileIds: { type: 'array', items: { type: 'string' } } },
 		'selector',
 		'fileIds',
+	),
+	'computer.use': takes(
+		{ action: { type: 'string', enum: ['screenshot', 'left_click', 'type', 'key', 'scroll'] } },
+		'action',
 	),
 	'human.request': takes(
 		{
@@ -26,6 +32,10 @@ const BUILTINS = {
 	),
 	'stagehand.act': takes(
 		{ instruction: text('What to do'), pageId: text('The page'), timeoutMs: { type: 'integer' } },
+		'instruction',
+	),
+	'stagehand.extract': takes(
+		{ instruction: text('What to read'), schema: { type: 'object' }, pageId: text('The page') },
 		'instruction',
 	),
 };

@@ -1,28 +1,38 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
+import type { BrowserHost } from './browsers';
+import type { StoredBrowser } from './browserState';
 import { conforms } from './contract';
 import { deliver } from './deliver';
+import { PAGE_TOOLS } from './pages';
 import { found, page, Refusal, type Call, type Route } from './route';
 import { newId, timestamps, type Json, type State } from './state';
 import type { ToolStore } from './tools';
 
 /** Gives a call's result. To end the call otherwise, throw an error, which may have a `status` and be `retryable`. */
-export type Behaviour = (input: Json) => Json | Promise<Json>;
+export type Behaviour = (input: Json, browser: StoredBrowser) => Json | Promise<Json>;
 
 const isPending = (call: Json) => ['queued', 'running'].includes(call.status);
 
 export class CallRunner {
 	/** By tool name. A tool without one is a webhook to deliver to, or echoes its input. */
-	readonly behaviours = new Map<string, Behaviour>();
+	readonly behaviours = new Map<string, Behaviour>(Object.entries(PAGE_TOOLS));
 
 	private readonly changes = new EventEmitter().setMaxListeners(0);
 
 	constructor(
 		private readonly state: State,
 		private readonly tools: ToolStore,
+		private readonly browsers: BrowserHost,
 		private readonly emit: (type: string, data: Json) => void,
-	) {}
+	) {
+		browsers.changes.on('ended', (id) => {
+			for (const { call } of Object.values(state.calls)) {
+				if (call.runtimeId === id) this.fail(call, { message: 'The browser has ended' });
+			}
+		});
+	}
 
 	routes(): Route[] {
 		const path = '/v1/tool-calls/:id';
@@ -121,12 +131,12 @@ export class CallRunner {
 		if (!conforms(tool.inputSchema, input)) {
 			throw new Refusal(400, 'tool.input_invalid', "The input does not fit the tool's schema");
 		}
-		if (runtimeId)
-			found(
-				this.state.browsers.find(({ id }) => id === runtimeId),
-				'runtime',
-			);
-		else if (tool.runtimeTypes.length) throw new Refusal(400, 'runtime.required', 'Name a browser');
+		const browser = runtimeId && this.browsers.get(runtimeId, request);
+		if (browser && browser.browser.currentRun?.status !== 'active') {
+			throw new Refusal(409, 'browser.not_running', 'The browser has no active run');
+		}
+		if (!browser && tool.runtimeTypes.length)
+			throw new Refusal(400, 'runtime.required', 'Name a browser');
 
 		const call = {
 			id: newId('tc'),
@@ -143,7 +153,7 @@ export class CallRunner {
 		this.state.calls[call.id] = { call, spaceId, input };
 		if (tool.name === 'human.request') this.ask(call, input);
 		else {
-			this.run(tool, input).then(
+			this.run(tool, input, browser).then(
 				(result) => this.succeed(call, result),
 				(error) => this.fail(call, error),
 			);
@@ -151,9 +161,13 @@ export class CallRunner {
 		return call;
 	}
 
-	private async run({ name, implementation }: Json, input: Json): Promise<Json> {
+	private async run(
+		{ name, implementation }: Json,
+		input: Json,
+		browser: StoredBrowser,
+	): Promise<Json> {
 		const behaviour = this.behaviours.get(name);
-		if (behaviour) return await behaviour(input);
+		if (behaviour) return await behaviour(input, browser);
 		if (implementation.type !== 'webhook') return { echo: input };
 		const { url, timeoutMs } = implementation;
 		const { status, data } = await deliver(url, JSON.stringify(input), {}, timeoutMs);

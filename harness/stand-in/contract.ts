@@ -127,11 +127,12 @@ export function contract(version: Version) {
 		toolPage: page({ spaceId: string }),
 		callPage: page({ spaceId: string, tool: toolName, status: callStatus }),
 		secretPage: page({ type: { enum: ['login', 'value'] } }),
-		browserPage: page({ spaceId: string, status: { enum: ['idle', 'running'] } }),
 	};
 }
 
 export type Contract = ReturnType<typeof contract>;
+
+export const requestQuery = (schema: object) => queryAjv.compile(schema);
 
 /** Checks a value against a user's schema, in which unknown keywords are allowed. */
 export const conforms = (schema: object, value: unknown): boolean =>

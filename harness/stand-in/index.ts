@@ -8,6 +8,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 
 import { accountRoutes } from './account';
 import { AgentStore } from './agents';
+import { BrowserHost } from './browsers';
 import { CallRunner } from './calls';
 import type { Version } from './contract';
 import { isLoopback } from './deliver';
@@ -62,6 +63,7 @@ export class StandIn {
 	readonly state: State;
 	readonly version: Version;
 	readonly tools: ToolStore;
+	readonly browsers: BrowserHost;
 	readonly calls: CallRunner;
 	readonly events: EventHub;
 	readonly agents: AgentStore;
@@ -98,16 +100,21 @@ export class StandIn {
 		this.gateway = new Gateway(state, version, API_KEY);
 		this.tools = new ToolStore(state, version, vetUrl);
 		this.events = new EventHub(state, vetUrl);
-		this.calls = new CallRunner(state, this.tools, (type, data) => this.events.emit(type, data));
 		this.agents = new AgentStore(state, this.tools);
 		this.files = new FileStore(state);
 		this.tasks = new TaskRunner(this);
+		this.browsers = new BrowserHost(state);
+		this.calls = new CallRunner(state, this.tools, this.browsers, (type, data) =>
+			this.events.emit(type, data),
+		);
 
 		const isCurrent = version !== 'unversioned';
 		const routes: Route[] = [
 			...accountRoutes(state, isCurrent),
 			...this.tools.routes(),
-			...(isCurrent ? [...this.calls.routes(), ...this.events.routes()] : []),
+			...(isCurrent
+				? [...this.browsers.routes(), ...this.calls.routes(), ...this.events.routes()]
+				: []),
 			...(isCurrent ? [this.agents, this.files, this.tasks].flatMap((each) => each.routes()) : []),
 		];
 		const app = express().set('etag', false).set('strict routing', true);

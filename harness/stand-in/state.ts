@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 
+import type { StoredBrowser } from './browserState';
+
 /** JSON that the contract has checked, or that a test is about to. */
 export type Json = ReturnType<typeof JSON.parse>;
 
@@ -31,13 +33,6 @@ export function newState() {
 		status: 'active',
 		subaccountId,
 	});
-	const browser = (name: string, status: string) => ({
-		id: newId('br'),
-		name,
-		status,
-		currentRun:
-			status === 'running' ? { connections: { cdp: 'wss://browser.invalid/grants-access' } } : null,
-	});
 	return {
 		spaces: [
 			space('main', true),
@@ -49,7 +44,7 @@ export function newState() {
 			{ id: newId('sec'), path: 'webhooks/crm', type: 'value' },
 			{ id: newId('sec'), path: 'logins/shop', type: 'login' },
 		],
-		browsers: [browser('checkout', 'running'), browser('archive', 'idle')],
+		browsers: [] as StoredBrowser[],
 		tools: {} as Record<string, StoredTool>,
 		calls: {} as Record<string, { call: Json; spaceId: string; input: Json; result?: Json }>,
 		agents: {} as Record<string, { agent: Json; versions: Json[] }>,

@@ -80,6 +80,18 @@ describe('the examples', () => {
 		expect(exampleNames().filter((name) => !source.includes(`example('${name}')`))).toEqual([]);
 	});
 
+	test('read and photograph web pages', async () => {
+		const { output, runData } = await n8n.run(example('read-web-pages'));
+		expect(output('Read each page').map(({ result }) => result.value.url)).toEqual([
+			'https://example.com/',
+			'https://example.org/',
+		]);
+		expect(runData['Photograph each page'][0].data.main[0]).toMatchObject(
+			Array(2).fill({ binary: { data: { fileName: 'screenshot.jpeg' } } }),
+		);
+		expect(n8n.api.browsers.running).toEqual(['checkout']);
+	});
+
 	test('provision and read back', async () => {
 		const tools = (await n8n.run(example('provision-and-read-back'))).output('Read back');
 		expect(tools.map(({ implementation }) => implementation.type)).toEqual([

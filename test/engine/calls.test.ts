@@ -95,7 +95,9 @@ describe('Call', () => {
 			const result = { success: false, message: 'No such button' };
 			const { api, engine, started } = await withTool(() => result);
 			api.calls.behaviours.set('stagehand.act', () => result);
-			const act = callWithJson('stagehand.act', { options: { browser: api.state.browsers[0].id } });
+			const act = callWithJson('stagehand.act', {
+				options: { browser: api.browsers.named('checkout').browser.id },
+			});
 
 			expect(await engine.failure(act, { items: [{ instruction: 'Click' }], node: RETRY })).toMatch(
 				/"stagehand.act" did not succeed: No such button/,
@@ -116,7 +118,7 @@ describe('Call', () => {
 
 	test.concurrent('passes the browser on to a built-in tool', async () => {
 		const { api, engine } = await setUp();
-		const { id } = api.state.browsers[0];
+		const { id } = api.browsers.named('checkout').browser;
 		const options = { browser: locate('list', id) };
 		const output = await engine.output(callWithJson('browser.pages.list', { options }));
 		expect(output).toMatchObject([{ call: { runtimeId: id } }]);
@@ -349,7 +351,7 @@ describe('Tool Call', () => {
 	test.concurrent('Get Many filters by status and by tool, however it is given', async () => {
 		const { api, engine, tool } = await withTool(({ ok }) => ok || ending('failed')());
 		await engine.run(call, { items: [{ ok: true }, { ok: false }], node: CONTINUE });
-		const options = { browser: api.state.browsers[0].id };
+		const options = { browser: api.browsers.named('checkout').browser.id };
 		const items = [{ selector: 'input', fileIds: [] }];
 		await engine.output(callWithJson('browser.setInputFiles', { options }), { items });
 		const tools = async (filters) =>

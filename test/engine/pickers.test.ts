@@ -20,7 +20,7 @@ test.each(['2026-10-03', 'unversioned'] as const)(
 			token = page.paginationToken;
 		} while (token);
 
-		expect(new Set(names).size).toBe(455);
+		expect(new Set(names).size).toBe(459);
 		expect(names).toContain('human.request (built-in)');
 		expect(await engine.load('searchTools', parameters, ' CRM')).toEqual({
 			results: [{ name: 'crm.lookup', value: oldest.id }],
@@ -43,10 +43,13 @@ test('the secret picker lists plain values', async () => {
 	]);
 });
 
-test('the browser picker lists running browsers, without their connection URLs', async () => {
+test('the browser picker lists browsers, without their connection URLs', async () => {
 	const { api, engine } = await setUp();
 	expect(await engine.load('searchBrowsers', get)).toEqual({
-		results: [{ name: 'checkout', value: api.state.browsers[0].id }],
+		results: ['archive', 'checkout'].map((name) => ({
+			name,
+			value: api.browsers.named(name).browser.id,
+		})),
 	});
 });
 

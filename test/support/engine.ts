@@ -65,6 +65,8 @@ interface RunOptions {
 	credential?: Json;
 	/** Runs the node this many times over, as a loop does. */
 	rounds?: number;
+	/** "manual" for a run from the editor. */
+	mode?: 'manual';
 	/** Resolves when the user presses Stop. */
 	stopWhen?: Promise<unknown>;
 	/** The saved data of a failed execution, to retry as n8n's Retry button does. */
@@ -90,7 +92,7 @@ export class Engine {
 		const execution = options.retryOf
 			? forRetry(options.retryOf, workflow)
 			: createRunExecutionData({ executionData: { nodeExecutionStack: [start] } });
-		const mode = options.retryOf ? 'retry' : 'trigger';
+		const mode = options.retryOf ? 'retry' : (options.mode ?? 'trigger');
 		const running = new WorkflowExecute(data, mode, execution).processRunExecutionData(workflow);
 		options.stopWhen?.then(() => running.cancel());
 

@@ -10,7 +10,10 @@ interface Page<T> {
 	nextCursor: string | null;
 }
 
-export interface List<T> extends Pick<ApiRequest, 'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'> {
+export interface List<T> extends Pick<
+	ApiRequest,
+	'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'
+> {
 	isEntry: (entry: unknown) => entry is T;
 	/** Whether an entry has its place by time of creation. A list that has this may be read from both ends. */
 	isInOrder?(entry: T): boolean;

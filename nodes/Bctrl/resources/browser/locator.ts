@@ -1,43 +1,57 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { fromList, picker } from '../../form/picker';
-import { objectWith } from '../../http/request';
-import { identifier, quote, type Parser } from '../../parse/scalars';
+import type { Values } from '../../form/values';
+import { perClient, type Client } from '../../http/client';
+import { remembered } from '../../memo';
+import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { isIdOf, type Kind } from '../../run/reference';
-import { readSpace } from '../space/locator';
+import type { Kind, Subject } from '../../run/reference';
+import { locate, readSpace } from '../space/locator';
+import { browserList, readBrowser, type Browser, type BrowserRef } from './routes';
 
-const browserKind: Kind = { idPrefix: 'br' };
+export const browserKind: Kind = { idPrefix: 'br' };
 
-export const browserField: INodeProperties = {
-	displayName: 'Browser',
-	name: 'browser',
-	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
-	description: 'The running browser that the tool acts on, if it needs one',
-	modes: [
-		fromList('searchBrowsers'),
-		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. br_u3fQ…' },
-	],
-};
+export function browserField(description: string, whenEmpty?: string): INodeProperties {
+	const field: INodeProperties = {
+		displayName: 'Browser',
+		name: 'browser',
+		type: 'resourceLocator',
+		default: { mode: 'list', value: '' },
+		modes: [
+			{ ...fromList('searchBrowsers'), placeholder: whenEmpty },
+			{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. br_u3fQ…' },
+			{ displayName: 'By Name', name: 'name', type: 'string', placeholder: 'e.g. checkout' },
+		],
+	};
+	return { ...field, description };
+}
 
+/** Idle browsers too, as an earlier node may start one. */
 export const searchBrowsers = picker({
 	noun: 'browsers',
-	list: async (values, client) => ({
-		path: '/v1/browsers',
-		space: await readSpace(values, client),
-		query: { status: 'running' },
-		isEntry: objectWith<{ id: string; name: string | null }>('id'),
-	}),
-	// Nothing else of a browser may leave here: its connection URLs give control of it.
+	list: async (values, client) => browserList(await readSpace(values, client)),
 	row: ({ id, name }) => ({ name: name || id, value: id }),
 });
 
-export const browserId: Parser<string> = (value) => {
-	const id = identifier(value);
-	if (isIdOf(browserKind, id)) return id;
-	throw new Problem(
-		`cannot be ${quote(id)}`,
-		'Pick a browser, or enter its whole ID, which starts with "br_u"',
-	);
+/** Unlike a tool's name, a browser's may hold a slash. */
+export const browserRef: Parser<string> = (value) => {
+	const ref = upTo(120, trimmed)(value);
+	if (!/^\.\.?$|[\p{Cc}\p{Cs}]/u.test(ref)) return ref;
+	throw new Problem(`is not an ID or name: ${quote(ref)}`, 'Pick a browser from the list');
 };
+
+const known = perClient(() => new Map<string, Promise<Browser>>());
+
+/** Reads each browser once in a run, and fails for one that does not exist. */
+export const existingBrowser = async (client: Client, which: BrowserRef): Promise<Browser> =>
+	await remembered(known(client), `${which.space}/${which.ref}`, async () => {
+		return await readBrowser(client, which);
+	});
+
+/** The browser of this ID or name in the form's Space, by its ID. */
+export async function locateBrowser(ref: string, values: Values, client: Client): Promise<Subject> {
+	const browser = await locate(values, client, browserKind, { ref, isName: false });
+	if (!browser.isName) return browser;
+	return { ...browser, ref: (await existingBrowser(client, browser)).id, isName: false };
+}

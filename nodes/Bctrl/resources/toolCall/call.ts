@@ -1,14 +1,35 @@
+import type { INodeProperties } from 'n8n-workflow';
+
 import { optionsField } from '../../form/options';
-import { waitForm } from '../../form/waitFields';
+import { waitForm, type Wait } from '../../form/waitFields';
+import { httpUrl } from '../../parse/scalars';
+import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { browserField, browserId } from '../browser/locator';
+import { browserField, browserRef, locateBrowser } from '../browser/locator';
+import { readSpace } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
+import type { Tool } from '../tool/types';
 import { inputFields, readInput } from './input';
-import { invokeTool } from './invoke';
-import { callOutput } from './output';
+import { invokeTool, needsBrowser, noBrowser } from './invoke';
+import { callItem } from './output';
+import { invokeOnPage } from './page';
 
 const wait = waitForm('call', { waits: true, seconds: 300 });
+
+const browserOption = browserField(
+	'A running browser for the tool to act on, such as one from Browser > Start',
+);
+
+const pageUrl: INodeProperties = {
+	displayName: 'Page URL',
+	name: 'pageUrl',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. https://example.com/prices',
+	description:
+		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
+};
 
 export const call: Operation = {
 	resource: 'tool',
@@ -19,20 +40,53 @@ export const call: Operation = {
 		description: 'Run a custom or built-in tool and get its result',
 	},
 	fields: [toolField, ...inputFields],
-	options: [browserField, ...wait.fields],
+	options: [browserOption, pageUrl, ...wait.fields],
 	// Calls cost money and often share one browser.
 	concurrency: { usual: 1, most: 1000 },
-	plan: eachItem(async ({ values, json }, { client, concurrency, isForModel }) => {
-		const waiting = wait.read(values);
-		const runtimeId = values.group(optionsField).narrowing(browserField, browserId);
+	plan: eachItem(async ({ values, json, binary }, run) => {
+		const { client, concurrency } = run;
+		const options = values.group(optionsField);
+		const waits = wait.read(values);
+		const url = options.narrowing(pageUrl, httpUrl);
+		const ref = options.narrowing(browserOption, browserRef);
+		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);
 		const tool = await readTool(values, client);
-		const input = await readInput(values, json, async () => await toolReader(client).get(tool));
-		const invocation = { tool, input, runtimeId, waiting: waiting && { ...waiting, concurrency } };
+		const getTool = async (): Promise<Tool> => await toolReader(client).get(tool);
+		const input = await readInput(values, json, getTool);
+
+		const waiting = waits && { ...waits, concurrency };
+		const invocation = { tool, input, runtimeId: browser?.ref, waiting };
+		const onPage = url && {
+			...invocation,
+			waiting: untilTheEnd(waiting),
+			page: { url, space: await readSpace(values, client) },
+		};
+		// When all items are alike, BCTRL's refusal of the first comes before any write, and saves a read.
+		const mayDiffer =
+			values.isDynamic(toolField) || options.isDynamic(pageUrl) || options.isDynamic(browserOption);
+		const checksForBrowser = mayDiffer && !url && !browser;
+		if (checksForBrowser) toolReader(client).want(tool);
 		return {
-			wants: [tool, input, runtimeId],
-			run: async (progress) => ({
-				json: callOutput(await invokeTool(client, invocation, progress), isForModel),
-			}),
+			changes: browser,
+			wants: [tool, input, browser?.ref, url],
+			async verify() {
+				if (checksForBrowser && needsBrowser(await getTool())) throw noBrowser(tool);
+			},
+			async run(progress) {
+				const outcome = await (onPage
+					? invokeOnPage(run, onPage, progress)
+					: invokeTool(client, invocation, progress));
+				return await callItem(run, outcome, binary);
+			},
 		};
 	}),
 };
+
+/** An item that ended before its call would lose its page to the next item, or lose its browser. */
+function untilTheEnd<T extends Wait>(waiting: T | undefined): T {
+	if (waiting?.onQuestion === 'wait') return waiting;
+	throw new Problem(
+		"'Page URL' works only when the node waits for the end of the call",
+		"Remove the options 'Wait for Result' and 'On Question'. Or use Browser > Start, and open the page with the tool browser.pages.open",
+	);
+}

@@ -2,7 +2,7 @@ import { waitForm } from '../../form/waitFields';
 import { eachItem, type Operation } from '../../run/operation';
 import { waitFor } from '../../run/waiting';
 import { callIdField, readCall } from './fields';
-import { callOutput, withResult } from './output';
+import { callItem, withResult } from './output';
 import { callActivity } from './routes';
 
 const wait = waitForm('call', { waits: false, seconds: 300 });
@@ -17,7 +17,8 @@ export const get: Operation = {
 	},
 	fields: [callIdField],
 	options: wait.fields,
-	plan: eachItem(async ({ values }, { client, concurrency, isForModel }) => {
+	plan: eachItem(async ({ values }, run) => {
+		const { client, concurrency } = run;
 		const waiting = wait.read(values);
 		const { space, ref: id } = await readCall(values, client);
 		const activity = callActivity(client, space);
@@ -26,7 +27,7 @@ export const get: Operation = {
 				const waited = waiting
 					? await waitFor(client, activity, id, { ...waiting, concurrency })
 					: { current: await activity.read(id, {}), deadline: 0 };
-				return { json: callOutput(await withResult(client, space, waited), isForModel) };
+				return await callItem(run, await withResult(client, space, waited));
 			},
 		};
 	}),

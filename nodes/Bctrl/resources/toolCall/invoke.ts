@@ -5,14 +5,16 @@ import { collect } from '../../http/pager';
 import type { ApiRequest } from '../../http/request';
 import { isObject } from '../../json';
 import { remembered } from '../../memo';
-import { hideToken, ifMissing, Problem } from '../../problem';
+import { quote } from '../../parse/scalars';
+import { hideToken, isMissing, Problem } from '../../problem';
 import type { Reference } from '../../run/reference';
 import type { Progress } from '../../run/retryRecord';
 import { startAndWait, type Waiting } from '../../run/waiting';
+import { noSuchBrowser } from '../browser/routes';
 import { defaultSpaceId } from '../space/defaultSpace';
 import { noSuchTool, toolReader } from '../tool/reader';
 import { toolPath } from '../tool/routes';
-import { isBuiltIn } from '../tool/types';
+import { isBuiltIn, type Tool } from '../tool/types';
 import { withResult, type CallOutcome } from './output';
 import { callActivity, callList, isOver, isToolCall, type ToolCall } from './routes';
 
@@ -23,16 +25,42 @@ export interface Invocation {
 	runtimeId?: string;
 	/** Undefined to return as soon as the call has started. */
 	waiting?: Waiting;
+	/** What to do when the time is up, if not the usual advice. */
+	timeoutHint?: string;
+	/** A retry makes this call again, however it ends. */
+	isRepeatable?: boolean;
+	/** The tool as it was read, which spares another read. */
+	definition?: Tool;
 }
+
+export const takesBrowser = ({ runtimeTypes }: Tool): boolean =>
+	runtimeTypes?.includes('browser') ?? false;
+
+/** BCTRL's own tests call code.execute with a browser and without. */
+export const needsBrowser = (tool: Tool): boolean =>
+	takesBrowser(tool) && tool.name !== 'code.execute';
+
+export const noBrowser = ({ ref }: Pick<Reference, 'ref'>): Problem =>
+	new Problem(
+		`The tool ${quote(ref)} needs a browser, and has none`,
+		"Add the option 'Page URL' to open a page in a temporary browser, or the option 'Browser' to use one that is running",
+	);
+
+const isAboutBrowser = ({ facts }: Problem): boolean =>
+	/^(runtime|browser)\./.test(facts.code ?? '');
+
+export const isBrowserMissing = (error: unknown): boolean =>
+	isMissing(error) && isAboutBrowser(error);
 
 /** Calls a tool at most once for this progress, and throws unless the call went well or goes on. */
 export async function invokeTool(
 	client: Client,
-	{ tool, input, runtimeId, waiting }: Invocation,
+	invocation: Invocation,
 	progress: Progress,
 ): Promise<CallOutcome> {
+	const { tool, input, runtimeId, waiting, timeoutHint } = invocation;
 	const { space } = tool;
-	const { message, hint } = noSuchTool(tool);
+	const activity = { ...callActivity(client, space), ...(timeoutHint && { timeoutHint }) };
 	const start = async (settings: Partial<ApiRequest>): Promise<ToolCall> => {
 		const path = `${toolPath(tool.ref)}/calls`;
 		const request: ApiRequest = {
@@ -42,30 +70,42 @@ export async function invokeTool(
 			space,
 			body: { input, runtimeId },
 		};
-		return await client.write(request, isToolCall, progress).catch(ifMissing(message, hint));
+		return await client.write(request, isToolCall, progress).catch(explainRefusal(invocation));
 	};
 	const lastOldFailure = client.isRetry ? await newestFailure(client, space) : undefined;
 
 	for (;;) {
-		const waited = await startAndWait(
-			client,
-			callActivity(client, space),
-			start,
-			waiting,
-			progress,
-		);
+		const waited = await startAndWait(client, activity, start, waiting, progress);
 		const call = waited.current;
 		if (mayStartAgain(call)) {
 			progress.resultId = undefined;
 			// An earlier retry of the same execution has used this key, and BCTRL gave its call back.
 			if (lastOldFailure && isNoNewer(call, lastOldFailure)) continue;
 		}
-		if (isOver(call) && call.status !== 'succeeded') throw endedBadly(call);
+		if (isOver(call) && call.status !== 'succeeded') throw endedBadly(call, invocation);
 		const outcome = await withResult(client, space, waited);
-		await assertNoFailureInResult(client, tool, outcome);
+		await assertNoFailureInResult(client, invocation, outcome);
 		return outcome;
 	}
 }
+
+const explainRefusal =
+	({ tool, runtimeId }: Invocation) =>
+	(error: unknown): never => {
+		const problem = Problem.from(error);
+		const { code } = problem.facts;
+		if (code === 'idempotency.mismatch') {
+			throw problem.with('Another retry of this execution has made this call. Look at that one');
+		}
+		if (runtimeId && isBrowserMissing(problem)) return noSuchBrowser(runtimeId)(problem);
+		if (code === 'browser.not_running' || code === 'runtime.not_active') {
+			const message = `The browser ${runtimeId} is not running`;
+			throw problem.reworded(message, 'Start it first, with Browser > Start');
+		}
+		if (code !== 'runtime.required' && !isMissing(problem)) throw problem;
+		const { message, hint } = code === 'runtime.required' ? noBrowser(tool) : noSuchTool(tool);
+		throw problem.reworded(message, hint);
+	};
 
 const mayStartAgain = ({ status, error }: ToolCall): boolean =>
 	status === 'failed' && error?.retryable === true;
@@ -88,14 +128,15 @@ async function newestFailure(client: Client, space?: string): Promise<ToolCall |
 const isNoNewer = (call: ToolCall, than: ToolCall): boolean =>
 	call.id === than.id || Date.parse(call.createdAt) < Date.parse(than.createdAt);
 
-function endedBadly(call: ToolCall): Problem {
+function endedBadly(call: ToolCall, { isRepeatable }: Invocation): Problem {
 	const { id, tool, status, error } = call;
 	const reason = error?.message ? `: ${hideToken(error.message)}` : ', and BCTRL gave no reason';
+	const retryHint = mayStartAgain(call)
+		? 'BCTRL marks it as safe to start again, which a retry does'
+		: 'It may have taken effect, so a retry does not start it again';
 	return new Problem(
 		`The call of "${tool}" ended as ${status}${reason}`,
-		mayStartAgain(call)
-			? 'BCTRL marks it as safe to start again, which a retry does'
-			: 'It may have taken effect, so a retry does not start it again',
+		isRepeatable ? '' : retryHint,
 		{ code: error?.code, callId: id },
 	);
 }
@@ -103,11 +144,11 @@ function endedBadly(call: ToolCall): Problem {
 /** Some built-in tools succeed as a call, and say in their result that they could not do the job. */
 async function assertNoFailureInResult(
 	client: Client,
-	tool: Reference,
+	{ tool, definition }: Invocation,
 	{ call, result }: CallOutcome,
 ): Promise<void> {
 	if (!isObject(result) || result.success !== false) return;
-	if (!isBuiltIn(await toolReader(client).get(tool))) return;
+	if (!isBuiltIn(definition ?? (await toolReader(client).get(tool)))) return;
 	const reason = [result.message, result.error, result.reason].find(
 		(each) => typeof each === 'string' && each !== '',
 	);

@@ -1,0 +1,100 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { optionsField } from '../../form/options';
+import type { Values } from '../../form/values';
+import { timeoutField } from '../../form/waitFields';
+import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import { LONGEST_RUN_SECONDS, type BrowserSettings } from './lifecycles';
+import { browserField, browserRef } from './locator';
+
+const browser = browserField(
+	'A saved browser, which keeps its cookies and logins. Leave empty for a new, temporary one.',
+	'New temporary browser',
+);
+
+const stopWhenDone: INodeProperties = {
+	displayName: 'Stop When Done',
+	name: 'stopWhenDone',
+	type: 'boolean',
+	default: true,
+	description:
+		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone.',
+};
+
+const timeout: INodeProperties = {
+	...timeoutField(
+		600,
+		'The longest that a temporary browser runs, and the longest to wait for any browser to start',
+	),
+	typeOptions: { minValue: 1, maxValue: LONGEST_RUN_SECONDS },
+};
+
+const stealth: INodeProperties = {
+	displayName: 'Stealth',
+	name: 'stealth',
+	type: 'options',
+	default: 'normal',
+	description: 'How hard a temporary browser tries not to be taken for a bot',
+	options: [
+		{ name: 'Normal', value: 'normal' },
+		{ name: 'Best', value: 'best' },
+		{ name: 'Experimental', value: 'experimental' },
+	],
+};
+
+const proxyCountry: INodeProperties = {
+	displayName: 'Proxy Country',
+	name: 'proxyCountry',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. DE',
+	description: "The two-letter code of the country that a temporary browser's traffic comes from",
+};
+
+const recording: INodeProperties = {
+	displayName: 'Recording',
+	name: 'recording',
+	type: 'boolean',
+	default: true,
+	description: 'Whether BCTRL records a temporary browser',
+};
+
+export const startFields = [browser, stopWhenDone];
+export const startOptions = [proxyCountry, recording, stealth, timeout];
+
+const countryCode: Parser<string> = (value) => {
+	const code = trimmed(value);
+	if (/^[a-z]{2}$/i.test(code)) return code.toUpperCase();
+	throw new Problem(`cannot be ${quote(value)}`, "Enter a country's two-letter code, such as DE");
+};
+
+export interface StartForm {
+	/** Undefined for a temporary browser. */
+	ref?: string;
+	stopsWhenDone: boolean;
+	settings: BrowserSettings;
+}
+
+export function readStartForm(values: Values): StartForm {
+	const options = values.group(optionsField);
+	const ref = values.narrowing(browser, browserRef);
+	const country = options.narrowing(proxyCountry, countryCode);
+	const settings: BrowserSettings = {
+		timeoutSeconds:
+			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS)) ?? Number(timeout.default),
+		stealth: options.expected(stealth, oneOf(['normal', 'best', 'experimental'])),
+		recording: options.expected(recording, flag),
+		proxy: country ? { type: 'managed-rotating', country } : undefined,
+	};
+	const unusable = [proxyCountry, recording, stealth].find(
+		(field) => ref && options.optional(field, String) !== undefined,
+	);
+	if (unusable) {
+		throw new Problem(
+			`'${unusable.displayName}' cannot be set for a saved browser, which has settings of its own`,
+			"Remove the option, or leave 'Browser' empty for a temporary one",
+		);
+	}
+	return { ref, stopsWhenDone: values.read(stopWhenDone, flag), settings };
+}
