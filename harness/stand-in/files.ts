@@ -14,10 +14,7 @@ export class FileStore {
 	/** BCTRL has a limit, and does not publish it. */
 	maxBytes = 45 * 2 ** 20;
 
-	constructor(private readonly state: State) {
-		// The state may have been through JSON.
-		for (const stored of Object.values(state.files)) stored.bytes = Buffer.from(stored.bytes);
-	}
+	constructor(private readonly state: State) {}
 
 	add({ bytes, ...given }: NewFile, spaceId: string): Json {
 		const { filename, contentType = 'application/octet-stream', source = 'upload' } = given;

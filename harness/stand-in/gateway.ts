@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 
 import { contract, type Contract, type Version } from './contract';
 import { found, Refusal, type Answer, type Check, type Route } from './route';
@@ -19,7 +19,7 @@ const REASONS = {
 export class Gateway {
 	private readonly contract: Contract;
 
-	private readonly outcomes = new Map<string, { request: string; answer?: Answer }>();
+	private readonly outcomes = new Map<string, { request: unknown[]; answer?: Answer }>();
 
 	constructor(
 		private readonly state: State,
@@ -40,13 +40,10 @@ export class Gateway {
 		const key = this.version !== 'unversioned' && request.get('idempotency-key');
 		if (!key || route.method === 'get') return await this.handle(route, request).catch(refuse);
 
-		const asked = createHash('sha1')
-			.update([request.method, request.url, request.get('bctrl-space'), ''].join(' '))
-			.update(request.body ?? '')
-			.digest('hex');
+		const asked = [request.method, request.url, request.get('bctrl-space'), request.body];
 		const earlier = this.outcomes.get(key);
 		if (key.length > 200) return refuse(new Refusal(400, 'idempotency_key.invalid', 'Too long'));
-		if (earlier && earlier.request !== asked) {
+		if (earlier && !isDeepStrictEqual(earlier.request, asked)) {
 			return refuse(new Refusal(409, 'idempotency.mismatch', 'The key belongs to another request'));
 		}
 		if (earlier) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { byId, byName, named } from '../../harness/parameters';
+import { byId, byName, fromItem, HOOK_URL, named } from '../../harness/parameters';
 import type { Seen } from '../../harness/stand-in';
 import { CONTINUE, FOR_MODEL, RETRY, setUp } from '../support/engine';
 import { first, outage } from '../support/faults';
@@ -140,20 +140,29 @@ test.concurrent('when the node goes on after errors, Replace All needs every ite
 	]);
 });
 
-test.concurrent('a tool that was deleted can be removed, as is one that Sync reports', async () => {
-	const { api, engine, tools, a, b } = await withAgent({ tools: ['t.a', 't.b'] });
-	for (const { id } of [a, b]) api.tools.delete(api.state.tools[id]);
+test.concurrent('a tool that was deleted can be removed by its ID', async () => {
+	const { api, engine, tools, a } = await withAgent();
+	api.tools.delete(api.state.tools[a.id]);
 	expect(await engine.failure(setTools(['t.c']))).toMatch(/still list a tool that was deleted/);
-
-	await engine.output(ofItems({ toolAction: '={{ $json.todo ?? "add" }}' }), {
-		items: [
-			{ name: 't.c' },
-			{ name: a.id, todo: 'remove' },
-			{ action: 'deleted', name: b.name, id: b.id, dryRun: false },
-		],
-	});
-	expect(tools()).toEqual(['t.c']);
+	await engine.output(setTools([a.id], { toolAction: 'remove' }));
+	expect(tools()).toEqual([]);
 });
+
+test.concurrent(
+	"Sync's output adds its tools and removes its deletions, but a plan does not",
+	async () => {
+		const { engine, tools } = await withAgent({ tools: ['t.a', 'human.request'] });
+		const rows = ['t.b', 't.new'].map((name) => ({ name, url: HOOK_URL }));
+		const sync = async (dryRun: boolean) => ({
+			items: await engine.output(fromItem('sync', { dryRun, deleteMissing: true }), {
+				items: rows,
+			}),
+		});
+		expect(await engine.failure(ofItems(), await sync(true))).toMatch(/Turn off 'Dry Run'/);
+		await engine.output(ofItems(), await sync(false));
+		expect(tools()).toEqual(['human.request', 't.b', 't.new']);
+	},
+);
 
 describe('a draft', () => {
 	test.concurrent('is made once, and later promoted as it is', async () => {

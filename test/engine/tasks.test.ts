@@ -107,6 +107,10 @@ describe('Run', () => {
 		expect(api.tasks.all.slice(1)).toMatchObject(
 			[...'abc'].map((input) => ({ input, version: 2, conversationId: task.conversationId })),
 		);
+
+		api.tasks.behaviours.set('helper', never);
+		const unawaited = run({ conversation: task.conversationId, wait: false });
+		expect(await engine.failure(unawaited, { items: [{}, {}] })).toMatch(/busy.*'Conversation ID'/);
 	});
 
 	test.concurrent('keeps long numbers, and takes no result for an error', async () => {

@@ -20,7 +20,7 @@ interface SchemaForm {
 function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 	const isInput = side === 'input';
 	const ways = [
-		{ name: 'Anything', value: 'any', description: 'A new tool may return any JSON value' },
+		{ name: 'Anything', value: 'any', description: 'Send no schema' },
 		{ name: 'Field List', value: 'fields', description: 'Name the fields one by one' },
 		{ name: 'JSON Example', value: 'example', description: 'Take the fields from a sample' },
 		{ name: 'JSON Schema', value: 'jsonSchema', description: 'Send a schema as it is' },

@@ -5,6 +5,9 @@ import type { Failure } from './failure';
 import type { Stream } from './request';
 import { streamOver } from './streams';
 
+/** n8n writes each chunk by itself, and those of a connection are too small for that. */
+const BATCH_BYTES = 256 * 1024;
+
 /** Where the bytes of a download go. */
 export interface Destination<T> {
 	/** How many must come. Nothing else tells a reply that was cut at a clean point from a whole one. */
@@ -31,10 +34,12 @@ export class SilenceLimit {
 	}
 
 	async watch(): Promise<void> {
-		for (this.noteData(); !this.isExceeded; this.isExceeded = this.msLeft() <= 0) {
+		this.noteData();
+		while (this.msLeft() > 0) {
 			await sleep(this.msLeft(), this.signal).catch(() => undefined);
 			if (this.signal.aborted) return;
 		}
+		this.isExceeded = true;
 		this.end();
 	}
 
@@ -53,16 +58,22 @@ export async function saveWhole<T>(
 	let broken: Problem | undefined;
 
 	async function* counted(): AsyncGenerator<Buffer> {
+		const batch: Buffer[] = [];
+		let passedOn = 0;
 		try {
 			for await (const chunk of source as AsyncIterable<Buffer>) {
 				silence.noteData();
 				if ((received += chunk.length) > size) break;
-				yield chunk;
+				batch.push(chunk);
+				if (received - passedOn < BATCH_BYTES) continue;
+				passedOn = received;
+				yield Buffer.concat(batch.splice(0));
 			}
 		} catch {
 			// The count says what is missing. The error must go no further, as it holds the key.
 		}
 		if (received !== size) throw (broken = brokeOff(received, size, silence));
+		yield Buffer.concat(batch);
 	}
 
 	return await save(streamOver(source, counted())).then(

@@ -84,8 +84,7 @@ export function readToolChoice(
 
 	async function changeOf(tool: Reference): Promise<ToolChange> {
 		const { ref, isName } = tool;
-		const isDeleted = json.action === 'deleted' && [json.name, json.id].includes(ref);
-		if (isDeleted) return deletedBySync(json);
+		if (isDeletionOf(ref, json)) return deletedBySync(json);
 		const found = await toolReader(client).findAny(tool);
 		if (found) return { action, id: found.id, name: found.name };
 		// An Agent may go on listing a tool that was deleted.
@@ -99,6 +98,9 @@ export function readToolChoice(
 	}
 	return async () => await Promise.all(tools.map(changeOf));
 }
+
+const isDeletionOf = (ref: string, { action, dryRun, id, name }: IDataObject): boolean =>
+	action === 'deleted' && typeof dryRun === 'boolean' && [id, name].includes(ref);
 
 /** A tool that Sync reports as deleted can only be taken away, whatever the action. */
 function deletedBySync({ id, name, dryRun }: IDataObject): ToolChange {

@@ -5,7 +5,14 @@ import { eachItem, type Operation, type Run } from '../../run/operation';
 import { idOf } from '../../run/reference';
 import { readChosenSpace } from '../space/locator';
 import { fileField } from './locator';
-import { downloadFile, fileKind, readFile, shownFile, type FileFacts } from './routes';
+import {
+	downloadFile,
+	fileKind,
+	readFile,
+	shownFile,
+	TRANSFERS_AT_ONCE,
+	type FileFacts,
+} from './routes';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
 const MOST_BYTES_FOR_MODEL = 100_000;
@@ -28,6 +35,7 @@ export const download: Operation = {
 		description: 'Fetch a file from BCTRL, with its name and type',
 	},
 	fields: [fileField, outputField],
+	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async ({ values, binary: incoming, index }, run) => {
 		const { client, context, isForModel } = run;
 		const id = values.read(fileField, idOf(fileKind));

@@ -20,6 +20,9 @@ export const fileKind: Kind = { idPrefix: 'file' };
 
 export const FILES_PATH = '/v1/files';
 
+/** Each takes memory, and in queue mode n8n holds the whole file while it stores it. */
+export const TRANSFERS_AT_ONCE = { usual: 64, most: 256 };
+
 export const isStoredFile = objectWith<StoredFile>('id', 'filename');
 
 const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;

@@ -8,7 +8,7 @@ import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { shownFile } from './routes';
+import { shownFile, TRANSFERS_AT_ONCE } from './routes';
 import { binaryOf, sourceOf } from './source';
 import { uploadFile } from './uploadFile';
 
@@ -59,6 +59,7 @@ export const upload: Operation = {
 	},
 	fields: [inputField],
 	options: [pathField],
+	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async (item, { client, context, isForModel }) => {
 		const { values, index } = item;
 		const data = values.read(inputField, binaryOf(context, item));

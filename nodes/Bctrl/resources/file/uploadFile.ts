@@ -11,7 +11,7 @@ import type { Progress } from '../../run/retryRecord';
 import { FILES_PATH, isStoredFile, readFile, type StoredFile } from './routes';
 import type { Source } from './source';
 
-/** The time limit covers the whole of an upload, which may share a slow line with 63 others. */
+/** The time limit covers the whole of an upload, which may share a slow line with many others. */
 const SLOWEST_BYTES_PER_MS = 20;
 
 const MEDIA_TYPE = /^[\w.+-]+\/[ -~]+$/;

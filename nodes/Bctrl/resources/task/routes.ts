@@ -24,9 +24,9 @@ export type Task = {
 	inputRequest: { id: string; summary: string; schema?: JsonObject; viewUrl?: string } | null;
 };
 
-export const TASKS_PATH = '/v1/tasks';
+const TASKS_PATH = '/v1/tasks';
 
-export const isTask = (body: unknown): body is Task =>
+const isTask = (body: unknown): body is Task =>
 	objectWith<Task>('id', 'status')(body) && Array.isArray(body.artifacts);
 
 const taskPath = (id: string): string => `${TASKS_PATH}/${encodeURIComponent(id)}`;
@@ -43,6 +43,7 @@ export const taskList = (space: string | undefined, query?: IDataObject): List<T
 	query,
 	keepsDigits: true,
 	isEntry: isTask,
+	isInOrder: () => true,
 });
 
 export const openQuestion = ({ status, inputRequest }: Task): Task['inputRequest'] =>
@@ -65,6 +66,22 @@ export const taskActivity = (client: Client, space?: string): Activity<Task> => 
 	timeoutHint:
 		"It goes on at BCTRL. Fetch its result with Task > Get, stop it with Task > Cancel, or raise 'Timeout'",
 });
+
+/** Unlike a call's start, it takes no query and so has no long poll. */
+export async function startTask(
+	client: Client,
+	settings: Pick<ApiRequest, 'space' | 'body' | 'onStop'>,
+	record: WriteRecord,
+): Promise<Task> {
+	const request: ApiRequest = { ...settings, method: 'POST', path: TASKS_PATH, keepsDigits: true };
+	return await client.write(request, isTask, record).catch((error: unknown) => {
+		const problem = Problem.from(error);
+		throw problem.with(
+			problem.facts.code?.startsWith('conversation.') &&
+				"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
+		);
+	});
+}
 
 /** Cancels or answers a task. If an earlier try did, it only reads the task. */
 export async function writeToTask(

@@ -4,7 +4,6 @@ import { optionsField } from '../../form/options';
 import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
-import type { ApiRequest } from '../../http/request';
 import { typeOf } from '../../json';
 import { quote, wholeNumber } from '../../parse/scalars';
 import { hideToken, Problem } from '../../problem';
@@ -16,7 +15,7 @@ import type { Agent } from '../agent/routes';
 import { isOver } from '../toolCall/routes';
 import { inputOptions, instructionField, readInput, sendableInput } from './input';
 import { downloadFilesField, readDownloadFiles, taskOutput } from './output';
-import { isTask, taskActivity, TASKS_PATH, type Task } from './routes';
+import { startTask, taskActivity, type Task } from './routes';
 
 const conversationKind: Kind = { idPrefix: 'conv' };
 
@@ -68,25 +67,15 @@ export const run: Operation = {
 			wants: [settings, input],
 			async run(progress) {
 				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
-				const request: ApiRequest = {
-					method: 'POST',
-					path: TASKS_PATH,
-					space,
-					body,
-					keepsDigits: true,
-				};
-				// This route has no long poll, and refuses a query.
-				const start = async ({ onStop }: Partial<ApiRequest>): Promise<Task> =>
-					await client.write({ ...request, onStop }, isTask, progress).catch(explainRefusal);
 				const { current: task } = await startAndWait(
 					client,
 					taskActivity(client, space),
-					start,
+					async ({ onStop }) => await startTask(client, { space, body, onStop }, progress),
 					waiting && { ...waiting, concurrency },
 					progress,
 				);
-				if (isOver(task) && task.status !== 'succeeded') throw endedBadly(task);
 				if (task.status === 'succeeded') assertKindOfResult(task, settings.outputSchema);
+				else if (isOver(task)) throw endedBadly(task);
 				return await taskOutput(nodeRun, task, downloadsFiles);
 			},
 		};
@@ -115,14 +104,6 @@ function readSettings(values: Values, { id, name, latestVersion }: Agent): Setti
 	delete outputSchema?.$schema;
 	const conversation = options.narrowing(conversationField, idOf(conversationKind));
 	return { agent: id, conversation, version, outputSchema };
-}
-
-function explainRefusal(error: unknown): never {
-	const problem = Problem.from(error);
-	throw problem.with(
-		problem.facts.code?.startsWith('conversation.') &&
-			"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
-	);
 }
 
 function endedBadly({ id, status, errorCode, errorMessage }: Task): Problem {
