@@ -19,6 +19,12 @@ export interface Case {
 	ours: Json;
 	/** The parameters of the HTTP Request nodes that do the same work, with paths for URLs. */
 	http?: Json[];
+	/** The HTTP Request nodes must take the items one by one, in a loop. */
+	httpLoops?: boolean;
+	/** A node that comes first on both sides, and is not timed. */
+	before?: Json;
+	/** Whether a side's run has done the work, where its items do not tell. */
+	isDone?(api: StandIn, side: 'ours' | 'http'): boolean;
 	/** How many items our node must give, if not one for each that it gets. */
 	outputs?: number;
 	/** Runs for each side, if not the usual number. */
@@ -40,7 +46,7 @@ const withSchema = (inputSchema: string) => ({ inputSchemaType: 'jsonSchema', in
 const definition = (operation: string, more = {}) =>
 	webhookForm(operation, { ...withSchema(JSON.stringify(SCHEMA)), ...more });
 
-const send = (method: string, url: string, jsonBody: string) => ({
+export const send = (method: string, url: string, jsonBody: string) => ({
 	method,
 	url,
 	sendBody: true,

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { generate } from 'selfsigned';
 
 import { TestN8n } from '../../harness/testN8n';
+import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
 import { timeEditor } from './editor';
 import { contender, median, peakMegabytes } from './measure';
@@ -61,7 +62,8 @@ async function main(): Promise<void> {
 		console.log(
 			'| Work (ours / HTTP Request) | ms | Ratio | Requests | Peak MB |\n|---|--:|--:|--:|--:|',
 		);
-		for (const work of cases.filter(({ name }) => chosen.test(name))) await compare(n8n, work);
+		for (const work of [...cases, ...agentCases].filter(({ name }) => chosen.test(name)))
+			await compare(n8n, work);
 		if (chosen.test('editor')) await timeEditor(n8n);
 	} finally {
 		await n8n.stop();

@@ -13,6 +13,7 @@ export const median = (values: number[]) =>
 
 export function emptyStandIn({ api }: TestN8n): void {
 	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
+	Object.assign(api.state, { agents: {}, files: {} });
 	api.limitWrites();
 	api.requests = [];
 }
@@ -35,20 +36,30 @@ async function httpNodes(n8n: TestN8n, steps: Json[]): Promise<Json[]> {
 	}));
 }
 
+function looped(start: Json[], body: Json[]): Json {
+	const workflow = chain(...start, builtIn('Loop', 'splitInBatches', 3, { batchSize: 1 }), ...body);
+	// A loop's first output is "done".
+	workflow.connections.Loop.main.unshift([]);
+	workflow.connections[body.at(-1).name] = { main: [[{ node: 'Loop', type: 'main', index: 0 }]] };
+	return workflow;
+}
+
 /** Publishes one side of a case, and gives a function that runs it once. */
 export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http') {
 	const nodes =
 		side === 'ours' ? [node('BCTRL', 'bctrl', work.ours)] : await httpNodes(n8n, work.http ?? []);
 	const path = nodes[0].id;
-	const workflowId = await n8n.publish(chain(...itemsFromRequest(path, 'noData'), ...nodes));
+	const start = [...itemsFromRequest(path, 'noData'), ...(work.before ? [work.before] : [])];
+	const loops = side === 'http' && work.httpLoops;
+	const workflowId = await n8n.publish(loops ? looped(start, nodes) : chain(...start, ...nodes));
 
 	let runs = 0;
 	return async () => {
 		emptyStandIn(n8n);
 		const items = work.prepare(n8n.api);
 		// The reply comes when the run ends. Polling n8n for that would take CPU from the node.
-		const start = async () => await post(`${n8n.editor.url}/webhook/${path}`, { items });
-		await until('the webhook', async () => (await start()).status !== 404);
+		const send = async () => await post(`${n8n.editor.url}/webhook/${path}`, { items });
+		await until('the webhook', async () => (await send()).status !== 404);
 		const id = await n8n.editor.nthExecution(workflowId, ++runs);
 		const { error, runData, output } = await n8n.editor.finished(id);
 
@@ -56,8 +67,10 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 		if (side === 'ours' && output('BCTRL').length !== (work.outputs ?? items.length)) {
 			throw new Error(`${work.name} gave ${output('BCTRL').length} items`);
 		}
+		if (work.isDone?.(n8n.api, side) === false) throw new Error(`${work.name}, ${side}: not done`);
+		const steps = nodes.flatMap(({ name }) => runData[name]);
 		return {
-			ms: nodes.reduce((sum, { name }) => sum + runData[name][0].executionTime, 0),
+			ms: steps.reduce((sum, { executionTime }) => sum + executionTime, 0),
 			requests: n8n.api.requests.length,
 			refused: n8n.api.requests.filter(({ status }) => status === 429).length,
 		};
