@@ -78,12 +78,15 @@ async function importExamples(editor: EditorApi, credential: Json): Promise<Json
 	return ids;
 }
 
-async function demonstrate(editor: EditorApi, ids: Json): Promise<void> {
+async function demonstrate(editor: EditorApi, ids: Json, standIn: StandIn): Promise<void> {
 	async function show(name: string, node: string, heading: string) {
-		const { error, output } = await editor.finished(await editor.start(ids[name], 'Start'));
+		const { error, output, files } = await editor.finished(await editor.start(ids[name], 'Start'));
 		if (error) throw new Error(error.message);
 		console.log(`\n${heading}`);
 		for (const json of output(node)) console.dir(json.result ?? json, { depth: null });
+		for (const file of files(node)) {
+			console.log(`\nThe file ${file.fileName}:\n${await editor.contentOf(file)}`);
+		}
 	}
 	await show(
 		'provision-and-read-back',
@@ -92,6 +95,10 @@ async function demonstrate(editor: EditorApi, ids: Json): Promise<void> {
 	);
 	await editor.publish(ids['serve-a-workflow']);
 	await show('call-a-tool', 'Call', 'One workflow called the tool that another serves, and got:');
+
+	const agents = Object.values(standIn.state.agents);
+	if (agents.length === 0) standIn.agents.create('assistant', standIn.space());
+	await show('run-an-agent', 'Run', 'An Agent was given that tool, used it in a task, and gave:');
 }
 
 async function main(): Promise<void> {
@@ -124,7 +131,7 @@ async function main(): Promise<void> {
 	const ids = await importExamples(editor, credential);
 	// The user may have edited an example, which is no reason to keep them from the editor.
 	if (standIn)
-		await demonstrate(editor, ids).catch(({ message }) =>
+		await demonstrate(editor, ids, standIn).catch(({ message }) =>
 			console.warn(`An example did not run: ${message}`),
 		);
 

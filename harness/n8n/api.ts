@@ -107,6 +107,7 @@ export class EditorApi {
 			return current && !['new', 'running'].includes(current.status) && current;
 		});
 		const { runData, error } = parse(execution.data).resultData;
+		const itemsOf = (node: string): Json[] => runData[node].at(-1).data.main[0] ?? [];
 		return {
 			id: executionId,
 			status: execution.status as string,
@@ -114,9 +115,18 @@ export class EditorApi {
 			error,
 			runData,
 			/** The JSON of the items that a node gave in its last run. */
-			output: (node: string): Json[] =>
-				(runData[node].at(-1).data.main[0] ?? []).map(({ json }: Json) => json),
+			output: (node: string): Json[] => itemsOf(node).map(({ json }) => json),
+			/** The binary data of those items. */
+			files: (node: string): Json[] =>
+				itemsOf(node).flatMap(({ binary = {} }) => Object.values(binary)),
 		};
+	}
+
+	/** The bytes of an item's binary data, wherever n8n keeps them. */
+	async contentOf({ id, data }: Json): Promise<Buffer> {
+		if (!id) return Buffer.from(data, 'base64');
+		const params = { id, action: 'download' };
+		return (await this.http.get('/binary-data', { params, responseType: 'arraybuffer' })).data;
 	}
 
 	private async publication(id: string): Promise<Json> {

@@ -143,6 +143,23 @@ describe('the examples', () => {
 		expect(run.output('Call')).toMatchObject([{ result: { city: 'Lisbon', euros: 7 } }]);
 	});
 
+	test('give synced tools and a served one to an Agent, and run it, twice', async () => {
+		const { agent } = n8n.api.agents.create('assistant', n8n.api.space());
+		for (const action of ['promoted', 'unchanged']) {
+			const run = await n8n.run(example('run-an-agent'));
+			expect(run.output('Set Tools')).toMatchObject([{ action, agent: { latestVersion: 2 } }]);
+			expect(run.output('Run')).toMatchObject([{ result: { city: 'Porto', euros: 10 } }]);
+			const [report] = run.files('Run');
+			expect(report).toMatchObject({ fileName: 'report.md', mimeType: 'text/markdown' });
+			expect(String(await n8n.editor.contentOf(report))).toContain('shipping.quote gave');
+		}
+		expect(agent.version.tools.map((id) => n8n.api.state.tools[id].tool.name).sort()).toEqual([
+			'parcels.book-pickup',
+			'parcels.track',
+			'shipping.quote',
+		]);
+	});
+
 	test('answer a human request', async () => {
 		await n8n.publish(example('answer-a-human-request'));
 		const questions = [{ prompt: 'May I pay?' }, { prompt: 'What is the delivery address?' }];
@@ -187,6 +204,21 @@ describe('the examples', () => {
 			expect(model.script.tools[0].function.parameters.required).toEqual(['city', 'kilograms']);
 			expect(told.match(/"result":\{"city":"Porto","euros":10\}/g)).toHaveLength(2);
 			expect(callsOf('shipping.quote')).toHaveLength(before + 2);
+		});
+
+		test("runs a BCTRL Agent's task, and is told its result and files without their bytes", async () => {
+			const name = `Helper ${typeVersion}`;
+			n8n.api.agents.create(name, n8n.api.space());
+			n8n.api.tasks.behaviours.set(name, ({ parts, attach }) => {
+				attach('scan.png', Buffer.from('bytes'), 'image/png');
+				return parts[0].text;
+			});
+			const instruction = "={{ $fromAI('job', 'What to do', 'string') }}";
+			const parameters = { resource: 'task', operation: 'run', agent: byName(name), instruction };
+			const told = await ask([{ job: 'Scan it' }], { parameters });
+
+			expect(told).toMatch(/"name":"scan.png".*"result":"Scan it"/);
+			expect(told).not.toMatch(/filesystem|Ynl0ZXM|usage/);
 		});
 
 		test('is told all of what went wrong, and a retry repeats no unknown call', async () => {
