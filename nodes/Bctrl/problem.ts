@@ -1,5 +1,5 @@
 import { NodeApiError, NodeOperationError } from 'n8n-workflow';
-import type { IDataObject, INode, JsonObject } from 'n8n-workflow';
+import type { ExecutionError, ExpressionError, IDataObject, INode, JsonObject } from 'n8n-workflow';
 
 /** The facts that a description lists, in this order. */
 const FACT_LABELS = {
@@ -20,7 +20,7 @@ interface Origin {
 	/** The reply was BCTRL's own, and not that of a proxy or another server. */
 	isBctrl?: boolean;
 	/** n8n's error for an expression, from which the editor builds its help. */
-	expressionError?: Error;
+	expressionError?: ExpressionError;
 }
 
 /** Hides the token in a served tool's URL, which lets anyone run the workflow. */
@@ -41,7 +41,7 @@ export class Problem extends Error {
 	static from(error: unknown): Problem {
 		if (error instanceof Problem) return error;
 		const { name, message, description } = error as Error & { description?: string | null };
-		const expressionError = name === 'ExpressionError' ? (error as Error) : undefined;
+		const expressionError = name === 'ExpressionError' ? (error as ExpressionError) : undefined;
 		return new Problem(message, description ?? '', {}, { expressionError });
 	}
 
@@ -74,7 +74,7 @@ export class Problem extends Error {
 		return { error: this.message, details: { hint: this.hint, ...this.facts } };
 	}
 
-	toNodeError(node: INode, itemIndex?: number): Error {
+	toNodeError(node: INode, itemIndex?: number): ExecutionError {
 		const place = itemIndex === undefined ? '' : ` [item ${itemIndex}]`;
 		// With "canceled" in the message, n8n records a Stop instead of a failure and runs no error workflow.
 		const message = this.message.replaceAll('canceled', 'cancelled') + place;

@@ -8,6 +8,7 @@ import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
 import { timeEditor } from './editor';
 import { contender, median, peakMegabytes } from './measure';
+import { timeToolkit } from './toolkit';
 
 const PAIRS = 5;
 const chosen = new RegExp(process.argv[2] ?? '', 'i');
@@ -64,6 +65,7 @@ async function main(): Promise<void> {
 		);
 		for (const work of [...cases, ...agentCases].filter(({ name }) => chosen.test(name)))
 			await compare(n8n, work);
+		if (chosen.test('toolkit')) await timeToolkit(n8n, { cert, key });
 		if (chosen.test('editor')) await timeEditor(n8n);
 	} finally {
 		await n8n.stop();

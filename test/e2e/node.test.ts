@@ -7,7 +7,7 @@ import { API_KEY } from '../../harness/stand-in';
 import { first, outage } from '../support/faults';
 import { TestN8n } from '../../harness/testN8n';
 import { byName, callWithJson, named, webhookForm } from '../../harness/parameters';
-import { startScriptedModel } from '../support/scriptedModel';
+import { startScriptedModel } from '../../harness/scriptedModel';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
 
 const n8n = new TestN8n();
@@ -75,8 +75,9 @@ describe('the credential', () => {
 describe('the examples', () => {
 	beforeAll(async () => void (await n8n.publish(example('serve-a-workflow'))));
 
-	test('are all run here', () => {
-		const source = readFileSync(__filename, 'utf8');
+	test('are all run by a test', () => {
+		const files = readdirSync(__dirname).map((file) => path.join(__dirname, file));
+		const source = files.map((file) => readFileSync(file, 'utf8')).join();
 		expect(exampleNames().filter((name) => !source.includes(`example('${name}')`))).toEqual([]);
 	});
 

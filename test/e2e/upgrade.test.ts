@@ -4,7 +4,7 @@ import { callWithJson } from '../../harness/parameters';
 import { TestN8n } from '../../harness/testN8n';
 import { chain, node, post } from '../../harness/workflows';
 import { buildFirstRelease } from '../support/firstRelease';
-import { startScriptedModel } from '../support/scriptedModel';
+import { startScriptedModel } from '../../harness/scriptedModel';
 import { republish, serve, urlOf, withSlowWriter } from '../support/serving';
 
 const n8n = new TestN8n();

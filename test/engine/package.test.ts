@@ -58,5 +58,11 @@ test('every operation has an output preview', () => {
 
 test('index.js exports the classes', () => {
 	const exported = createRequire(__filename)(ROOT);
-	expect(Object.keys(exported)).toEqual(['BctrlApi', 'Bctrl', 'BctrlToolTrigger', 'BctrlTrigger']);
+	expect(Object.keys(exported)).toEqual([
+		'BctrlApi',
+		'Bctrl',
+		'BctrlToolkit',
+		'BctrlToolTrigger',
+		'BctrlTrigger',
+	]);
 });

@@ -1,5 +1,6 @@
 import { BctrlApi } from '../../credentials/BctrlApi.credentials';
 import { Bctrl } from '../../nodes/Bctrl/Bctrl.node';
+import { BctrlToolkit } from '../../nodes/Bctrl/BctrlToolkit.node';
 import { BctrlToolTrigger } from '../../nodes/Bctrl/BctrlToolTrigger.node';
 import { BctrlTrigger } from '../../nodes/Bctrl/BctrlTrigger.node';
 import type { Json } from '../../harness/stand-in/state';
@@ -20,7 +21,7 @@ function lines(parent: string, field: Json): string[] {
 
 /** What saved workflows and credentials rely on, a line each. */
 export function storedFormat(): string[] {
-	const nodes = [new Bctrl(), new BctrlToolTrigger(), new BctrlTrigger()];
+	const nodes = [new Bctrl(), new BctrlToolkit(), new BctrlToolTrigger(), new BctrlTrigger()];
 	const types = [new BctrlApi(), ...nodes.map(({ description }) => description)];
 	return types.flatMap(({ name, properties }) => properties.flatMap((field) => lines(name, field)));
 }

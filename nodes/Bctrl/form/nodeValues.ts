@@ -4,6 +4,7 @@ import type {
 	IHookFunctions,
 	ILoadOptionsFunctions,
 	INode,
+	ISupplyDataFunctions,
 	IWebhookFunctions,
 } from 'n8n-workflow';
 
@@ -12,7 +13,9 @@ import { plainLookup } from './plainLookup';
 import { isNoValue, Values, type Parameter } from './values';
 
 /** The node's parameters for each item. */
-export function itemValues(context: IExecuteFunctions): (index: number) => Values {
+export function itemValues(
+	context: IExecuteFunctions | ISupplyDataFunctions,
+): (index: number) => Values {
 	const { parameters } = context.getNode();
 	const items = context.getInputData();
 	// Under an older agent, $json is the agent's item and not this node's input.

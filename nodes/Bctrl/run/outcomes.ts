@@ -79,8 +79,7 @@ export class Outcomes {
 			throw problem.with(this.runningNote(problem)).toNodeError(this.node, items[0]);
 		}
 		const output = inInputOrder([...this.finished.values(), ...this.failures]).flatMap(toItems);
-		// n8n retries a node that did not throw when its first output item is an error.
-		if (!this.node.retryOnFail || !output[0]?.json.error) this.record.discard();
+		this.record.discardUnlessRetried(output);
 		return output;
 	}
 

@@ -1,4 +1,4 @@
-import type { IExecuteFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { randomUUID } from 'node:crypto';
 
 import { hashOf } from '../hash';
@@ -89,7 +89,9 @@ export class RetryRecord {
 	}
 
 	/** Keeps the record out of the saved execution once no retry can follow. */
-	discard(): void {
+	discardUnlessRetried(output: INodeExecutionData[]): void {
+		// n8n retries a node that did not throw when its first output item is an error.
+		if (this.context.getNode().retryOnFail && output[0]?.json.error) return;
 		delete this.store.retryRecord;
 	}
 }

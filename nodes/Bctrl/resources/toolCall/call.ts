@@ -11,9 +11,10 @@ import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';
 import { inputFields, readInput } from './input';
-import { invokeTool, needsBrowser, noBrowser } from './invoke';
+import { invokeTool } from './invoke';
 import { callItem } from './output';
 import { invokeOnPage } from './page';
+import { needsBrowser, noBrowser } from './refusals';
 
 const wait = waitForm('call', { waits: true, seconds: 300 });
 

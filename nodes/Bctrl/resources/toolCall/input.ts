@@ -77,18 +77,26 @@ export async function readInput(
 	}
 	const form = values.group(mapper);
 	const isAutomatic = form.read(mappingMode, String) === 'autoMapInputData';
-	const given = Object.entries(isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {}));
+	const given = isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {});
 
 	const { name: toolName, inputSchema } = await getTool();
-	const isTaken = ([name]: [string, unknown]): boolean => takesField(inputSchema, name);
-	const stray = !isAutomatic && given.find((field) => !isTaken(field) && !isBlank(field[1]));
-	if (stray) {
+	const { taken, stray } = sortFields(given, inputSchema);
+	if (stray !== undefined && !isAutomatic) {
 		throw new Problem(
-			`'Input' has a value for ${quote(stray[0])}, which is not a field of "${toolName}"`,
+			`'Input' has a value for ${quote(stray)}, which is not a field of "${toolName}"`,
 			'It may be left from another tool. Open the node again, and remove that field',
 		);
 	}
-	return labelled(mapper.displayName, () =>
-		fitInput(Object.fromEntries(given.filter(isTaken)), inputSchema),
-	);
+	return labelled(mapper.displayName, () => fitInput(taken, inputSchema));
+}
+
+/** The fields that a schema asks for, and the name of the first other one that has a value. */
+export function sortFields(
+	given: Record<string, unknown>,
+	schema: JsonObject,
+): { taken: Record<string, unknown>; stray?: string } {
+	const fields = Object.entries(given);
+	const taken = Object.fromEntries(fields.filter(([name]) => takesField(schema, name)));
+	const stray = fields.find(([name, value]) => !Object.hasOwn(taken, name) && !isBlank(value));
+	return { taken, stray: stray?.[0] };
 }

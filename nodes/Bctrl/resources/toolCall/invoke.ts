@@ -5,17 +5,16 @@ import { collect } from '../../http/pager';
 import type { ApiRequest } from '../../http/request';
 import { isObject } from '../../json';
 import { remembered } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { hideToken, isMissing, Problem } from '../../problem';
+import { hideToken, Problem } from '../../problem';
 import type { Reference } from '../../run/reference';
 import type { Progress } from '../../run/retryRecord';
 import { startAndWait, type Waiting } from '../../run/waiting';
-import { noSuchBrowser } from '../browser/routes';
 import { defaultSpaceId } from '../space/defaultSpace';
-import { noSuchTool, toolReader } from '../tool/reader';
+import { toolReader } from '../tool/reader';
 import { toolPath } from '../tool/routes';
 import { isBuiltIn, type Tool } from '../tool/types';
 import { withResult, type CallOutcome } from './output';
+import { explainRefusal } from './refusals';
 import { callActivity, callList, isOver, isToolCall, type ToolCall } from './routes';
 
 export interface Invocation {
@@ -32,25 +31,6 @@ export interface Invocation {
 	/** The tool as it was read, which spares another read. */
 	definition?: Tool;
 }
-
-export const takesBrowser = ({ runtimeTypes }: Tool): boolean =>
-	runtimeTypes?.includes('browser') ?? false;
-
-/** BCTRL's own tests call code.execute with a browser and without. */
-export const needsBrowser = (tool: Tool): boolean =>
-	takesBrowser(tool) && tool.name !== 'code.execute';
-
-export const noBrowser = ({ ref }: Pick<Reference, 'ref'>): Problem =>
-	new Problem(
-		`The tool ${quote(ref)} needs a browser, and has none`,
-		"Add the option 'Page URL' to open a page in a temporary browser, or the option 'Browser' to use one that is running",
-	);
-
-const isAboutBrowser = ({ facts }: Problem): boolean =>
-	/^(runtime|browser)\./.test(facts.code ?? '');
-
-export const isBrowserMissing = (error: unknown): boolean =>
-	isMissing(error) && isAboutBrowser(error);
 
 /** Calls a tool at most once for this progress, and throws unless the call went well or goes on. */
 export async function invokeTool(
@@ -70,7 +50,7 @@ export async function invokeTool(
 			space,
 			body: { input, runtimeId },
 		};
-		return await client.write(request, isToolCall, progress).catch(explainRefusal(invocation));
+		return await client.write(request, isToolCall, progress).catch(explainRefusal(tool, runtimeId));
 	};
 	const lastOldFailure = client.isRetry ? await newestFailure(client, space) : undefined;
 
@@ -88,24 +68,6 @@ export async function invokeTool(
 		return outcome;
 	}
 }
-
-const explainRefusal =
-	({ tool, runtimeId }: Invocation) =>
-	(error: unknown): never => {
-		const problem = Problem.from(error);
-		const { code } = problem.facts;
-		if (code === 'idempotency.mismatch') {
-			throw problem.with('Another retry of this execution has made this call. Look at that one');
-		}
-		if (runtimeId && isBrowserMissing(problem)) return noSuchBrowser(runtimeId)(problem);
-		if (code === 'browser.not_running' || code === 'runtime.not_active') {
-			const message = `The browser ${runtimeId} is not running`;
-			throw problem.reworded(message, 'Start it first, with Browser > Start');
-		}
-		if (code !== 'runtime.required' && !isMissing(problem)) throw problem;
-		const { message, hint } = code === 'runtime.required' ? noBrowser(tool) : noSuchTool(tool);
-		throw problem.reworded(message, hint);
-	};
 
 const mayStartAgain = ({ status, error }: ToolCall): boolean =>
 	status === 'failed' && error?.retryable === true;

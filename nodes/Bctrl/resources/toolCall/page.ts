@@ -11,8 +11,9 @@ import type { Progress } from '../../run/retryRecord';
 import type { Waiting } from '../../run/waiting';
 import { temporary } from '../browser/lifecycles';
 import { OwnBrowser } from '../browser/ownBrowser';
-import { invokeTool, isBrowserMissing, type Invocation } from './invoke';
+import { invokeTool, type Invocation } from './invoke';
 import type { CallOutcome } from './output';
+import { isBrowserGone } from './refusals';
 
 /** A call that is made on a page. Without a `runtimeId`, it gets a browser of its own. */
 export interface PageInvocation extends Invocation {
@@ -21,7 +22,7 @@ export interface PageInvocation extends Invocation {
 }
 
 /** The start-up, the page and the call may each take the whole timeout. */
-const lifetimeSeconds = ({ timeoutSeconds }: Waiting): number => 3 * timeoutSeconds + 60;
+export const lifetimeSeconds = ({ timeoutSeconds }: Waiting): number => 3 * timeoutSeconds + 60;
 
 /** A job's temporary browser, for its next try under Retry On Fail. */
 const ownBrowsers = new WeakMap<Progress, OwnBrowser>();
@@ -63,7 +64,7 @@ async function openAndInvoke(
 	if (progress.resultId ?? progress.doubt) {
 		// An earlier try made the call, unless it never arrived and its browser is gone.
 		const earlier = await invoke().catch((error: unknown) => {
-			if (!isBrowserMissing(error)) throw error;
+			if (!isBrowserGone(error)) throw error;
 		});
 		if (earlier) return earlier;
 	}
@@ -75,20 +76,37 @@ async function openAndInvoke(
 
 /** Done before each new call, as the browser may show something else since an earlier try. */
 async function openPage(client: Client, invocation: PageInvocation): Promise<void> {
-	const { page, runtimeId, waiting, timeoutHint } = invocation;
-	const callBuiltIn = async (ref: string, input: JsonObject): Promise<CallOutcome> => {
-		const tool = { space: page.space, ref, isName: true };
-		const step = { tool, input, runtimeId, waiting, timeoutHint, isRepeatable: true };
-		return await invokeTool(client, step, newWriteRecord());
-	};
+	const { url, space } = invocation.page;
 	try {
-		const { result } = await callBuiltIn('browser.pages.open', { url: page.url });
+		const { result } = await prepare(client, invocation, space, 'browser.pages.open', { url });
 		if (isObject(result) && result.active === false) {
-			await callBuiltIn('browser.pages.activate', { pageId: result.id });
+			await activatePage(client, invocation, space, String(result.id));
 		}
 	} catch (error) {
-		throw notOpened(page.url, Problem.from(error));
+		throw notOpened(url, Problem.from(error));
 	}
+}
+
+/** Brings a page to the front of the browser that a call is about to use. */
+export async function activatePage(
+	client: Client,
+	before: Invocation,
+	space: string | undefined,
+	pageId: string,
+): Promise<void> {
+	await prepare(client, before, space, 'browser.pages.activate', { pageId });
+}
+
+async function prepare(
+	client: Client,
+	{ runtimeId, waiting, timeoutHint }: Invocation,
+	space: string | undefined,
+	builtIn: string,
+	input: JsonObject,
+): Promise<CallOutcome> {
+	const tool = { space, ref: builtIn, isName: true };
+	const step = { tool, input, runtimeId, waiting, timeoutHint, isRepeatable: true };
+	return await invokeTool(client, step, newWriteRecord());
 }
 
 const notOpened = (url: string, { message, hint, facts, origin }: Problem): Problem =>

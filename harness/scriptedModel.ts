@@ -2,18 +2,27 @@ import express from 'express';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 
-import type { Json } from '../../harness/stand-in/state';
+import type { Json } from './stand-in/state';
 
-/** An OpenAI-style model that calls its first tool with each of `calls`, then repeats what it was told. */
+/** The arguments for the model's first tool, or a tool's name and its arguments. */
+type Step = Json | [string, Json];
+
+/**
+ * An OpenAI-style model that makes each of `calls` in a turn of its own, then repeats what it was told, a line each.
+ * `PROMPT` in the arguments stands for the user's message.
+ */
 export async function startScriptedModel() {
-	const script = { calls: [] as Json[], tools: [] as Json[] };
-	const app = express().use(express.json());
+	const script = { calls: [] as Step[], tools: [] as Json[] };
+	const app = express().use(express.json({ limit: '50mb' }));
 
 	app.post('/chat/completions', ({ body: { messages, tools } }, response) => {
 		script.tools = tools;
-		const told = messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
+		const said = (by: string) =>
+			messages.filter(({ role }) => role === by).map(({ content }) => content);
+		const told = said('tool');
 		const next = script.calls[told.length];
-		const call = { name: tools[0].function.name, arguments: JSON.stringify(next) };
+		const [name, args = {}] = Array.isArray(next) ? next : [tools[0].function.name, next];
+		const call = { name, arguments: JSON.stringify(args).replaceAll('PROMPT', said('user')[0]) };
 		const message = next
 			? {
 					content: null,

@@ -1,0 +1,45 @@
+import { NodeConnectionTypes } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeType,
+	INodeTypeDescription,
+	ISupplyDataFunctions,
+	SupplyData,
+} from 'n8n-workflow';
+
+import { getAgentTools } from './resources/agent/toolChoice';
+import { searchBrowsers } from './resources/browser/locator';
+import { searchSpaces } from './resources/space/locator';
+import { executeCalls, supplyTools } from './toolkit';
+import { toolkitFields } from './toolkit/form';
+
+export class BctrlToolkit implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'BCTRL Toolkit',
+		name: 'bctrlToolkit',
+		icon: { light: 'file:bctrl.svg', dark: 'file:bctrl.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		subtitle: '={{ $parameter.include === "custom" ? "all custom tools" : "selected tools" }}',
+		description: 'Give an AI agent many BCTRL tools at once',
+		defaults: { name: 'BCTRL Toolkit' },
+		inputs: [],
+		outputs: [NodeConnectionTypes.AiTool],
+		credentials: [{ name: 'bctrlApi', required: true }],
+		properties: toolkitFields,
+	};
+
+	methods = {
+		listSearch: { searchBrowsers, searchSpaces },
+		loadOptions: { getTools: getAgentTools },
+	};
+
+	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
+		return await supplyTools(this, itemIndex);
+	}
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return [await executeCalls(this)];
+	}
+}

@@ -1,0 +1,77 @@
+import type { IDataObject } from 'n8n-workflow';
+
+import type { Values } from '../form/values';
+import { Client } from '../http/client';
+import { quote } from '../parse/scalars';
+import { Problem } from '../problem';
+import { locateBrowser } from '../resources/browser/locator';
+import { invokeTool } from '../resources/toolCall/invoke';
+import { callOutput, type CallOutcome } from '../resources/toolCall/output';
+import { needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
+import { isInExecution, type RunContext } from '../run/execution';
+import type { Progress } from '../run/retryRecord';
+import { assertWellFormed, toInput, type Request } from './arguments';
+import { readSettings } from './form';
+import { readOffers } from './offers';
+import { SharedBrowser, sharedBrowser } from './sharedBrowser';
+
+const BROWSER_DELETED =
+	"This call had a browser of its own, which is now gone with its pages. To keep pages between calls, the workflow's owner must choose a 'Browser' in the BCTRL Toolkit node";
+
+export interface ModelCall extends Request {
+	/** The tool's name as the model knows it. */
+	name: unknown;
+}
+
+/** Gives what the model is to read, or throws what it is to be told. */
+export async function callForModel(
+	context: RunContext,
+	values: Values,
+	request: ModelCall,
+	progress: Progress,
+): Promise<IDataObject> {
+	// First, as a stray argument could stand in for a field that the node's expressions read.
+	assertWellFormed(request);
+	const { browser, timeoutSeconds, maxResultCharacters } = readSettings(values);
+	const offer = (await readOffers(context, values)).find(({ name }) => name === request.name);
+	if (!offer) throw new Problem(`There is no tool ${quote(request.name)}`, 'Use another tool');
+
+	const { tool, space } = offer;
+	const invocation = {
+		tool: { space, ref: tool.id, isName: false },
+		definition: tool,
+		input: toInput(request.toolInput, tool),
+		waiting: { timeoutSeconds },
+		timeoutHint: 'It may yet take effect, so do not call it again for the same purpose',
+	};
+	const client = await Client.open(context);
+	const call = { invocation, progress, itemKey: request.itemKey };
+	const shown = (outcome: CallOutcome, warning?: string): IDataObject =>
+		shortened(withWarning(callOutput(outcome, true), warning), maxResultCharacters);
+
+	const chosen =
+		browser && takesBrowser(tool) ? await locateBrowser(browser, values, client) : undefined;
+	if (!chosen && !needsBrowser(tool)) return shown(await invokeTool(client, invocation, progress));
+	if (chosen ?? isInExecution(context)) {
+		return shown(await sharedBrowser(context, space, chosen?.ref).invoke(client, call));
+	}
+	// No end of an execution will come, at which to delete it.
+	const own = new SharedBrowser(context);
+	const outcome = await own.invoke(client, call).finally(async () => await own.end());
+	return shown(outcome, BROWSER_DELETED);
+}
+
+function withWarning(output: IDataObject, warning?: string): IDataObject {
+	if (!warning) return output;
+	return { ...output, warning: [output.warning, warning].filter(Boolean).join('. ') };
+}
+
+function shortened(output: IDataObject, limit: number): IDataObject {
+	const { result = '' } = output;
+	const text = typeof result === 'string' ? result : JSON.stringify(result);
+	if (text.length <= limit) return output;
+	return withWarning(
+		{ ...output, result: text.slice(0, limit).replace(/[\ud800-\udbff]$/, '') },
+		`The result was cut: this is the first ${limit} of its ${text.length} characters`,
+	);
+}

@@ -1,0 +1,109 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { optionsField } from '../form/options';
+import type { Values } from '../form/values';
+import { timeoutField } from '../form/waitFields';
+import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
+import { Problem } from '../problem';
+import { browserField, browserRef } from '../resources/browser/locator';
+import { spaceField } from '../resources/space/locator';
+import { namespace } from '../resources/tool/definition/names';
+
+const include: INodeProperties = {
+	displayName: 'Tools to Include',
+	name: 'include',
+	type: 'options',
+	noDataExpression: true,
+	default: 'selected',
+	options: [
+		{ name: 'Selected', value: 'selected', description: 'The custom and built-in tools you pick' },
+		{
+			name: 'All Custom Tools',
+			value: 'custom',
+			description: 'Every custom tool of the Space, or of one namespace, and no built-in tool',
+		},
+	],
+};
+
+const tools: INodeProperties = {
+	displayName: 'Tool Names or IDs',
+	name: 'tools',
+	type: 'multiOptions',
+	required: true,
+	default: [],
+	displayOptions: { show: { include: ['selected'] } },
+	typeOptions: { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['space.value'] },
+	description:
+		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
+};
+
+const namespaceField: INodeProperties = {
+	displayName: 'Namespace',
+	name: 'namespace',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. crm',
+	displayOptions: { show: { include: ['custom'] } },
+	description: 'Include only the tools whose name starts with this and a dot',
+};
+
+const browser = browserField(
+	'A running browser for the tools that need one. Without it, a temporary one is started when it is first needed, and deleted when the execution ends.',
+	'Temporary browser',
+);
+
+const maxResultCharacters: INodeProperties = {
+	displayName: 'Max Result Characters',
+	name: 'maxResultCharacters',
+	type: 'number',
+	typeOptions: { minValue: 1 },
+	default: 20000,
+	description: 'A longer result is cut, and the model is told so',
+};
+
+const timeout = timeoutField(300, 'How long to wait for each call');
+
+export const toolkitFields: INodeProperties[] = [
+	spaceField,
+	include,
+	tools,
+	namespaceField,
+	{ ...optionsField, options: [browser, maxResultCharacters, timeout] },
+];
+
+/** Which tools to offer: those in `refs`, or else the custom ones. */
+export interface Selection {
+	space?: string;
+	refs?: string[];
+	namespace?: string;
+}
+
+export interface Settings {
+	browser?: string;
+	maxResultCharacters: number;
+	timeoutSeconds: number;
+}
+
+export function readSelection(values: Values): Selection {
+	const space = values.narrowing(spaceField, identifier);
+	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
+		return { space, namespace: values.narrowing(namespaceField, namespace) };
+	}
+	const refs = values.narrowing(tools, setOf(identifier));
+	if (refs?.length) return { space, refs };
+	throw new Problem(
+		`'${tools.displayName}' is empty`,
+		`Pick at least one tool, or set '${include.displayName}' to All Custom Tools`,
+	);
+}
+
+export function readSettings(values: Values): Settings {
+	const options = values.group(optionsField);
+	const number = (field: INodeProperties): number =>
+		options.optional(field, wholeNumber(1)) ?? Number(field.default);
+	return {
+		browser: options.narrowing(browser, browserRef),
+		maxResultCharacters: number(maxResultCharacters),
+		timeoutSeconds: number(timeout),
+	};
+}

@@ -1,0 +1,102 @@
+import fc from 'fast-check';
+
+import { aiNode, attach } from '../../harness/agents';
+import { startN8n } from '../../harness/n8n/server';
+import { until, type Service } from '../../harness/n8n/service';
+import { byId, callWithJson } from '../../harness/parameters';
+import type { Fault } from '../../harness/stand-in';
+import { ACCESS_MARKER } from '../../harness/stand-in/browserState';
+import { TestN8n } from '../../harness/testN8n';
+import { builtIn, chain, node, post } from '../../harness/workflows';
+import { first } from '../support/faults';
+import { mcpClient } from '../support/mcpClient';
+import { startQueueServers } from '../support/queueServers';
+
+const browsing = () => [
+	node('Browser', 'bctrl', { resource: 'browser', operation: 'start' }),
+	node(
+		'Read',
+		'bctrl',
+		callWithJson('stagehand.extract', {
+			inputJson: '{ "instruction": "Price" }',
+			options: { browser: byId('={{ $json.browser.id }}'), pageUrl: 'https://example.com/' },
+		}),
+	),
+];
+
+const n8n = new TestN8n();
+let servers: Awaited<ReturnType<typeof startQueueServers>>;
+let worker: Service;
+
+beforeAll(async () => {
+	servers = await startQueueServers();
+	const { env } = servers;
+	await n8n.start({ env });
+	worker = await startN8n({ userFolder: n8n.userFolder, port: n8n.port, role: 'worker', env });
+}, 600_000);
+
+afterAll(async () => {
+	await worker?.stop();
+	await n8n.stop();
+	await servers?.stop();
+});
+
+async function inSubWorkflow() {
+	const trigger = builtIn('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const workflowId = byId(await n8n.publish(chain(trigger, ...browsing())));
+	return [builtIn('Sub', 'executeWorkflow', 1.2, { workflowId })];
+}
+
+const CASES = [
+	...['success', 'failure', 'timeout', 'stop', 'stop in start-up'].map((ending) => [
+		ending,
+		'workflow',
+	]),
+	...['success', 'failure', 'stop'].map((ending) => [ending, 'sub-workflow']),
+];
+const fault = fc.constantFrom<Fault | undefined>('lose', 'cut', undefined);
+const faults = fc.sample(fc.array(fault, { maxLength: 3 }), { seed: 2027, numRuns: CASES.length });
+
+test.each(CASES)('on a worker, no browser outlasts the %s of a %s', async (ending, place) => {
+	const { api, editor } = n8n;
+	const isSub = place === 'sub-workflow';
+	const before = api.browsers.created.length;
+	let goOn: ((result: object) => void) | undefined;
+	const hang = async () => await new Promise((resolve) => (goOn = resolve));
+	const read = { success: () => ({}), failure: () => Promise.reject(new Error('Broken')) };
+	api.browsers.startUp = ending === 'stop in start-up' ? hang : () => {};
+	api.calls.behaviours.set('stagehand.extract', read[ending] ?? hang);
+	api.intercept = first(faults.pop() ?? []);
+
+	const path = `${ending} ${place}`.replaceAll(' ', '-');
+	const start = builtIn('Start', 'webhook', 2, { httpMethod: 'POST', path });
+	const workflow = chain(start, ...(isSub ? await inSubWorkflow() : browsing()));
+	if (ending === 'timeout') Object.assign(workflow.settings, { executionTimeout: 4 });
+	const id = await n8n.publish(workflow);
+	await post(`${editor.url}/webhook/${path}`, {});
+	const execution = await editor.nthExecution(id, 1);
+	if (ending.startsWith('stop')) {
+		await until('the work', () => goOn);
+		await editor.request('POST', `/executions/${execution}/stop`);
+		// n8n lets a sub-workflow run on to its own end.
+		if (isSub) goOn?.({});
+	}
+	const { status, saved } = await editor.finished(execution);
+
+	await until('the clean-up', () => api.browsers.created.every((each) => each.isDeleted), 20_000);
+	expect(api.browsers.created).toHaveLength(before + 1);
+	expect(status).toMatch({ success: 'success', failure: 'error' }[ending] ?? /canceled|error/);
+	expect([saved, n8n.server.log, worker.log].join()).not.toContain(ACCESS_MARKER);
+});
+
+test('on a worker, no browser outlasts a call through MCP Server Trigger', async () => {
+	n8n.api.intercept = n8n.api.browsers.startUp = () => {};
+	const trigger = { ...aiNode('MCP', 'mcpTrigger', 2, { path: 'mcp' }), webhookId: 'mcp' };
+	const toolkit = node('Toolkit', 'bctrlToolkit', { tools: ['browser.pages.open'] });
+	await n8n.publish(attach(chain(trigger), toolkit, 'ai_tool', 'MCP'));
+	const client = await mcpClient(`${n8n.editor.url}/mcp/mcp`);
+
+	const { content } = await client.call('browser_pages_open', { url: 'https://example.com/' });
+	expect(content[0].text).toMatch(/example.com.*now gone/);
+	expect(n8n.api.browsers.running).toEqual(['checkout']);
+});
