@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
-import type { Json } from './stand-in/state';
 import { ROOT } from './n8n/cache';
+import type { Json } from './stand-in/state';
 
 const FOLDER = path.join(ROOT, 'examples');
 

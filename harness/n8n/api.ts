@@ -101,11 +101,15 @@ export class EditorApi {
 		});
 	}
 
-	async finished(executionId: string) {
-		const execution = await until(`execution ${executionId}`, async () => {
-			const current = await this.request('GET', `/executions/${executionId}`);
-			return current && !['new', 'running'].includes(current.status) && current;
-		});
+	async finished(executionId: string, timeoutMs?: number) {
+		const execution = await until(
+			`execution ${executionId}`,
+			async () => {
+				const current = await this.request('GET', `/executions/${executionId}`);
+				return current && !['new', 'running'].includes(current.status) && current;
+			},
+			timeoutMs,
+		);
 		const { runData, error } = parse(execution.data).resultData;
 		const itemsOf = (node: string): Json[] => runData[node].at(-1).data.main[0] ?? [];
 		return {

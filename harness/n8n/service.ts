@@ -14,6 +14,7 @@ export async function until<T>(what: string, ask: () => T | Promise<T>, timeoutM
 export class Service {
 	log = '';
 
+	/** Resolves to the exit code. */
 	readonly exited: Promise<unknown>;
 
 	private readonly child: ChildProcess;
@@ -25,7 +26,7 @@ export class Service {
 		}
 		const endChild = () => this.child.kill();
 		process.once('exit', endChild);
-		this.exited = new Promise((resolve) => this.child.once('exit', resolve)).then(() =>
+		this.exited = new Promise((resolve) => this.child.once('exit', resolve)).finally(() =>
 			process.off('exit', endChild),
 		);
 	}

@@ -21,27 +21,30 @@ const parts = [
 	part('json', 'data', {}),
 ];
 
+const agentSettings = {
+	name,
+	model: text(1, 200),
+	instructions: text(0, 16_000),
+	memory: { enum: ['space_notes', 'none'] },
+	metadata: { ...object, nullable: true },
+	requireApprovalForPromotion: { type: 'boolean' },
+	scope: closed({
+		budgetUsd: { type: 'integer', minimum: 0, nullable: true },
+		capabilities: list(capability, 128),
+		maxConcurrentRuntimes: { type: 'integer', minimum: 0, maximum: 20 },
+		spaces: list(string, 100),
+	}),
+	tools: list(string, 100),
+};
+
 /** What BCTRL accepts for Agents, tasks and files. */
 export const accepted = {
 	empty: requestBody(closed({})),
 	agentPage: pageQuery({ name, spaceId: string }),
-	updateAgent: requestBody(
-		closed({
-			name,
-			model: text(1, 200),
-			instructions: text(0, 16_000),
-			memory: { enum: ['space_notes', 'none'] },
-			metadata: { ...object, nullable: true },
-			requireApprovalForPromotion: { type: 'boolean' },
-			scope: closed({
-				budgetUsd: { type: 'integer', minimum: 0, nullable: true },
-				capabilities: list(capability, 128),
-				maxConcurrentRuntimes: { type: 'integer', minimum: 0, maximum: 20 },
-				spaces: list(string, 100),
-			}),
-			tools: list(string, 100),
-		}),
+	createAgent: requestBody(
+		closed({ ...agentSettings, metadata: object, spaceId: string }, ['name', 'model']),
 	),
+	updateAgent: requestBody(closed(agentSettings)),
 	createTask: requestBody(
 		closed(
 			{

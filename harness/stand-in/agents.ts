@@ -80,6 +80,29 @@ export class AgentStore {
 					return page(agents.filter(isWanted), query);
 				},
 			},
+			{
+				method: 'get',
+				path: '/v1/ai/models',
+				handle: () => ({ body: { data: [{ id: DEFAULTS.model, status: 'recommended' }] } }),
+			},
+			{
+				method: 'post',
+				path: '/v1/agents',
+				body: accepted.createAgent,
+				handle: ({ body: { name, ...settings }, spaceId }) => ({
+					status: 201,
+					body: this.create(name, spaceId, { ...DEFAULTS, ...settings }).agent,
+				}),
+			},
+			{
+				method: 'delete',
+				path,
+				handle: (call) => {
+					const { id } = stored(call).agent;
+					delete this.state.agents[id];
+					return { body: { id, deleted: true } };
+				},
+			},
 			{ method: 'get', path, handle: (call) => ({ body: stored(call).agent }) },
 			{
 				method: 'patch',

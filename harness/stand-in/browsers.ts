@@ -154,6 +154,8 @@ export class BrowserHost {
 		try {
 			await this.startUp();
 			if (run.status === 'starting') activate(run);
+			const endByTimeout = () => run.status === 'active' && this.end(stored, 'ended', 'timeout');
+			setTimeout(endByTimeout, (stored.browser.timeoutSeconds ?? 3600) * 1000).unref();
 			this.changes.emit(stored.browser.id);
 		} catch (reason) {
 			if (run.status === 'starting') this.end(stored, 'failed', String(reason));

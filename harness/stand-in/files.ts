@@ -66,6 +66,15 @@ export class FileStore {
 				query: accepted.filePage,
 				handle: ({ query, visibleSpaceIds }) => page(this.all(visibleSpaceIds), query),
 			},
+			{
+				method: 'delete',
+				path: '/v1/files/:id',
+				handle: (call) => {
+					const { id } = stored(call).file;
+					delete this.state.files[id];
+					return { body: { id, object: 'file', deleted: true } };
+				},
+			},
 			{ method: 'get', path: '/v1/files/:id', handle: (call) => ({ body: stored(call).file }) },
 			{
 				method: 'get',

@@ -87,7 +87,7 @@ export class TaskRunner {
 	/** An Agent that does not exist simply has no tasks. */
 	private matching({ query, visibleSpaceIds }: Call): Json[] {
 		return this.all.filter(({ spaceId, status, conversationId, agentId }) => {
-			const agentRefs = [undefined, agentId, this.services.state.agents[agentId].agent.name];
+			const agentRefs = [undefined, agentId, this.services.state.agents[agentId]?.agent.name];
 			return (
 				visibleSpaceIds.includes(spaceId) &&
 				agentRefs.includes(query.agent) &&

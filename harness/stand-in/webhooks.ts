@@ -22,6 +22,13 @@ export class EventHub {
 	/** Standard Webhooks allows 24 to 64. */
 	secretBytes = 32;
 
+	private readonly sent: Array<{
+		id: string;
+		webhookId: string;
+		eventId: string;
+		send(): Promise<unknown>;
+	}> = [];
+
 	constructor(
 		private readonly state: State,
 		private readonly vetUrl: (url: string) => void,
@@ -32,9 +39,12 @@ export class EventHub {
 		const body = JSON.stringify({ id, object: 'event', type, data, ...timestamps() });
 		const deliveries = Object.values(this.state.webhooks)
 			.filter(({ webhook }) => webhook.enabled && webhook.events.includes(type))
-			.map(({ webhook, secrets }) =>
-				deliver(webhook.url, body, signedHeaders(secrets, body, new Date(), id)),
-			);
+			.map((stored) => {
+				const send = () =>
+					deliver(stored.webhook.url, body, signedHeaders(stored.secrets, body, new Date(), id));
+				this.sent.push({ id: newId('whd'), webhookId: stored.webhook.id, eventId: id, send });
+				return send();
+			});
 		const results = await Promise.allSettled(deliveries);
 		return results.map((result) => (result.status === 'fulfilled' ? result.value.status : 0));
 	}
@@ -96,6 +106,28 @@ export class EventHub {
 					const stored = record(call);
 					stored.secrets = [this.newSecret(), stored.secrets[0]];
 					return { body: { ...stored.webhook, secret: stored.secrets[0] } };
+				},
+			},
+			{
+				method: 'get',
+				path: `${path}/deliveries`,
+				query: 'page',
+				handle: ({ params, query }) =>
+					page(
+						this.sent.filter(({ webhookId }) => webhookId === params.id),
+						query,
+					),
+			},
+			{
+				method: 'post',
+				path: `${path}/deliveries/:delivery/redeliver`,
+				handle: ({ params }) => {
+					const { send, ...delivery } = found(
+						this.sent.find(({ id }) => id === params.delivery),
+						'delivery',
+					);
+					send().catch(() => {});
+					return { body: delivery };
 				},
 			},
 			{

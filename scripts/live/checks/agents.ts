@@ -1,0 +1,115 @@
+import assert from 'node:assert/strict';
+
+import { byId } from '../../../harness/parameters';
+import type { Json } from '../../../harness/stand-in/state';
+import { builtIn } from '../../../harness/workflows';
+import type { Account } from '../account';
+import { Skip, type Check } from '../check';
+
+/** The most that one task may cost, in cents. */
+const BUDGET = 50;
+
+async function newAgent(account: Account, settings: Json = {}): Promise<Json> {
+	const { body: models } = await account.request('GET', '/v1/ai/models');
+	const model = models.data?.find(({ status }: Json) => status === 'recommended')?.id;
+	if (!model) throw new Error('BCTRL recommends no model for an Agent');
+	const { body: agent } = await account.request('POST', '/v1/agents', {
+		body: {
+			name: account.newName(),
+			model,
+			requireApprovalForPromotion: false,
+			scope: { budgetUsd: BUDGET },
+			...settings,
+		},
+	});
+	if (!agent.id) throw new Error(agent.error?.message);
+	account.deleteLater(`/v1/agents/${agent.id}`);
+	return agent;
+}
+
+const setTools = ({ id }: Json, tools: Json[]) => ({
+	resource: 'agent',
+	operation: 'setTools',
+	agent: byId(id),
+	toolAction: 'replace',
+	tools: tools.map(({ name }) => name),
+});
+
+export const agentChecks: Check[] = [
+	{
+		name: 'agent-update',
+		async run(account) {
+			const agent = await newAgent(account);
+			for (const tool of [await account.newTool(), await account.newTool()]) {
+				const setting = account.node(setTools(agent, [tool]));
+				await assert.doesNotReject(setting);
+				const [{ action, agent: after }] = await setting;
+				assert.deepEqual([action, after.version.tools.length], ['promoted', 1]);
+			}
+		},
+	},
+	{
+		name: 'approval',
+		async run(account) {
+			const agent = await newAgent(account, { requireApprovalForPromotion: true });
+			const refusal = await account.node(setTools(agent, [await account.newTool()])).then(
+				() => undefined,
+				({ message }: Error) => message,
+			);
+			if (!refusal) throw new Skip('This key counts as a person, and may promote');
+			assert.match(refusal, /agent\.promotion_approval_required/);
+		},
+	},
+	{
+		name: 'task-result',
+		costsMoney: true,
+		async run(account) {
+			const run = {
+				resource: 'task',
+				operation: 'run',
+				agent: byId((await newAgent(account)).id),
+				instruction:
+					'Without a browser, attach a text file that says hello, and answer with done set to true.',
+				outputSchemaType: 'example',
+				outputExample: '{ "done": true }',
+				options: { downloadFiles: false, timeoutSeconds: 240 },
+			};
+			const [{ task, result }] = await account.node(run);
+			for (const { fileId } of task.artifacts) account.deleteLater(`/v1/files/${fileId}`);
+			assert.ok(typeof (result.done ?? true) === 'boolean', 'The result does not fit its schema');
+			await assert.doesNotReject(
+				account.node({ resource: 'task', operation: 'get', taskId: byId(task.id) }),
+			);
+		},
+	},
+	{
+		name: 'upload',
+		async run(account) {
+			const fileName = 'Übersicht.txt';
+			const file = builtIn('File', 'convertToFile', 1.1, {
+				operation: 'toText',
+				sourceProperty: 'text',
+				options: { fileName },
+			});
+			const upload = {
+				resource: 'file',
+				operation: 'upload',
+				options: { path: `${account.prefix}/a.txt` },
+			};
+			async function send(): Promise<Json> {
+				const [{ json }] = await account.items([file, upload], [{ text: 'é' }]);
+				account.deleteLater(`/v1/files/${json.file.id}`);
+				return json.file;
+			}
+			const { id, filename, contentType, sizeBytes } = await send();
+			assert.deepEqual(
+				[filename, contentType.split(';')[0], sizeBytes],
+				[fileName, 'text/plain', 2],
+			);
+			await assert.doesNotReject(
+				account.node({ resource: 'file', operation: 'download', fileId: byId(id) }),
+			);
+			await assert.rejects(send(), /storage_file\.path_exists/);
+		},
+	},
+];

@@ -1,0 +1,7 @@
+import { agentChecks } from './agents';
+import { browserChecks } from './browsers';
+import { callChecks } from './calls';
+import { toolChecks } from './tools';
+import { triggerChecks } from './triggers';
+
+export const checks = [toolChecks, callChecks, triggerChecks, browserChecks, agentChecks].flat();
