@@ -40,7 +40,7 @@ const setTools: Case = {
 		return agent.version.tools.length === 100 && (side === 'http' || agent.latestVersion === 2);
 	},
 	outputs: 1,
-	pairs: 3,
+	pairs: 1,
 };
 
 const setToolsAtOnce: Case = {
@@ -100,8 +100,8 @@ export const agentCases: Case[] = [
 	setTools,
 	setToolsAtOnce,
 	// What 200 MB add to n8n's memory is the difference between these two.
-	downloads('1 file of 1 kB', 1, KB),
-	downloads('1 file of 200 MB', 1, 200 * MB),
+	{ ...downloads('1 file of 1 kB', 1, KB), showsMemory: true },
+	{ ...downloads('1 file of 200 MB', 1, 200 * MB), showsMemory: true },
 	{
 		...downloads('1 file of 200 MB, against its bytes alone', 1, 200 * MB),
 		http: [httpDownload],

@@ -1,5 +1,3 @@
-import type { StandIn } from '../../harness/stand-in';
-import type { Json } from '../../harness/stand-in/state';
 import {
 	byId,
 	byName,
@@ -9,6 +7,8 @@ import {
 	named,
 	webhookForm,
 } from '../../harness/parameters';
+import type { StandIn } from '../../harness/stand-in';
+import type { Json } from '../../harness/stand-in/state';
 import { setTimeout as delay } from 'node:timers/promises';
 
 export interface Case {
@@ -27,6 +27,10 @@ export interface Case {
 	isDone?(api: StandIn, side: 'ours' | 'http'): boolean;
 	/** How many items our node must give, if not one for each that it gets. */
 	outputs?: number;
+	/** Each new connection first waits out the round trips of TCP and TLS. */
+	delaysHandshakes?: boolean;
+	/** Its peak memory is measured too, which takes two restarts of n8n. */
+	showsMemory?: boolean;
 	/** Runs for each side, if not the usual number. */
 	pairs?: number;
 }
@@ -113,7 +117,7 @@ const limited = (kind: 'window' | 'bucket'): Case => ({
 		return named(1000);
 	},
 	ours: definition('create'),
-	pairs: 3,
+	pairs: 1,
 });
 
 const calls = (milliseconds: number, concurrency: number): Case => ({
@@ -130,7 +134,7 @@ const calls = (milliseconds: number, concurrency: number): Case => ({
 	],
 });
 
-const paging = {
+export const paging = {
 	paginationMode: 'updateAParameterInEachRequest',
 	parameters: {
 		parameters: [{ type: 'qs', name: 'cursor', value: '={{ $response.body.nextCursor }}' }],
@@ -139,14 +143,8 @@ const paging = {
 	completeExpression: '={{ !$response.body.nextCursor }}',
 };
 
-export const cases: Case[] = [
+const headlines: Case[] = [
 	create(1000),
-	create(10_000, 3),
-	{
-		...create(1000),
-		name: 'Create 1000, the name from an expression with code',
-		ours: definition('create', { name: '={{ $json.name.toLowerCase() }}' }),
-	},
 	{ name: 'Get 1000 of 1100', prepare: space(1100, 1000), ours: get, http: [httpGet] },
 	{
 		name: 'Create or Update 1000 unchanged, against 1000 reads',
@@ -155,7 +153,22 @@ export const cases: Case[] = [
 		http: [httpGet],
 	},
 	sync(1000),
-	sync(10_000, 3),
+];
+
+export const cases: Case[] = [
+	...headlines.map((each, index) => ({ ...each, showsMemory: index === 0, pairs: 5 })),
+	...headlines.map((each) => ({
+		...each,
+		name: `With handshakes: ${each.name}`,
+		delaysHandshakes: true,
+	})),
+	create(10_000, 1),
+	{ ...sync(10_000, 3), name: 'Sync 10000, 10 changed and 10 removed', http: undefined },
+	{
+		...create(1000),
+		name: 'Create 1000, the name from an expression with code',
+		ours: definition('create', { name: '={{ $json.name.toLowerCase() }}' }),
+	},
 	{ name: 'Get 300 of 10000', prepare: space(10_000, 300), ours: get, http: [httpGet] },
 	{ name: 'Get 1 of 5000', prepare: space(5000, 1), ours: get, http: [httpGet], pairs: 15 },
 	{

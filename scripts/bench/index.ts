@@ -7,10 +7,13 @@ import { TestN8n } from '../../harness/testN8n';
 import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
 import { timeEditor } from './editor';
-import { contender, median, peakMegabytes } from './measure';
+import { contender, delayHandshakes, median, peakMegabytes } from './measure';
+import { recordCases } from './recordCases';
 import { timeToolkit } from './toolkit';
 
-const PAIRS = 5;
+const PAIRS = 3;
+const LATENCY_MS = 50;
+const network = { handshakeMs: 0 };
 const chosen = new RegExp(process.argv[2] ?? '', 'i');
 
 async function compare(n8n: TestN8n, work: Case): Promise<void> {
@@ -22,9 +25,10 @@ async function compare(n8n: TestN8n, work: Case): Promise<void> {
 		peak: 0,
 	}));
 
-	for (const side of sides) side.peak = await peakMegabytes(n8n, side.run);
-	// The other side has just run in this process, so this leaves both warmed up.
-	await sides[0].run();
+	network.handshakeMs = work.delaysHandshakes ? 2 * LATENCY_MS : 0;
+	if (work.showsMemory) for (const side of sides) side.peak = await peakMegabytes(n8n, side.run);
+	// To warm up. A case that is too long to repeat comes after a short one of its kind.
+	if (work.pairs !== 1) for (const { run } of sides) await run();
 	for (let pair = 0; pair < (work.pairs ?? PAIRS); pair++) {
 		for (const { run, results } of pair % 2 ? sides.toReversed() : sides) results.push(await run());
 	}
@@ -40,7 +44,7 @@ async function compare(n8n: TestN8n, work: Case): Promise<void> {
 			: '',
 		both(({ results }) => median(results.map(({ requests }) => requests))) +
 			(refused ? `, at most ${refused} refused` : ''),
-		both(({ peak }) => peak),
+		work.showsMemory ? both(({ peak }) => peak) : '',
 	];
 	console.log(`| ${cells.join(' | ')} |`);
 }
@@ -58,13 +62,17 @@ async function main(): Promise<void> {
 	try {
 		await n8n.start({
 			env: { NODE_EXTRA_CA_CERTS },
-			standIn: { latencyMs: 50, tls: { cert, key } },
+			standIn: { latencyMs: LATENCY_MS, tls: { cert, key } },
 		});
+		delayHandshakes(n8n.api.server, () => network.handshakeMs);
 		console.log(
 			'| Work (ours / HTTP Request) | ms | Ratio | Requests | Peak MB |\n|---|--:|--:|--:|--:|',
 		);
-		for (const work of [...cases, ...agentCases].filter(({ name }) => chosen.test(name)))
+		for (const work of [...cases, ...agentCases, ...recordCases].filter(({ name }) =>
+			chosen.test(name),
+		))
 			await compare(n8n, work);
+		network.handshakeMs = 0;
 		if (chosen.test('toolkit')) await timeToolkit(n8n, { cert, key });
 		if (chosen.test('editor')) await timeEditor(n8n);
 	} finally {

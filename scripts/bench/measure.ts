@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
+import type { Server, Socket } from 'node:net';
 import { promisify } from 'node:util';
 
+import { until } from '../../harness/n8n/service';
 import { API_KEY } from '../../harness/stand-in';
 import type { Json } from '../../harness/stand-in/state';
 import type { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, itemsFromRequest, node, post } from '../../harness/workflows';
-import { until } from '../../harness/n8n/service';
 import type { Case } from './cases';
 
 export const median = (values: number[]) =>
@@ -13,9 +14,19 @@ export const median = (values: number[]) =>
 
 export function emptyStandIn({ api }: TestN8n): void {
 	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
-	Object.assign(api.state, { agents: {}, files: {} });
+	Object.assign(api.state, { agents: {}, files: {}, tasks: {}, calls: {} });
+	api.state.browsers.splice(2);
 	api.limitWrites();
 	api.requests = [];
+}
+
+/** Makes each new connection wait before the server's TLS sees it. One that is kept open waits only once. */
+export function delayHandshakes(server: Server, ms: () => number): void {
+	const [accept] = server.listeners('connection');
+	server.removeAllListeners('connection').on('connection', (socket: Socket) => {
+		if (ms() === 0) accept.call(server, socket);
+		else setTimeout(() => accept.call(server, socket), ms());
+	});
 }
 
 async function httpNodes(n8n: TestN8n, steps: Json[]): Promise<Json[]> {
