@@ -17,13 +17,13 @@ export class Bctrl implements INodeType {
 		group: ['transform'],
 		version: 1,
 		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
-		description: 'Provision and call the tools of BCTRL agents',
+		description: 'Provision and call tools, run Agents and use browsers',
 		defaults: { name: 'BCTRL Tool' },
 		usableAsTool: {
 			replacements: {
 				// n8n appends "Tool".
 				displayName: 'BCTRL Agent',
-				description: 'Let an AI agent call or manage BCTRL tools',
+				description: 'Let an AI agent call one BCTRL tool, or run another operation',
 				// The type of `replacements` lacks this key, but n8n copies every one.
 				...{ version: [1, AGENT_VERSION] },
 			},

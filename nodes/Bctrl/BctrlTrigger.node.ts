@@ -25,7 +25,7 @@ export class BctrlTrigger implements INodeType {
 		subtitle:
 			'={{ [$parameter.events, $parameter.otherEvents].flat().filter(Boolean).join(", ") }}',
 		// The node panel shows this on the row that the trigger shares with the BCTRL Tool node.
-		description: 'Provision and call tools, or start on BCTRL events',
+		description: 'Provision and call tools, run Agents, use browsers, or start on BCTRL events',
 		defaults: { name: 'BCTRL Trigger' },
 		inputs: [],
 		outputs: [NodeConnectionTypes.Main],

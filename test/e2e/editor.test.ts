@@ -1,7 +1,5 @@
 import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
-import { API_KEY } from '../../harness/stand-in';
-import { LOGIN, TestN8n } from '../../harness/testN8n';
 import {
 	byId,
 	byName,
@@ -11,6 +9,8 @@ import {
 	mapped,
 	SOURCE,
 } from '../../harness/parameters';
+import { API_KEY } from '../../harness/stand-in';
+import { LOGIN, TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node, reply } from '../../harness/workflows';
 import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
 

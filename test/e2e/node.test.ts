@@ -3,12 +3,12 @@ import path from 'node:path';
 
 import { example, exampleNames } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
-import { API_KEY } from '../../harness/stand-in';
-import { first, outage } from '../support/faults';
-import { TestN8n } from '../../harness/testN8n';
 import { byName, callWithJson, named, webhookForm } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
+import { API_KEY } from '../../harness/stand-in';
+import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
+import { first, outage } from '../support/faults';
 
 const n8n = new TestN8n();
 beforeAll(async () => void (await n8n.start({ env: { N8N_LOG_LEVEL: 'debug' } })));

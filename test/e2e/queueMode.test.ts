@@ -1,11 +1,11 @@
 import { example } from '../../harness/examples';
 import { startN8n } from '../../harness/n8n/server';
 import type { Service } from '../../harness/n8n/service';
-import { TestN8n } from '../../harness/testN8n';
 import { callWithJson, named, webhookForm } from '../../harness/parameters';
+import { TestN8n } from '../../harness/testN8n';
+import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
 import { startQueueServers } from '../support/queueServers';
 import { testRepeats, testReplies } from '../support/serving';
-import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 const workers: Service[] = [];

@@ -6,8 +6,8 @@ import { ROOT } from '../../harness/n8n/cache';
 import { scratchFolder } from '../../harness/n8n/install';
 import { freePort } from '../../harness/n8n/server';
 import { Service, until } from '../../harness/n8n/service';
-import { API_KEY, StandIn } from '../../harness/stand-in';
 import { HOOK_URL } from '../../harness/parameters';
+import { API_KEY, StandIn } from '../../harness/stand-in';
 import type { Json } from '../../harness/stand-in/state';
 import { chain, manualTrigger, node } from '../../harness/workflows';
 

@@ -80,7 +80,13 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 	}
 
 	test('the model sees every description, argument, enum and default, whatever other schemas hold', async () => {
+		const url = `https://n8n.example.com/webhook-test/1/webhook?token=${'a'.repeat(64)}`;
+		// What a test of the Tool Trigger leaves is not offered.
+		const { id } = n8n.api.seed('shop.quote.test-3fa91c', {
+			implementation: { type: 'webhook', url },
+		});
 		await ask(toolkit({ include: 'custom' }), []);
+		n8n.api.tools.delete(n8n.api.state.tools[id]);
 		const order = offered().find(({ name }) => name === 'shop_order');
 
 		expect(offered()).toHaveLength(Object.keys(ODD_SCHEMAS).length + 2);

@@ -2,9 +2,9 @@ import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
 import { callWithJson } from '../../harness/parameters';
 import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { reply } from '../../harness/workflows';
 import { graph } from '../support/graph';
 import { toolTrigger } from '../support/serving';
-import { reply } from '../../harness/workflows';
 
 const n8n = new TestN8n();
 let editor: Editor;

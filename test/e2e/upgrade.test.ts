@@ -1,10 +1,10 @@
 import { installPackage } from '../../harness/n8n/install';
 import { until } from '../../harness/n8n/service';
 import { callWithJson } from '../../harness/parameters';
+import { startScriptedModel } from '../../harness/scriptedModel';
 import { TestN8n } from '../../harness/testN8n';
 import { chain, node, post } from '../../harness/workflows';
 import { buildFirstRelease } from '../support/firstRelease';
-import { startScriptedModel } from '../../harness/scriptedModel';
 import { republish, serve, urlOf, withSlowWriter } from '../support/serving';
 
 const n8n = new TestN8n();

@@ -1,5 +1,5 @@
-import { setUp } from '../support/engine';
 import { byName, named, webhookForm } from '../../harness/parameters';
+import { setUp } from '../support/engine';
 
 const get = { operation: 'get', tool: byName('={{ $json.name }}') };
 

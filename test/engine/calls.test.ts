@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { until } from '../../harness/n8n/service';
+import { byId, byName, callWithJson, locate, mapped } from '../../harness/parameters';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
 import { first, outage } from '../support/faults';
-import { byId, byName, callWithJson, locate, mapped } from '../../harness/parameters';
 
 const call = callWithJson('shop.order');
 const toolCall = (operation, more = {}) => ({

@@ -1,8 +1,5 @@
 import fc from 'fast-check';
 
-import { API_KEY } from '../../harness/stand-in';
-import { SUBACCOUNT } from '../../harness/stand-in/state';
-import { CONTINUE, setUp } from '../support/engine';
 import {
 	byId,
 	byName,
@@ -13,6 +10,9 @@ import {
 	TURN_ID,
 	webhookForm,
 } from '../../harness/parameters';
+import { API_KEY } from '../../harness/stand-in';
+import { SUBACCOUNT } from '../../harness/stand-in/state';
+import { CONTINUE, setUp } from '../support/engine';
 
 const create = (more = {}) => ({ operation: 'create', name: 'crm.lookup', url: HOOK_URL, ...more });
 const sentBody = (api) => JSON.parse(api.writes.at(-1).body);

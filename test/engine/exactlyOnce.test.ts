@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { stringify } from 'flatted';
 
 import { until } from '../../harness/n8n/service';
+import { byName, HOOK_URL, named, webhookForm } from '../../harness/parameters';
 import { API_KEY, type Fault } from '../../harness/stand-in';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
 import { first, outage, PROXY_PAGE, THROTTLED } from '../support/faults';
-import { byName, HOOK_URL, named, webhookForm } from '../../harness/parameters';
 
 const create = webhookForm('create');
 const oneByOne = { options: { concurrency: 1 } };
@@ -176,14 +176,20 @@ describe('retries are bounded', () => {
 		expect(api.requests).toHaveLength(1);
 	});
 
-	test.concurrent('a cursor that repeats is an error', async () => {
+	test.concurrent.each([
+		[{ limit: 5 }, 3],
+		// From both ends
+		[{ returnAll: true }, 6],
+	])('a cursor that repeats is an error: %j', async (amount, most) => {
 		const { api, engine } = await setUp();
-		const page = () => ({ data: [], nextCursor: `c${api.requests.length % 2}` });
-		api.intercept = () => ({ status: 200, text: JSON.stringify(page()) });
-		expect(await engine.failure({ operation: 'getAll', returnAll: true })).toMatch(
+		api.intercept = ({ query }) => {
+			const nextCursor = query.cursor === 'a' ? 'b' : 'a';
+			return { status: 200, text: JSON.stringify({ data: [], nextCursor }) };
+		};
+		expect(await engine.failure({ operation: 'getAll', ...amount })).toMatch(
 			/repeated a page cursor/,
 		);
-		expect(api.requests).toHaveLength(3);
+		expect(api.requests.length).toBeLessThanOrEqual(most);
 	});
 });
 

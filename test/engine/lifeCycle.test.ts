@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 
 import { until } from '../../harness/n8n/service';
-import { SUBACCOUNT } from '../../harness/stand-in/state';
-import { CONTINUE, setUp } from '../support/engine';
 import {
 	byId,
 	byName,
@@ -13,6 +11,8 @@ import {
 	TURN_ID,
 	webhookForm,
 } from '../../harness/parameters';
+import { SUBACCOUNT } from '../../harness/stand-in/state';
+import { CONTINUE, setUp } from '../support/engine';
 
 const NEW_URL = 'https://example.com/new';
 const update = (updateFields, tool = 'crm.lookup') => ({

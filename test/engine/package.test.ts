@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { preProcessFile } from 'typescript';
 
-import { operations } from '../../nodes/Bctrl/operations';
 import { ROOT } from '../../harness/n8n/cache';
 import { scratchFolder, unpack } from '../../harness/n8n/install';
+import { operations } from '../../nodes/Bctrl/operations';
 
 const folder = scratchFolder();
 unpack(folder);

@@ -1,6 +1,6 @@
+import { byId, byName, mapped, named } from '../../harness/parameters';
 import { setUp } from '../support/engine';
 import { first, THROTTLED } from '../support/faults';
-import { byId, byName, mapped, named } from '../../harness/parameters';
 
 const get = { operation: 'get' };
 

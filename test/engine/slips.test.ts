@@ -1,4 +1,3 @@
-import { StandIn } from '../../harness/stand-in';
 import {
 	byId,
 	byName,
@@ -10,6 +9,7 @@ import {
 	TURN_ID,
 	webhookForm,
 } from '../../harness/parameters';
+import { StandIn } from '../../harness/stand-in';
 import { CONTINUE, Engine, setUp } from '../support/engine';
 
 const SLIPS = ['={{ $json.typo }}', '={{ $json.typo }} ', '={{ null }}', '=crm{{ $json.typo }}'];

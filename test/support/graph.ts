@@ -1,5 +1,5 @@
-import { chain } from '../../harness/workflows';
 import type { Json } from '../../harness/stand-in/state';
+import { chain } from '../../harness/workflows';
 
 /** A workflow whose links are written as "If>Reply", or "If:1>Reply" for an output other than the first. */
 export function graph(nodes: Json[], ...links: string[]) {

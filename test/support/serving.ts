@@ -1,5 +1,5 @@
-import { callWithJson } from '../../harness/parameters';
 import { until } from '../../harness/n8n/service';
+import { callWithJson } from '../../harness/parameters';
 import type { Json } from '../../harness/stand-in/state';
 import type { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post, reply, wait } from '../../harness/workflows';

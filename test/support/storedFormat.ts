@@ -1,9 +1,9 @@
 import { BctrlApi } from '../../credentials/BctrlApi.credentials';
+import type { Json } from '../../harness/stand-in/state';
 import { Bctrl } from '../../nodes/Bctrl/Bctrl.node';
 import { BctrlToolkit } from '../../nodes/Bctrl/BctrlToolkit.node';
 import { BctrlToolTrigger } from '../../nodes/Bctrl/BctrlToolTrigger.node';
 import { BctrlTrigger } from '../../nodes/Bctrl/BctrlTrigger.node';
-import type { Json } from '../../harness/stand-in/state';
 
 function lines(parent: string, field: Json): string[] {
 	const { resource = [], operation = [] } = field.displayOptions?.show ?? {};

@@ -3,7 +3,7 @@ import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 
-import { toolName } from '../../nodes/Bctrl/resources/tool/definition/names';
+import { sameJson } from '../../nodes/Bctrl/json';
 import { exactJson, json, jsonObject } from '../../nodes/Bctrl/parse/jsonText';
 import {
 	flag,
@@ -14,7 +14,7 @@ import {
 	upTo,
 	wholeNumber,
 } from '../../nodes/Bctrl/parse/scalars';
-import { sameJson } from '../../nodes/Bctrl/json';
+import { toolName } from '../../nodes/Bctrl/resources/tool/definition/names';
 import { refusal } from '../support/refusal';
 
 fc.configureGlobal({ seed: 3 });

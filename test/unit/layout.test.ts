@@ -14,7 +14,7 @@ const PARTS = [
 	/^operations$/,
 	...['toolkit', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(inFolder),
 	...['run', 'form', 'schema', 'parse', 'http'].map(inFolder),
-	/^(problem|json|longNumbers|hash|memo)$/,
+	/^(problem|json|keepDigits|hash|memo)$/,
 ];
 
 function inFolder(folder: string): RegExp {

@@ -1,9 +1,9 @@
-import { inOrder } from '../../nodes/Bctrl/run/order';
 import type { Failure } from '../../nodes/Bctrl/http/failure';
 import type { ApiRequest } from '../../nodes/Bctrl/http/request';
 import { RequestQueue } from '../../nodes/Bctrl/http/requestQueue';
 import { EDITOR_LIMITS, Retries, RUN_LIMITS } from '../../nodes/Bctrl/http/retries';
 import { Problem } from '../../nodes/Bctrl/problem';
+import { inOrder } from '../../nodes/Bctrl/run/order';
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());

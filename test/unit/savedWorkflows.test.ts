@@ -17,3 +17,10 @@ test('every stored name, choice and default of the released format is still ther
 test('the nodes store nothing that released-v1.txt does not list', () => {
 	expect(missingFrom(listed, storedFormat())).toEqual([]);
 });
+
+test('the manual gives every stored name', () => {
+	const page = readFileSync(path.join(__dirname, '../../docs/stored-names.md'), 'utf8');
+	const visible = listed.filter((line) => / is (?!hidden|collection)/.test(line));
+	const names = visible.map((line) => line.split(' ')[0].split('.').at(-1));
+	expect(names.filter((name) => !new RegExp(`[\`.]${name}[\`.]`).test(page))).toEqual([]);
+});

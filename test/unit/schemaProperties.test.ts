@@ -2,11 +2,11 @@ import Ajv from 'ajv/dist/2020';
 import fc from 'fast-check';
 
 import type { Json } from '../../harness/stand-in/state';
+import { Problem } from '../../nodes/Bctrl/problem';
 import { Budget } from '../../nodes/Bctrl/schema/budget';
 import { fitInput } from '../../nodes/Bctrl/schema/fit';
 import { referencesOf } from '../../nodes/Bctrl/schema/references';
 import { Validator } from '../../nodes/Bctrl/schema/validator';
-import { Problem } from '../../nodes/Bctrl/problem';
 import { refusal } from '../support/refusal';
 
 const SEED = 12;

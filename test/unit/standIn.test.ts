@@ -1,8 +1,8 @@
 import axios from 'axios';
 
+import { HOOK_URL, TURN_ID } from '../../harness/parameters';
 import { API_KEY, StandIn } from '../../harness/stand-in';
 import { deliver } from '../../harness/stand-in/deliver';
-import { HOOK_URL, TURN_ID } from '../../harness/parameters';
 
 const webhook = { type: 'webhook', url: HOOK_URL };
 const valid = { name: 'a.b', implementation: webhook, inputSchema: {}, outputSchema: {} };

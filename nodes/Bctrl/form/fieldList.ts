@@ -3,8 +3,8 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 import { sameJson } from '../json';
 import { asObject } from '../parse/jsonText';
 import { flag, oneOf, text, trimmed } from '../parse/scalars';
-import { Values } from './values';
 import { labelled, Problem } from '../problem';
+import { Values } from './values';
 
 const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;
 

@@ -6,7 +6,7 @@ import type {
 } from 'n8n-workflow';
 
 import { Client } from '../http/client';
-import { pages, type List } from '../http/pager';
+import { readFromBothEnds, type List } from '../http/pager';
 import { EDITOR_LIMITS } from '../http/retries';
 import { requireDated } from '../http/versions';
 import { explained } from '../problem';
@@ -59,18 +59,22 @@ export function picker<T>(source: Picker<T>): ListSearch {
 		return await forEditor(this, async (values, client) => {
 			if (!source.worksUnversioned) requireDated(client.version, `a list of ${source.noun}`);
 			const words = filter.trim().toLowerCase();
-			const results: INodeListSearchItems[] = [];
-			for await (const page of pages(client, await source.list(values, client), cursor)) {
-				for (const row of page.data.map((entry) => source.row(entry, values))) {
-					if (row && (row.name.toLowerCase().includes(words) || row.value === filter.trim())) {
-						results.push(row);
-					}
-				}
-				if (results.length >= ENOUGH_TO_SCROLL) {
-					return { results, paginationToken: page.nextCursor ?? undefined };
-				}
-			}
-			return { results };
+			const matches = (row: INodeListSearchItems | false): row is INodeListSearchItems =>
+				row && (row.name.toLowerCase().includes(words) || row.value === filter.trim());
+			const rowsOf = (entries: T[]): INodeListSearchItems[] =>
+				entries.map((entry) => source.row(entry, values)).filter(matches);
+
+			let found = 0;
+			const { entries, isComplete, newest } = await readFromBothEnds(
+				client,
+				await source.list(values, client),
+				{
+					cursor,
+					goesOn: (fromNewest) => (found += rowsOf(fromNewest).length) < ENOUGH_TO_SCROLL,
+				},
+			);
+			if (isComplete) return { results: rowsOf(entries) };
+			return { results: rowsOf(newest.entries), paginationToken: newest.cursor };
 		});
 	};
 }

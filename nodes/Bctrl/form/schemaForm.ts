@@ -3,10 +3,10 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { json, jsonObject } from '../parse/jsonText';
 import { oneOf } from '../parse/scalars';
-import type { Values } from './values';
 import { jsonSchema, notASchema } from '../schema/check';
 import { schemaFromExample } from '../schema/fromExample';
 import { rowFields, schemaFromFieldList } from './fieldList';
+import type { Values } from './values';
 
 interface SchemaForm {
 	fields: INodeProperties[];

@@ -1,7 +1,7 @@
 import type { Logger } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
-import { parseKeepingDigits } from '../longNumbers';
+import { parseKeepingDigits } from '../keepDigits';
 import { remembered } from '../memo';
 import { Problem } from '../problem';
 import type { Connection } from './connection';
@@ -136,7 +136,11 @@ export class Client {
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
 		const sent = this.queued(request, async (timeoutMs) => {
-			return await this.transport.send(request, { timeoutMs, idempotencyKey });
+			const reply = await this.transport.send(request, { timeoutMs, idempotencyKey });
+			// At once, before this request's slot goes to another with the same wrong key.
+			if (reply.statusCode === 401)
+				this.queue.gaveUpWith = failureOfReply(reply, this.transport).problem;
+			return reply;
 		});
 		return await this.caught(
 			sent.then((reply) => {

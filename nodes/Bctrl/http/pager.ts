@@ -15,11 +15,11 @@ export interface List<T> extends Pick<
 	'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'
 > {
 	isEntry: (entry: unknown) => entry is T;
-	/** Whether an entry has its place by time of creation. A list that has this may be read from both ends. */
+	/** Whether an entry has its place by time of creation, if not every one does. */
 	isInOrder?(entry: T): boolean;
 }
 
-export async function* pages<T>(
+async function* pages<T>(
 	client: Client,
 	{ isEntry, path, space, query: filters, deadline, keepsDigits }: List<T>,
 	cursor?: string,
@@ -67,43 +67,55 @@ export async function collect<T>(
 interface Reading<T> {
 	/** The list is likely to have several pages, so both ends are asked for from the start. */
 	isLong?: boolean;
-	/** Sees each round's entries, and says whether more are needed. */
-	goesOn?(newEntries: T[]): boolean;
+	/** Where an earlier reading left off. From there, only the newest end goes on. */
+	cursor?: string;
+	/** Sees the entries that each round adds at either end, and says whether more are needed. */
+	goesOn?(fromNewest: T[], fromOldest: T[]): boolean;
 }
 
-/**
- * Each page needs the cursor of the one before, so a long list is read from its newest and its
- * oldest end at once, until the two meet. The entries come newest first.
- */
+interface Read<T> {
+	/** Newest first. Unless the list is complete, some in the middle are missing. */
+	entries: T[];
+	isComplete: boolean;
+	/** The entries from the newest on that have no gap, and where to go on after them. */
+	newest: { entries: T[]; cursor?: string };
+}
+
+/** Each page needs the cursor of the one before, so a long list is read from both ends at once, until they meet. */
 export async function readFromBothEnds<T>(
 	client: Client,
 	list: List<T>,
-	{ isLong, goesOn = () => true }: Reading<T> = {},
-): Promise<{ entries: T[]; isComplete: boolean }> {
+	{ isLong, cursor, goesOn = () => true }: Reading<T> = {},
+): Promise<Read<T>> {
 	const { isInOrder = () => true } = list;
-	const hasBothEnds = client.version.isDated && list.isInOrder !== undefined;
-	const newest = new End(pages(client, list));
+	const hasBothEnds = client.version.isDated && !cursor;
+	const newest = new End(pages(client, list, cursor));
 	const oldest = new End(pages(client, { ...list, query: { ...list.query, order: 'asc' } }));
-	const entries = (): T[] => [
-		...newest.entries,
-		...oldest.entries.filter((entry) => !newest.has(entry)).reverse(),
-	];
+
+	function haveMet(added: T[]): boolean {
+		// Were the order ignored, both ends would start alike, and seem to have met at once.
+		const [start, otherStart] = [newest, oldest].map((end) => idOf(end.entries.find(isInOrder)));
+		const isShared = (entry: T): boolean => newest.has(entry) && oldest.has(entry);
+		return start !== otherStart && added.filter(isShared).some(isInOrder);
+	}
 
 	for (let usesBoth = isLong; ; usesBoth = true) {
 		const ends = hasBothEnds && usesBoth ? [newest, oldest] : [newest];
-		const added = (await Promise.all(ends.map(async (end) => await end.readPage()))).flat();
-		const isShared = (entry: T): boolean => newest.has(entry) && oldest.has(entry);
-		// Were the order ignored, both ends would start alike, and seem to have met at once.
-		const [start, otherStart] = [newest, oldest].map((end) => end.entries.find(isInOrder));
-		const haveMet = idOf(start) !== idOf(otherStart) && added.filter(isShared).some(isInOrder);
-		if (haveMet || newest.isDone || oldest.isDone) return { entries: entries(), isComplete: true };
-		if (!goesOn(added)) return { entries: entries(), isComplete: false };
+		const [fromNewest, fromOldest = []] = await Promise.all(
+			ends.map(async (end) => await end.readPage()),
+		);
+		const isComplete = newest.isDone || oldest.isDone || haveMet([...fromNewest, ...fromOldest]);
+		if (isComplete || !goesOn(fromNewest, fromOldest)) {
+			const rest = oldest.entries.filter((entry) => !newest.has(entry)).reverse();
+			return { entries: [...newest.entries, ...rest], isComplete, newest };
+		}
 	}
 }
 
 /** What has been read from one end of a list. */
 class End<T> {
 	readonly entries: T[] = [];
+	cursor?: string;
 	isDone = false;
 	private readonly ids = new Set<unknown>();
 
@@ -111,6 +123,7 @@ class End<T> {
 
 	async readPage(): Promise<T[]> {
 		const { data, nextCursor } = (await this.source.next()).value as Page<T>;
+		this.cursor = nextCursor || undefined;
 		this.isDone = !nextCursor;
 		this.entries.push(...data);
 		for (const entry of data) this.ids.add(idOf(entry));

@@ -56,14 +56,12 @@ export class Retries {
 				return result.body;
 			}
 			const { problem, isTransient, retryAfterMs } = result;
-			const { httpStatus } = problem.facts;
 			if (!isTransient) {
-				if (httpStatus === 401) this.queue.gaveUpWith = problem;
-				else if (problem.origin.isBctrl) this.failingSince = undefined;
+				if (problem.origin.isBctrl) this.failingSince = undefined;
 				throw problem;
 			}
 			this.failingSince ??= Date.now();
-			if (httpStatus === 429) {
+			if (problem.facts.httpStatus === 429) {
 				this.throttle(request, result);
 				since = Date.now();
 			} else {

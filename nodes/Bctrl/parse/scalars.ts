@@ -71,6 +71,18 @@ export const identifier: Parser<string> = (value) => {
 	return id;
 };
 
+/** For an Agent or a browser, whose name may hold any character that a URL's path can carry encoded. */
+export const nameOrId =
+	(limit: number): Parser<string> =>
+	(value) => {
+		const ref = upTo(limit, trimmed)(value);
+		if (!/^\.\.?$|[\p{Cc}\p{Cs}]/u.test(ref)) return ref;
+		throw new Problem(
+			`is not an ID or name: ${quote(ref)}`,
+			'Pick it from the list, or enter its ID',
+		);
+	};
+
 export const wholeNumber =
 	(min: number, max = Infinity): Parser<number> =>
 	(value) => {

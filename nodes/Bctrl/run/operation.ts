@@ -68,7 +68,7 @@ export interface Work {
 	changes?: Subject;
 	/** All that decides what a job writes. Its hash tells a retry whether the job is still the same. */
 	wants?: unknown;
-	/** A check that must know what earlier tries did. It comes before any job runs. */
+	/** A check that comes once all items are planned, so that they can share reads, and before any job runs. */
 	precheck?(progress: Progress): Promise<unknown>;
 	/** Called again on a retry, and must then repeat nothing that `progress` shows as done. */
 	run(progress: Progress): Promise<Output | Output[]>;
@@ -83,25 +83,11 @@ export interface Job extends Work {
 	runsLast?: boolean;
 }
 
-export interface ItemWork extends Work {
-	/** A check that reads from BCTRL. It comes once all items are planned, so that they can share reads. */
-	verify?(): Promise<unknown>;
-}
-
 /** The plan of an operation that treats each item by itself. */
 export const eachItem =
-	(plan: (item: Item, run: Run) => ItemWork | Promise<ItemWork>): Operation['plan'] =>
-	async (run) => {
-		const planned = await run.check(run.items, async (item) => await plan(item, run));
-		return await verified(run, planned);
-	};
-
-/** A job for each item whose work passes its own check. */
-export const verified = async (
-	run: Run,
-	planned: Array<ItemWork & { index: number }>,
-): Promise<Job[]> =>
-	await run.check(planned, async ({ index, verify, ...work }) => {
-		await verify?.();
-		return { ...work, items: [index] };
-	});
+	(plan: (item: Item, run: Run) => Work | Promise<Work>): Operation['plan'] =>
+	async (run) =>
+		await run.check(run.items, async (item) => ({
+			...(await plan(item, run)),
+			items: [item.index],
+		}));

@@ -5,8 +5,8 @@ import { MAX_IN_FLIGHT } from '../http/requestQueue';
 import { Problem, type Facts } from '../problem';
 import type { Progress } from './retryRecord';
 
-/** Short, because Stop cannot cancel anything until this first reply has given its ID. */
-const START_POLL_SECONDS = 1;
+/** How long a write waits for its effect. Short, because Stop can cancel nothing until the reply gives an ID. */
+export const FIRST_POLL_SECONDS = 1;
 
 /** Half the API's longest wait, as proxies often cut a silent connection after a minute. */
 const POLL_SECONDS = 30;
@@ -57,7 +57,7 @@ export async function startAndWait<T extends { id: string }>(
 	waiting: Waiting | undefined,
 	progress: Progress,
 ): Promise<Waited<T>> {
-	const query = { wait: waiting && !isCrowded(waiting) ? START_POLL_SECONDS : 0 };
+	const query = { wait: waiting && !isCrowded(waiting) ? FIRST_POLL_SECONDS : 0 };
 	const askedAt = Date.now();
 	const starting = progress.resultId ? undefined : start({ query, onStop: 'finish' });
 

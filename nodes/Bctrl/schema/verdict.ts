@@ -25,7 +25,7 @@ export const under = (step: string | number, verdict: Verdict): Verdict =>
  * How near a value came to fitting, to tell which variant of a union was meant.
  * It is of the wrong kind (0), has a field that names another variant (1), or only has a flaw (2).
  */
-export function nearness({ path, schema, rule, value }: Mismatch): number {
+function nearness({ path, schema, rule, value }: Mismatch): number {
 	if (rule !== undefined || value === undefined || path.length > 1) return 2;
 	if (path.length === 0) return 0;
 	const { const: only, enum: choices } = Object(schema) as Record<string, unknown>;

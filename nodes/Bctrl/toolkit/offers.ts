@@ -11,6 +11,7 @@ import { readSpace } from '../resources/space/locator';
 import { isUnder } from '../resources/tool/definition/names';
 import { toolKind, toolReader } from '../resources/tool/reader';
 import { toolList } from '../resources/tool/routes';
+import { isTestCopy } from '../resources/tool/served';
 import { isBuiltIn, type Tool } from '../resources/tool/types';
 import { perExecution, type RunContext } from '../run/execution';
 import { isIdOf } from '../run/reference';
@@ -50,7 +51,8 @@ async function readTools(
 	{ refs, namespace }: Selection,
 ): Promise<Tool[]> {
 	if (refs) return await readSelected(client, space, refs);
-	const isIncluded = (tool: Tool): boolean => !isBuiltIn(tool) && isUnder(namespace, tool.name);
+	const isIncluded = (tool: Tool): boolean =>
+		!isBuiltIn(tool) && !isTestCopy(tool) && isUnder(namespace, tool.name);
 	const tools = await collect(client, toolList(client.version, space), Infinity, isIncluded);
 	if (tools.length > 0) return tools.sort((a, b) => (a.name < b.name ? -1 : 1));
 	throw new Problem(

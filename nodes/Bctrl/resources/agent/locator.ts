@@ -4,8 +4,7 @@ import { fromList, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
 import { remembered } from '../../memo';
-import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { nameOrId } from '../../parse/scalars';
 import type { Kind } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
 import { agentList, readAgent, type Agent } from './routes';
@@ -31,12 +30,7 @@ export const searchAgents = picker({
 	row: ({ id, name }) => ({ name, value: id }),
 });
 
-/** An Agent's name may hold any character, but a URL cannot carry these. */
-export const agentRef: Parser<string> = (value) => {
-	const ref = upTo(200, trimmed)(value);
-	if (!/^\.\.?$|\p{Cs}/u.test(ref)) return ref;
-	throw new Problem(`cannot be ${quote(ref)}`, 'Pick the Agent from the list, or enter its ID');
-};
+export const agentRef = nameOrId(200);
 
 const agentsRead = perClient(() => new Map<string, Promise<Agent>>());
 

@@ -1,8 +1,10 @@
 import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
 import { sameJson } from '../../json';
+import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
+import { oneAtATime } from '../../run/order';
 import { hasEffect, stepOf, type Progress } from '../../run/retryRecord';
 import { agentPath, isAgent, readAgent, readDrafts, type Agent, type AgentVersion } from './routes';
 import { MAX_TOOLS, ToolSet, type ToolChange } from './toolSet';
@@ -57,8 +59,8 @@ function assertNoOtherChange({ name, version }: Agent, draft: AgentVersion, tool
 	);
 }
 
-/** The latest change of each Agent in this process. BCTRL has no revision check to keep two apart. */
-const underWay = new Map<string, Promise<unknown>>();
+/** By Agent. BCTRL has no revision check to keep two changes apart, so those of this process take turns. */
+const turns = new Map<string, ReturnType<typeof oneAtATime>>();
 
 /** Gives the Agent its tools in one new version, unless it has them or a draft does. */
 export async function giveTools(
@@ -71,9 +73,7 @@ export async function giveTools(
 		const agent = await readAgent(client, { space, ref: id, isName: false });
 		return await bringAbout(client, agent, wanted, progress);
 	};
-	const done = (underWay.get(id) ?? Promise.resolve()).then(change, change);
-	underWay.set(id, done);
-	return await done.finally(() => underWay.get(id) === done && underWay.delete(id));
+	return await remembered(turns, id, oneAtATime)(change);
 }
 
 async function bringAbout(

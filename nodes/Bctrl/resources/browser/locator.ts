@@ -4,13 +4,12 @@ import { fromList, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
 import { remembered } from '../../memo';
-import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { nameOrId } from '../../parse/scalars';
 import type { Kind, Subject } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
 import { browserList, readBrowser, type Browser, type BrowserRef } from './routes';
 
-export const browserKind: Kind = { idPrefix: 'br' };
+const browserKind: Kind = { idPrefix: 'br' };
 
 export function browserField(description: string, whenEmpty?: string): INodeProperties {
 	const field: INodeProperties = {
@@ -34,12 +33,7 @@ export const searchBrowsers = picker({
 	row: ({ id, name }) => ({ name: name || id, value: id }),
 });
 
-/** Unlike a tool's name, a browser's may hold a slash. */
-export const browserRef: Parser<string> = (value) => {
-	const ref = upTo(120, trimmed)(value);
-	if (!/^\.\.?$|[\p{Cc}\p{Cs}]/u.test(ref)) return ref;
-	throw new Problem(`is not an ID or name: ${quote(ref)}`, 'Pick a browser from the list');
-};
+export const browserRef = nameOrId(120);
 
 const known = perClient(() => new Map<string, Promise<Browser>>());
 

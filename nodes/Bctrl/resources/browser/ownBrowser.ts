@@ -4,7 +4,7 @@ import { newWriteRecord } from '../../http/writeRecord';
 import { hasStatus } from '../../problem';
 import { cleanUpsOf, type RunContext } from '../../run/execution';
 import { oneAtATime } from '../../run/order';
-import { waitFor, type Waiting } from '../../run/waiting';
+import { FIRST_POLL_SECONDS, waitFor, type Waiting } from '../../run/waiting';
 import { isBrowser, isReady, type Browser } from './routes';
 import { assertReady, startUp } from './startUp';
 
@@ -92,7 +92,11 @@ export class OwnBrowser {
 	}
 
 	private async send(client: Client): Promise<Browser> {
-		const request: ApiRequest = { ...this.lifecycle.start, onStop: 'finish' };
+		const request: ApiRequest = {
+			...this.lifecycle.start,
+			query: { wait: FIRST_POLL_SECONDS },
+			onStop: 'finish',
+		};
 		return await client.write(request, isBrowser, this.record);
 	}
 }

@@ -89,14 +89,21 @@ export async function readWithLastRun(
 	return { ...browser, currentRun };
 }
 
-/** Keeps the browser's saved state. Gives it as it is once BCTRL has accepted the stop. */
+/** Keeps the browser's saved state. Gives it as it is after the stop, or after `wait` seconds. */
 export async function stopBrowser(
 	client: Client,
 	which: BrowserRef,
 	record?: WriteRecord,
+	wait = 0,
 ): Promise<Browser> {
 	const path = `${browserPath(which.ref)}/stop`;
-	const request: ApiRequest = { method: 'POST', path, space: which.space, body: {} };
+	const request: ApiRequest = {
+		method: 'POST',
+		path,
+		space: which.space,
+		query: { wait },
+		body: {},
+	};
 	return await client.write(request, isBrowser, record).catch(async (error: unknown) => {
 		if (!hasStatus(error, 409)) return noSuchBrowser(which.ref)(error);
 		// BCTRL may refuse to stop a browser that is idle, or stopping already.

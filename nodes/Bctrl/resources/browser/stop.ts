@@ -2,7 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import { eachItem, type Operation } from '../../run/operation';
-import { waitFor, type Awaitable } from '../../run/waiting';
+import { FIRST_POLL_SECONDS, waitFor, type Awaitable } from '../../run/waiting';
 import { browserField, browserRef, existingBrowser, locateBrowser } from './locator';
 import { shownBrowser } from './output';
 import { hasEnded, readBrowser, stopBrowser, type Browser } from './routes';
@@ -29,7 +29,7 @@ export const stop: Operation = {
 			async run(progress) {
 				const accepted = await (progress.resultId
 					? readBrowser(client, chosen)
-					: stopBrowser(client, chosen, progress));
+					: stopBrowser(client, chosen, progress, FIRST_POLL_SECONDS));
 				const activity = stopping(client, chosen.space, accepted);
 				const waiting = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
 				const { current } = await waitFor(client, activity, chosen.ref, waiting, accepted);

@@ -27,8 +27,9 @@ export async function listWanted(
 	let rounds = 0;
 	const { entries, isComplete } = await readFromBothEnds(client, toolList(client.version, space), {
 		isLong: refs.size > LARGEST_PAGE,
-		goesOn(newEntries) {
-			for (const ref of newEntries.flatMap(refsOf)) if (refs.has(ref)) found.add(ref);
+		goesOn(fromNewest, fromOldest) {
+			for (const ref of [...fromNewest, ...fromOldest].flatMap(refsOf))
+				if (refs.has(ref)) found.add(ref);
 			return found.size < refs.size && isWorthAnotherRound(++rounds, found.size);
 		},
 	});

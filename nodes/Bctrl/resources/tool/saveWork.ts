@@ -1,5 +1,5 @@
 import type { Client } from '../../http/client';
-import type { ItemWork } from '../../run/operation';
+import type { Work } from '../../run/operation';
 import type { Subject } from '../../run/reference';
 import type { Settings } from './definition/settings';
 import { savedTool } from './output';
@@ -7,13 +7,13 @@ import { toolReader } from './reader';
 import { decide, saveTool } from './writer';
 
 /** One item of Update or Create or Update. What BCTRL cannot change is refused before any write. */
-export function saveWork(client: Client, tool: Subject, settings: Settings): ItemWork {
+export function saveWork(client: Client, tool: Subject, settings: Settings): Work {
 	const wanted = { reference: tool, settings };
 	toolReader(client).want(tool);
 	return {
 		changes: tool,
 		wants: wanted,
-		verify: async () => await decide(client, wanted),
+		precheck: async () => await decide(client, wanted),
 		run: async (progress) => ({
 			json: savedTool(await saveTool(client, wanted, progress), settings),
 		}),

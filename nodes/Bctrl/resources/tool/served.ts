@@ -7,6 +7,10 @@ export const isServedUrl = (url = ''): boolean =>
 
 export const isServed = (tool: Tool): boolean => isServedUrl(implementationOf(tool).url);
 
+/** What a test of BCTRL Tool Trigger leaves. It answers only while the editor listens. */
+export const isTestCopy = (tool: Tool): boolean =>
+	isServed(tool) && /\.test-[0-9a-f]{6}$/.test(tool.name);
+
 /** The tool as it may leave the node. */
 export function withoutToken(tool: Tool): Tool {
 	const { implementation } = tool;

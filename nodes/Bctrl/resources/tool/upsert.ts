@@ -1,4 +1,4 @@
-import { verified, type Operation } from '../../run/operation';
+import type { Operation } from '../../run/operation';
 import { definitionFields } from './definition/form';
 import { readDefinitions } from './definition/items';
 import { definitionOptions } from './definition/options';
@@ -15,11 +15,9 @@ export const upsert: Operation = {
 	worksUnversioned: true,
 	fields: definitionFields,
 	options: definitionOptions,
-	async plan(run) {
-		const planned = (await readDefinitions(run)).map(({ index, tool, definition }) => ({
-			index,
+	plan: async (run) =>
+		(await readDefinitions(run)).map(({ index, tool, definition }) => ({
+			items: [index],
 			...saveWork(run.client, tool, definition),
-		}));
-		return await verified(run, planned);
-	},
+		})),
 };

@@ -70,7 +70,7 @@ export const call: Operation = {
 		return {
 			changes: browser,
 			wants: [tool, input, browser?.ref, url],
-			async verify() {
+			async precheck() {
 				if (checksForBrowser && needsBrowser(await getTool())) throw noBrowser(tool);
 			},
 			async run(progress) {

@@ -1,8 +1,8 @@
 import { dedupe } from 'n8n-workflow';
 import type { IHookFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 
-import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { triggerValues } from '../../form/nodeValues';
+import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 
 const MAX_EVENTS = 100;

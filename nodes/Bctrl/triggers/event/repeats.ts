@@ -7,6 +7,7 @@ import type {
 } from 'n8n-workflow';
 
 import { remembered } from '../../memo';
+import { oneAtATime } from '../../run/order';
 import { accept, isTest, ownUrl } from '../endpoint';
 
 /** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */
@@ -44,7 +45,7 @@ export function acceptOnce(context: IWebhookFunctions): IWebhookResponseData {
 }
 
 /** n8n reads its list and then writes it, so two writes at once would lose an entry. */
-let lastWrite: Promise<unknown> = Promise.resolve();
+const inTurn = oneAtATime();
 
 /** Drops what was started before a restart or by another process, using n8n's store of values already seen. */
 export async function dropRepeat(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
@@ -57,9 +58,8 @@ export async function dropRepeat(context: IExecuteFunctions): Promise<INodeExecu
 			maxEntries: REMEMBERED,
 		});
 	// When two workers both create the list, the second fails and then finds it.
-	const write = lastWrite.then(record).catch(record);
-	lastWrite = Promise.allSettled([write]);
-	if ((await write).new.length > 0) return [item];
+	const recorded = await inTurn(async () => await record().catch(record));
+	if (recorded.new.length > 0) return [item];
 
 	context.addExecutionHints({
 		message:

@@ -1,8 +1,8 @@
-import { unlessMissing } from '../../problem';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { isDeletion, objectWith, type ApiRequest, type Expected } from '../../http/request';
 import { requireDated } from '../../http/versions';
+import { unlessMissing } from '../../problem';
 
 export type Subscription = {
 	id: string;

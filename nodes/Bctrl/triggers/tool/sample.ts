@@ -6,8 +6,8 @@ import type {
 	JsonValue,
 } from 'n8n-workflow';
 
-import { inputForm } from '../../form/schemaForm';
 import { itemValues } from '../../form/nodeValues';
+import { inputForm } from '../../form/schemaForm';
 import { isObject } from '../../json';
 import { fieldsOf, inputsOf } from '../../schema/inputs';
 import type { Shape } from '../../schema/shape';

@@ -1,12 +1,12 @@
 import { updateDisplayOptions } from 'n8n-workflow';
 import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
+import { inputForm, outputForm } from '../../../form/schemaForm';
+import type { Values } from '../../../form/values';
 import type { ApiVersion } from '../../../http/versions';
+import { isObject } from '../../../json';
 import { jsonObject } from '../../../parse/jsonText';
 import { isBlank, oneOf } from '../../../parse/scalars';
-import type { Values } from '../../../form/values';
-import { inputForm, outputForm } from '../../../form/schemaForm';
-import { isObject } from '../../../json';
 import type { Item } from '../../../run/operation';
 import { secretField } from '../../secret/locator';
 import * as fields from './fields';

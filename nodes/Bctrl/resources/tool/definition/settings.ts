@@ -1,5 +1,7 @@
 import type { JsonObject } from 'n8n-workflow';
 
+import { inputForm, outputForm } from '../../../form/schemaForm';
+import type { Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/versions';
 import {
 	httpUrl,
@@ -12,10 +14,8 @@ import {
 	wholeNumber,
 } from '../../../parse/scalars';
 import type { Parser } from '../../../parse/scalars';
-import type { Values } from '../../../form/values';
 import { Problem } from '../../../problem';
 import { isIdOf } from '../../../run/reference';
-import { inputForm, outputForm } from '../../../form/schemaForm';
 import { jsonSchema } from '../../../schema/check';
 import { secretField, secretReference } from '../../secret/locator';
 import { isServedUrl } from '../served';
