@@ -5,14 +5,14 @@ import { mkdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import path from 'node:path';
 
-import { StandIn } from '../harness/stand-in';
-import { newState, type Json } from '../harness/stand-in/state';
 import { example, exampleNames } from '../harness/examples';
 import { EditorApi } from '../harness/n8n/api';
 import { ROOT } from '../harness/n8n/cache';
 import { installPackage } from '../harness/n8n/install';
 import { freePort, startN8n } from '../harness/n8n/server';
 import type { Service } from '../harness/n8n/service';
+import { StandIn } from '../harness/stand-in';
+import { newState, type Json } from '../harness/stand-in/state';
 import { kept } from './kept';
 
 const {
