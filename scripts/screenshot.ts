@@ -15,7 +15,7 @@ function around(boxes: Box[]): Box {
 	);
 	const right = Math.max(...boxes.map((box) => box.x + box.width));
 	const bottom = Math.max(...boxes.map((box) => box.y + box.height));
-	return { x, y, width: right - x + 70, height: bottom - y + 80 };
+	return { x, y, width: right - x + 90, height: bottom - y + 80 };
 }
 
 async function main(): Promise<void> {
@@ -24,7 +24,7 @@ async function main(): Promise<void> {
 	try {
 		await n8n.publish(example('serve-a-workflow'));
 		n8n.api.agents.create('assistant', n8n.api.space());
-		await editor.page.setViewportSize({ width: 1500, height: 700 });
+		await editor.page.setViewportSize({ width: 1500, height: 900 });
 		await editor.openWorkflow(await n8n.add(example('run-an-agent')));
 		await editor.find('execute-workflow-button').click();
 		const toast = editor.page.locator('.el-notification');
@@ -33,7 +33,8 @@ async function main(): Promise<void> {
 		await editor.find('zoom-to-fit').click();
 		const nodes = await editor.find('canvas-node').or(editor.find('sticky')).all();
 		const clip = around(await Promise.all(nodes.map(async (each) => (await each.boundingBox())!)));
-		await editor.page.screenshot({ path: path.join(ROOT, 'docs/workflow.png'), clip });
+		const style = '[data-test-id^=execute-workflow-button] { visibility: hidden }';
+		await editor.page.screenshot({ path: path.join(ROOT, 'docs/workflow.png'), clip, style });
 	} finally {
 		await editor.close();
 		await n8n.stop();

@@ -21,7 +21,7 @@ export async function installN8n() {
 	const nodeFolder = await node24Folder();
 	const PATH = [nodeFolder, process.env.PATH].join(path.delimiter);
 	const modules = await installLocked('n8n', {
-		notice: 'Fetching n8n (3 GB, a minute or two, only once)',
+		notice: 'Fetching n8n (3 GB, a few minutes, only once)',
 		env: { ...process.env, PATH },
 		// Of all install scripts only SQLite's is needed, and that of a Kafka add-on fails.
 		build: ['sqlite3'],

@@ -11,14 +11,7 @@ const PICKERS: Array<[noun: string, method: string, fill: (api: StandIn, count: 
 		['Agents', 'searchAgents', FILL.agent],
 		['tasks', 'searchTasks', FILL.task],
 		['browsers', 'searchBrowsers', FILL.browser],
-		[
-			'files',
-			'searchFiles',
-			(api, count) =>
-				named(count).forEach(({ name }) =>
-					api.files.add({ filename: name, bytes: Buffer.alloc(1) }, api.space()),
-				),
-		],
+		['files', 'searchFiles', FILL.file],
 		[
 			'Spaces',
 			'searchSpaces',

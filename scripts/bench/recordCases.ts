@@ -131,6 +131,14 @@ export const FILL: Record<string, (api: StandIn, count: number) => void> = {
 	agent(api, count) {
 		for (const { name } of named(count)) api.agents.create(name, api.space());
 	},
+	file(api, count) {
+		for (const { name: id } of named(count)) {
+			api.state.files[id] = {
+				file: { id, filename: id, path: id, spaceId: api.space() },
+				bytes: Buffer.alloc(0),
+			};
+		}
+	},
 	browser(api, count) {
 		const [, idle] = api.state.browsers;
 		for (const { name } of named(count - 2))

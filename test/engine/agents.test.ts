@@ -118,7 +118,7 @@ test.concurrent.each([
 	[ofItems(), items(named(5000).map(({ name }) => name)), /holds 5000 tools/],
 	[ofItems({ agent: byName('={{ $json.agnt }}') }), items('t.b'), /'Agent' has an expression/],
 	[ofItems({ agent: byName('={{ "" }}') }), items('t.b'), /'Agent' is empty/],
-	[ofItems({ agent: byName('..') }), items('t.b'), /'Agent' cannot be ".."/],
+	[ofItems({ agent: byName('..') }), items('t.b'), /'Agent' is not an ID or name: ".."/],
 	[ofItems({ agent: byName('helpr') }), items('t.b'), /no Agent named "helpr".*'Agent'/],
 	[ofItems({ promote: '={{ $itemIndex === 0 }}' }), items('t.b', 't.c'), /'Promote' differs/],
 ])('case %# is refused before anything is written', async (parameters, input, expected) => {
