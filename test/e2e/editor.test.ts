@@ -251,6 +251,7 @@ describe("Call's form", () => {
 			.click();
 		await editor.find('item-iterator-item').filter({ hasText: 'Code Tool' }).waitFor();
 		await editor.find('node-creator-search-bar').fill('BCTRL');
+		await editor.find('item-iterator-item').filter({ hasText: 'BCTRL Toolkit' }).waitFor();
 		await editor.find('item-iterator-item').filter({ hasText: 'BCTRL Agent Tool' }).click();
 
 		await pickTool('crm.find');
