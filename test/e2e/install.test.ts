@@ -43,6 +43,7 @@ describe.each([
 			'BCTRL Agent Tool',
 			'BCTRL Tool',
 			'BCTRL Tool Trigger',
+			'BCTRL Toolkit',
 			'BCTRL Trigger',
 		]);
 		expect(nodes[0].codex.categories).toEqual(['Development']);

@@ -31,7 +31,7 @@ test.each([
 		{
 			row_number: 2,
 			NAME: ' getJiraIssue ',
-			Description: about.description,
+			Description: ` ${about.description} `,
 			'Input Schema': JSON.stringify(schema),
 			URL: '',
 		},

@@ -38,6 +38,10 @@ export function definitionFromJson(given: JsonObject, options: JsonOptions): Def
 	if (type === 'webhook' && isBlank(cells.url) && !isBctrlFormat)
 		cells.url = options.defaultUrl ?? '';
 
+	// In a table, space around a cell is no part of its text.
+	const isRow = !Object.values(given).some(isObject);
+	if (isRow && typeof cells.description === 'string') cells.description = cells.description.trim();
+
 	const values = new Values(cells);
 	const definition = {
 		name: values.read(fields.name, typedName),
