@@ -71,7 +71,7 @@ test.concurrent.each(SEEDS)(
 		});
 		const form = (size: number) =>
 			callWithJson('shop.order', {
-				inputJson: `={{ { ...$json, size: ${size} } }}`,
+				inputJson: `={{ { name: $json.name, size: ${size} } }}`,
 				options: { concurrency: 3 },
 				size,
 			});
