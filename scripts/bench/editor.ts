@@ -1,4 +1,6 @@
-import { byName, named } from '../../harness/parameters';
+import assert from 'node:assert/strict';
+
+import { byId, byName, named } from '../../harness/parameters';
 import type { StandIn } from '../../harness/stand-in';
 import type { TestN8n } from '../../harness/testN8n';
 import { schemaOf, space } from './cases';
@@ -35,12 +37,18 @@ export async function timeEditor(n8n: TestN8n): Promise<void> {
 			await n8n.editor.request('POST', `/dynamic-node-parameters/${route}`, {
 				nodeTypeAndVersion: { name: 'n8n-nodes-bctrl.bctrl', version: 1 },
 				credentials: { bctrlApi: n8n.credential },
-				currentNodeParameters: { resource: 'tool', operation: 'call', tool: byName('wide.tool') },
+				currentNodeParameters: {
+					resource: 'tool',
+					operation: 'call',
+					space: byId(''),
+					tool: byName('wide.tool'),
+				},
 				path: 'parameters.tool',
 				...body,
 			});
 			times.push(performance.now() - started);
 		}
+		assert(median(times) >= n8n.api.latencyMs, `${route} answered without asking BCTRL`);
 		return Math.round(median(times));
 	}
 
