@@ -94,6 +94,7 @@ const uploads = (label: string, count: number, size: number): Case => ({
 	isDone: (api) =>
 		Object.values(api.state.files).filter(({ bytes }) => bytes.length === size).length ===
 		2 * count,
+	pairs: 9,
 });
 
 export const agentCases: Case[] = [

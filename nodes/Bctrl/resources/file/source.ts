@@ -53,15 +53,19 @@ export async function sourceOf({ helpers }: IExecuteFunctions, data: IBinaryData
 		const hint = 'Run the node that made the file again';
 		throw new Problem(`n8n cannot read the file ${quote(filename)}: ${message}`, hint);
 	};
+	const sizeBytes = id
+		? (await helpers.getBinaryMetadata(id).catch(lost)).fileSize
+		: Buffer.from(data.data, 'base64').length;
 	return {
 		filename,
 		contentType: mimeType,
-		sizeBytes: id
-			? (await helpers.getBinaryMetadata(id).catch(lost)).fileSize
-			: Buffer.from(data.data, 'base64').length,
-		open: async () =>
-			id
-				? await helpers.getBinaryStream(id, CHUNK_BYTES).catch(lost)
-				: Buffer.from(data.data, 'base64'),
+		sizeBytes,
+		async open() {
+			if (!id) return Buffer.from(data.data, 'base64');
+			// A small file goes out faster in one piece.
+			return sizeBytes < CHUNK_BYTES
+				? await helpers.getBinaryStream(id).then(helpers.binaryToBuffer).catch(lost)
+				: await helpers.getBinaryStream(id, CHUNK_BYTES).catch(lost);
+		},
 	};
 }
