@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 
 import { aiNode, attach } from '../../harness/agents';
-import { startN8n } from '../../harness/n8n/server';
-import { until, type Service } from '../../harness/n8n/service';
+import { until } from '../../harness/n8n/service';
 import { byId, callWithJson } from '../../harness/parameters';
 import type { Fault } from '../../harness/stand-in';
 import { ACCESS_MARKER } from '../../harness/stand-in/browserState';
@@ -10,7 +9,7 @@ import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post } from '../../harness/workflows';
 import { first } from '../support/faults';
 import { mcpClient } from '../support/mcpClient';
-import { startQueueServers } from '../support/queueServers';
+import { useWorker } from '../support/worker';
 
 const browsing = () => [
 	node('Browser', 'bctrl', { resource: 'browser', operation: 'start' }),
@@ -25,21 +24,7 @@ const browsing = () => [
 ];
 
 const n8n = new TestN8n();
-let servers: Awaited<ReturnType<typeof startQueueServers>>;
-let worker: Service;
-
-beforeAll(async () => {
-	servers = await startQueueServers();
-	const { env } = servers;
-	await n8n.start({ env });
-	worker = await startN8n({ userFolder: n8n.userFolder, port: n8n.port, role: 'worker', env });
-}, 600_000);
-
-afterAll(async () => {
-	await worker?.stop();
-	await n8n.stop();
-	await servers?.stop();
-});
+const workerLog = useWorker(n8n);
 
 async function inSubWorkflow() {
 	const trigger = builtIn('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
@@ -86,7 +71,7 @@ test.each(CASES)('on a worker, no browser outlasts the %s of a %s', async (endin
 	await until('the clean-up', () => api.browsers.created.every((each) => each.isDeleted), 20_000);
 	expect(api.browsers.created).toHaveLength(before + 1);
 	expect(status).toMatch({ success: 'success', failure: 'error' }[ending] ?? /canceled|error/);
-	expect([saved, n8n.server.log, worker.log].join()).not.toContain(ACCESS_MARKER);
+	expect([saved, n8n.server.log, workerLog()].join()).not.toContain(ACCESS_MARKER);
 });
 
 test('on a worker, no browser outlasts a call through MCP Server Trigger', async () => {
