@@ -20,7 +20,7 @@ function around(boxes: Box[]): Box {
 
 async function main(): Promise<void> {
 	const n8n = await new TestN8n().start();
-	const editor = await Editor.open(n8n.editor.url, LOGIN);
+	const editor = await new Editor().open(n8n.editor.url, LOGIN);
 	try {
 		await n8n.publish(example('serve-a-workflow'));
 		n8n.api.agents.create('assistant', n8n.api.space());

@@ -9,11 +9,12 @@ const chromiumPath = () =>
 
 /** n8n's editor in Chromium, signed in, and unable to reach anything but loopback. */
 export class Editor {
-	constructor(readonly page: Page) {}
+	page!: Page;
 
-	static async open(url: string, { email, password }: Login): Promise<Editor> {
+	async open(url: string, { email, password }: Login): Promise<this> {
 		const browser = await chromium.launch({ executablePath: chromiumPath() });
 		const page = await browser.newPage({ baseURL: url, viewport: { width: 1440, height: 1000 } });
+		this.page = page;
 		page.setDefaultTimeout(30_000);
 		await page.route(
 			(address) => !isLoopback(address.href),
@@ -24,11 +25,11 @@ export class Editor {
 		await page.locator('input[type=password]').fill(password);
 		await page.locator('[data-test-id=form-submit-button]').click();
 		await page.waitForURL((address) => !address.pathname.includes('signin'));
-		return new Editor(page);
+		return this;
 	}
 
 	async close(): Promise<void> {
-		await this.page.context().browser()?.close();
+		await this.page?.context().browser()?.close();
 	}
 
 	find(testId: string): Locator {
@@ -39,9 +40,18 @@ export class Editor {
 		return this.find(`parameter-input-${name}`);
 	}
 
-	async openWorkflow(id: string): Promise<void> {
-		await this.page.goto(`/workflow/${id}`);
-		await this.find('canvas-node').first().waitFor();
+	async type(name: string, text: string, position = 0): Promise<void> {
+		await this.field(name).nth(position).locator('input, textarea').last().fill(text);
+	}
+
+	/** Without an ID, an empty canvas. */
+	async openWorkflow(id?: string): Promise<void> {
+		await this.page.goto(`/workflow/${id ?? 'new'}`);
+		await this.find(id ? 'canvas-node' : 'canvas-plus-button')
+			.first()
+			.waitFor();
+		// The node panel's code loads later, and a click on a plus before then opens the wrong list.
+		await this.page.locator('aside[class*=nodeCreatorScrim]').waitFor({ state: 'attached' });
 	}
 
 	async openNode(name: string): Promise<void> {
@@ -66,7 +76,20 @@ export class Editor {
 		return this.find('rlc-item');
 	}
 
+	async pick(locator: string, text: string): Promise<void> {
+		await (await this.openList(locator)).filter({ hasText: text }).click();
+	}
+
 	async runNode(): Promise<void> {
 		await this.find('node-execute-button').first().click();
+	}
+
+	async outputShows(text: string): Promise<void> {
+		await this.find('output-panel').getByText(text).first().waitFor();
+	}
+
+	async runUntil(text: string): Promise<void> {
+		await this.runNode();
+		await this.outputShows(text);
 	}
 }

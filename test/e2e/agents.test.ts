@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 
-import { Editor } from '../../harness/n8n/browser';
 import { byName } from '../../harness/parameters';
-import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { TestN8n } from '../../harness/testN8n';
 import { chain, manualTrigger, node } from '../../harness/workflows';
+import { useEditor } from '../support/editor';
 import { testFileRoundTrip } from '../support/fileRoundTrip';
 
 const n8n = new TestN8n();
@@ -13,21 +13,12 @@ afterAll(async () => await n8n.stop());
 testFileRoundTrip(n8n, 'filesystem-v2');
 
 describe('in the editor', () => {
-	let editor: Editor;
-	beforeAll(async () => void (editor = await Editor.open(n8n.editor.url, LOGIN)));
-	afterAll(async () => await editor?.close());
+	const editor = useEditor(n8n);
 
 	async function open(parameters) {
 		const id = await n8n.add(chain(manualTrigger(), node('BCTRL', 'bctrl', parameters)));
 		await editor.openWorkflow(id);
 		await editor.openNode('BCTRL');
-	}
-	const pick = async (locator: string, text: string) =>
-		await (await editor.openList(locator)).filter({ hasText: text }).click();
-
-	async function runUntil(text: string) {
-		await editor.runNode();
-		await editor.find('output-panel').getByText(text).first().waitFor();
 	}
 
 	test('an Agent and its tools are picked, and a task gives a file', async () => {
@@ -36,20 +27,20 @@ describe('in the editor', () => {
 		n8n.api.calls.behaviours.set('crm.lookup', () => ({ customer: 'Ana' }));
 
 		await editor.loading('options', async () => await open({ resource: 'agent' }));
-		await pick('agent', 'Sales assistant');
+		await editor.pick('agent', 'Sales assistant');
 		await editor.field('tools').click();
 		await editor.page.getByRole('option', { name: 'crm.lookup' }).click();
 		await editor.field('tools').locator('.el-tag').getByText('crm.lookup').waitFor();
-		await runUntil(agent.id);
+		await editor.runUntil(agent.id);
 		expect(agent.version.tools).toEqual([tool.id]);
 
 		await open({ resource: 'task', instruction: 'Find the customer' });
-		await pick('agent', 'Sales assistant');
-		await runUntil('report.md');
+		await editor.pick('agent', 'Sales assistant');
+		await editor.runUntil('report.md');
 
 		await open({ resource: 'task', operation: 'get' });
-		await pick('taskId', 'succeeded: Find the customer');
-		await runUntil('report.md');
+		await editor.pick('taskId', 'succeeded: Find the customer');
+		await editor.runUntil('report.md');
 	});
 
 	test('the chosen Agent and tools outlast an expression in Space', async () => {
@@ -61,7 +52,7 @@ describe('in the editor', () => {
 			agent: byName('Staged'),
 			tools: ['staged.tool'],
 		});
-		await runUntil(agent.id);
+		await editor.runUntil(agent.id);
 		await editor.loading('options', async () => {
 			await editor.closeNode();
 			await editor.openNode('BCTRL');
@@ -75,7 +66,7 @@ describe('in the editor', () => {
 	test('a file is picked and downloaded', async () => {
 		n8n.api.files.add({ filename: 'março.pdf', bytes: randomBytes(1000) }, n8n.api.space());
 		await open({ resource: 'file' });
-		await pick('fileId', 'uploads/março.pdf');
-		await runUntil('1 kB');
+		await editor.pick('fileId', 'uploads/março.pdf');
+		await editor.runUntil('1 kB');
 	});
 });

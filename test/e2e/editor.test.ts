@@ -1,4 +1,3 @@
-import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
 import {
 	byId,
@@ -10,21 +9,15 @@ import {
 	SOURCE,
 } from '../../harness/parameters';
 import { API_KEY } from '../../harness/stand-in';
-import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node, reply } from '../../harness/workflows';
 import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
+import { useEditor } from '../support/editor';
 
 const n8n = new TestN8n();
-let editor: Editor;
-
-beforeAll(async () => {
-	await n8n.start();
-	editor = await Editor.open(n8n.editor.url, LOGIN);
-});
-afterAll(async () => {
-	await editor?.close();
-	await n8n.stop();
-});
+beforeAll(async () => void (await n8n.start()));
+afterAll(async () => await n8n.stop());
+const editor = useEditor(n8n);
 
 let workflowId: string;
 
@@ -52,15 +45,6 @@ const untilSaved = async (isExpected) =>
 		return isExpected(parameters) && parameters;
 	});
 
-const type = async (name: string, text: string, position = 0) =>
-	await editor.field(name).nth(position).locator('input, textarea').last().fill(text);
-
-const outputShows = async (text: string) =>
-	await editor.find('output-panel').getByText(text).first().waitFor();
-
-const pickTool = async (name: string) =>
-	await (await editor.openList('tool')).filter({ hasText: name }).click();
-
 test('a new user finds the node, and creates a tool from the field list', async () => {
 	await editor.openWorkflow(await n8n.add(chain(manualTrigger())));
 	await editor.find('canvas-handle-plus').click();
@@ -70,13 +54,12 @@ test('a new user finds the node, and creates a tool from the field list', async 
 	await rows.filter({ hasText: 'Provision and call tools' }).click();
 	await editor.page.getByText('Create tool', { exact: true }).click();
 
-	await type('name', 'crm.lookup');
-	await type('url', HOOK_URL);
+	await editor.type('name', 'crm.lookup');
+	await editor.type('url', HOOK_URL);
 	await editor.find('fixed-collection-inputFields').getByText('Add Field').click();
-	await type('name', 'email', 1);
+	await editor.type('name', 'email', 1);
 	await editor.field('required').locator('[role=switch], .el-switch').first().click();
-	await editor.runNode();
-	await outputShows('tool_u');
+	await editor.runUntil('tool_u');
 
 	expect(n8n.api.stored('crm.lookup')[0].tool.inputSchema).toEqual({
 		type: 'object',
@@ -91,13 +74,13 @@ test('a credential is added and tested', async () => {
 	await editor.page.getByRole('option', { name: 'BCTRL API' }).click();
 	await editor.find('new-credential-type-button').click();
 	const dialog = editor.find('editCredential-modal');
-	await type('baseUrl', n8n.api.url);
+	await editor.type('baseUrl', n8n.api.url);
 
 	for (const [key, verdict] of [
 		['wrong-key', 'Couldn’t connect with these settings'],
 		[API_KEY, 'Connection tested successfully'],
 	]) {
-		await type('apiKey', key);
+		await editor.type('apiKey', key);
 		await dialog.getByRole('button', { name: 'Save' }).click();
 		await dialog.getByText(verdict).waitFor();
 	}
@@ -145,9 +128,9 @@ describe("Call's form", () => {
 		seed('shop.order', { properties, required: ['sku', 'size', 'count'] });
 		await openNode({ operation: 'call' });
 
-		await pickTool('human.request');
+		await editor.pick('tool', 'human.request');
 		await form().getByText('prompt').waitFor();
-		await pickTool('shop.order');
+		await editor.pick('tool', 'shop.order');
 		await form().getByText('sku – The article').waitFor();
 		await form().locator('[data-test-id=action-toggle]').first().click();
 		await editor.page.getByText('Add All Fields').click();
@@ -169,8 +152,7 @@ describe("Call's form", () => {
 			'',
 		]);
 		expect(await box('prompt').count()).toBe(0);
-		await editor.runNode();
-		await outputShows('Ran shop.order');
+		await editor.runUntil('Ran shop.order');
 		expect(lastInput()).toEqual({
 			sku: 'A-1',
 			size: 'small',
@@ -193,8 +175,7 @@ describe("Call's form", () => {
 		await editor.loading('resource-mapper-fields', reload);
 		await editor.closeNode();
 		await editor.openNode('BCTRL');
-		await editor.runNode();
-		await outputShows(`Ran ${tool}`);
+		await editor.runUntil(`Ran ${tool}`);
 		expect(lastInput()).toEqual({ to: 'ana' });
 
 		await box('to').locator('input').fill('bo');
@@ -210,16 +191,14 @@ describe("Call's form", () => {
 			{ subject: 'Hi' },
 		);
 		await reload();
-		await pickTool('note.new');
+		await editor.pick('tool', 'note.new');
 		await untilSaved(({ tool }) => tool.cachedResultName === 'note.new');
 
 		await reload();
 		await form().getByText('subject (not in this tool)').waitFor();
-		await editor.runNode();
-		await outputShows('has a value for "subject", which is not a field of "note.new"');
+		await editor.runUntil('has a value for "subject", which is not a field of "note.new"');
 		await editor.find('remove-field-button-subject').click();
-		await editor.runNode();
-		await outputShows('Ran note.new');
+		await editor.runUntil('Ran note.new');
 		expect(lastInput()).toEqual({});
 	});
 
@@ -230,8 +209,7 @@ describe("Call's form", () => {
 		await addNode({ operation: 'call', tool: byName('city.find'), input }, { city: 1990, row: 2 });
 		await reload();
 		await editor.find('empty-fields-notice').getByText(description).waitFor();
-		await editor.runNode();
-		await outputShows('Ran city.find');
+		await editor.runUntil('Ran city.find');
 		expect(lastInput()).toEqual({ city: '1990' });
 	});
 
@@ -254,7 +232,7 @@ describe("Call's form", () => {
 		await editor.find('item-iterator-item').filter({ hasText: 'BCTRL Toolkit' }).waitFor();
 		await editor.find('item-iterator-item').filter({ hasText: 'BCTRL Agent Tool' }).click();
 
-		await pickTool('crm.find');
+		await editor.pick('tool', 'crm.find');
 		await form().locator('[data-test-id=from-ai-override-button]').click();
 		const { input } = await untilSaved((saved) => saved.input?.value?.email);
 		expect(input.value.email).toContain("$fromAI('email',");
@@ -282,8 +260,7 @@ test('Delete offers only custom tools, and Space and Signing Secret ask for what
 		.find('resource-locator-space')
 		.locator('[data-test-id=rlc-mode-selector] input');
 	expect(await mode.inputValue()).toBe('By Name');
-	await editor.runNode();
-	await outputShows(n8n.api.space('staging'));
+	await editor.runUntil(n8n.api.space('staging'));
 	expect(n8n.api.stored('a.signed')[0].tool.inputSchema.properties.ids.items).toEqual({
 		type: 'integer',
 	});
@@ -301,8 +278,7 @@ test('Respond does not send the quotes around an expression', async () => {
 		{ reply: 'say "yes"' },
 	);
 	await reload();
-	await editor.runNode();
-	await outputShows(call.id);
+	await editor.runUntil(call.id);
 	expect(n8n.api.requests.find(({ path }) => path.endsWith('/respond'))?.body).toBe(
 		JSON.stringify('say "yes"'),
 	);

@@ -1,13 +1,13 @@
 import { agentWorkflow, aiNode, attach } from '../../harness/agents';
 import { example } from '../../harness/examples';
-import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
 import { byId, byName } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
 import { ACCESS_MARKER } from '../../harness/stand-in/browserState';
 import type { Json } from '../../harness/stand-in/state';
-import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { TestN8n } from '../../harness/testN8n';
 import { chain, manualTrigger, node } from '../../harness/workflows';
+import { useEditor } from '../support/editor';
 import { first, outage } from '../support/faults';
 import { mcpClient } from '../support/mcpClient';
 import { ODD_SCHEMAS } from '../support/oddSchemas';
@@ -217,6 +217,10 @@ describe('under the newest agent', () => {
 		expect(output('Agent')[0].output).toMatch(/about:blank.*\n.*has ended.*again.*\n.*about:blank/);
 		await browsersAreDeleted(2);
 	});
+});
+
+describe('in the editor', () => {
+	const editor = useEditor(n8n);
 
 	test('the example runs, and the editor offers tools, keeps them and shows each call', async () => {
 		const workflow = example('ai-agent-that-browses');
@@ -228,32 +232,26 @@ describe('under the newest agent', () => {
 			call('stagehand_extract', { instruction: 'The heading' }),
 		];
 		const id = await n8n.add(workflow);
-		const editor = await Editor.open(n8n.editor.url, LOGIN);
-		const { page } = editor;
-		try {
-			await editor.openWorkflow(id);
-			await editor.loading('options', async () => await editor.openNode('BCTRL Toolkit'));
-			await editor.field('tools').locator('input').first().click();
-			await page.getByRole('option', { name: 'shop.order' }).click();
-			await editor.closeNode();
-			const savedTools = async () =>
-				(await n8n.editor.request('GET', `/workflows/${id}`)).nodes.at(-1).parameters.tools;
-			await until('the autosave', async () => (await savedTools()).length === 4);
+		await editor.openWorkflow(id);
+		await editor.loading('options', async () => await editor.openNode('BCTRL Toolkit'));
+		await editor.field('tools').locator('input').first().click();
+		await editor.page.getByRole('option', { name: 'shop.order' }).click();
+		await editor.closeNode();
+		const savedTools = async () =>
+			(await n8n.editor.request('GET', `/workflows/${id}`)).nodes.at(-1).parameters.tools;
+		await until('the autosave', async () => (await savedTools()).length === 4);
 
-			await editor.openWorkflow(id);
-			await editor.loading('options', async () => await editor.openNode('BCTRL Toolkit'));
-			await editor.closeNode();
-			await editor.find('execute-workflow-button').click();
-			const { output } = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
-			expect(output('Agent')[0].output).toMatch(/The heading.*example.com/);
-			expect(offered()).toHaveLength(4);
+		await editor.openWorkflow(id);
+		await editor.loading('options', async () => await editor.openNode('BCTRL Toolkit'));
+		await editor.closeNode();
+		await editor.find('execute-workflow-button').click();
+		const { output } = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
+		expect(output('Agent')[0].output).toMatch(/The heading.*example.com/);
+		expect(offered()).toHaveLength(4);
 
-			await editor.find('logs-overview-header').click();
-			const rows = editor.find('logs-overview-body').getByText('BCTRL Toolkit');
-			await until('the log', async () => (await rows.count()) === 2);
-		} finally {
-			await editor.close();
-		}
+		await editor.find('logs-overview-header').click();
+		const rows = editor.find('logs-overview-body').getByText('BCTRL Toolkit');
+		await until('the log', async () => (await rows.count()) === 2);
 	});
 });
 

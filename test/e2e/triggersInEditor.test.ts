@@ -1,25 +1,15 @@
-import { Editor } from '../../harness/n8n/browser';
 import { until } from '../../harness/n8n/service';
 import { callWithJson } from '../../harness/parameters';
-import { LOGIN, TestN8n } from '../../harness/testN8n';
+import { TestN8n } from '../../harness/testN8n';
 import { reply } from '../../harness/workflows';
+import { useEditor } from '../support/editor';
 import { graph } from '../support/graph';
 import { toolTrigger } from '../support/serving';
 
 const n8n = new TestN8n();
-let editor: Editor;
-
-beforeAll(async () => {
-	await n8n.start();
-	editor = await Editor.open(n8n.editor.url, LOGIN);
-});
-afterAll(async () => {
-	await editor?.close();
-	await n8n.stop();
-});
-
-const type = async (name: string, text: string, position = 0) =>
-	await editor.field(name).nth(position).locator('input, textarea').last().fill(text);
+beforeAll(async () => void (await n8n.start()));
+afterAll(async () => await n8n.stop());
+const editor = useEditor(n8n);
 
 async function choose(name: string, option: string) {
 	await editor.field(name).click();
@@ -29,7 +19,7 @@ async function choose(name: string, option: string) {
 const row = (text: string) => editor.find('item-iterator-item').filter({ hasText: text }).first();
 
 async function searchOnEmptyCanvas(text: string) {
-	await editor.page.goto('/workflow/new');
+	await editor.openWorkflow();
 	await editor.find('canvas-plus-button').click();
 	await editor.find('node-creator-search-bar').fill(text);
 }
@@ -50,14 +40,13 @@ test('a tool is built from an empty canvas, tried with a sample and with a call,
 	await searchOnEmptyCanvas('BCTRL');
 	await row('BCTRL Tool Trigger').click();
 	await editor.page.getByText('Add to workflow').click();
-	await type('name', 'city.greet');
+	await editor.type('name', 'city.greet');
 	await editor.find('fixed-collection-inputFields').getByText('Add Field').click();
-	await type('name', 'city', 1);
+	await editor.type('name', 'city', 1);
 	await editor.find('node-parameters').getByText('call the test copy').waitFor();
 
 	await choose('testWith', 'Sample Input');
-	await editor.runNode();
-	await editor.find('output-panel').getByText('Sample city').waitFor();
+	await editor.runUntil('Sample city');
 	expect(await editor.find('output-panel').innerText()).not.toContain('filled by AI');
 	await editor.closeNode();
 
@@ -83,7 +72,7 @@ test('a tool is built from an empty canvas, tried with a sample and with a call,
 	await editor.find('node-execute-button').getByText('Stop Listening').waitFor();
 	expect(await editor.page.getByText('create an event').count()).toBe(0);
 	await n8n.runNode(callWithJson(copy.tool.name), [{ city: 'Porto' }]);
-	await editor.find('output-panel').getByText('Porto').waitFor();
+	await editor.outputShows('Porto');
 	await editor.closeNode();
 
 	await editor.find('workflow-open-publish-modal-button').click();
