@@ -3,12 +3,20 @@ import path from 'node:path';
 
 import { example, exampleNames } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
-import { byName, callWithJson, named, webhookForm } from '../../harness/parameters';
+import {
+	byName,
+	callWithJson,
+	fromItem,
+	HOOK_URL,
+	named,
+	webhookForm,
+} from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
 import { API_KEY } from '../../harness/stand-in';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
 import { first, outage } from '../support/faults';
+import { graph } from '../support/graph';
 
 const n8n = new TestN8n();
 beforeAll(async () => void (await n8n.start({ env: { N8N_LOG_LEVEL: 'debug' } })));
@@ -319,4 +327,36 @@ test('the key is in no saved execution, log or file, though the server echoes it
 	expect(
 		[saved, n8n.server.log, ...written].filter((text) => text.includes('bctrl_marker')),
 	).toHaveLength(0);
+});
+
+describe('a Sync that deletes, and Loop Over Items', () => {
+	const IN_LOOP = ['Loop:1>Sync', 'Sync>Loop'];
+
+	async function run(namespace: string, ...links: string[]) {
+		const sync = fromItem('sync', { dryRun: false, deleteMissing: true, namespace });
+		const nodes = [
+			manualTrigger(),
+			builtIn('Loop', 'splitInBatches', 3),
+			builtIn('Step', 'noOp', 1),
+			node('Sync', 'bctrl', sync),
+		];
+		const Start = ['one', 'two'].map((name) => ({ json: { name, url: HOOK_URL } }));
+		return await n8n.run({ ...graph(nodes, 'Start>Loop', ...links), pinData: { Start } });
+	}
+
+	test("inside the loop it is refused before it deletes the later rounds' tools", async () => {
+		n8n.api.seed('inside.two');
+		const { error } = await run('inside', ...IN_LOOP);
+		expect(error.message).toContain('is inside "Loop"');
+		expect(n8n.api.stored('inside.two')).toHaveLength(1);
+		expect(n8n.api.stored('inside.one')).toEqual([]);
+	});
+
+	test.each([
+		['after the loop', 'after', ['Loop:1>Step', 'Step>Loop', 'Loop>Sync'], 'after.one'],
+		['with a namespace for each round', '={{ $json.name }}', IN_LOOP, 'one.one'],
+	])('%s it runs', async (_where, namespace, links, name) => {
+		expect((await run(namespace, ...links)).status).toBe('success');
+		expect(n8n.api.stored(name)).toHaveLength(1);
+	});
 });

@@ -256,6 +256,32 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 	},
 );
 
+describe('when the node runs twice in an execution, as after two branches,', () => {
+	const definition = `={{ { name: ['a', 'b'][$runIndex], url: '${HOOK_URL}' } }}`;
+
+	test.each([
+		[false, ['crm.a', 'crm.b']],
+		[true, []],
+	])("the second run does not delete the first one's tools (dry run: %s)", async (dryRun, left) => {
+		const { api, engine } = await setUp();
+		expect(await engine.failure(sync({ definition, dryRun }), { rounds: 2 })).toMatch(
+			/has run before in this execution.*crm.a.*Merge/,
+		);
+		expect(namesIn(api)).toEqual(left);
+	});
+
+	test.each([
+		[{ namespace: "={{ ['crm', 'shop'][$runIndex] }}" }, ['crm.a', 'shop.b']],
+		[{ space: byId("={{ ['', 'staging'][$runIndex] }}") }, ['crm.a', 'crm.b']],
+		[{ deleteMissing: false }, ['crm.a', 'crm.b']],
+		[{ definition: JSON.stringify(rows('a')[0]) }, ['crm.a']],
+	])('both go through with %j', async (settings, left) => {
+		const { api, engine } = await setUp();
+		await engine.output(sync({ definition, ...settings }), { rounds: 2 });
+		expect(namesIn(api)).toEqual(left);
+	});
+});
+
 test('a Sync that was stopped converges on the next run', async () => {
 	const { api, engine } = await withTools('crm.old');
 	const items = rows(...named(20, 'crm').map(({ name }) => name));

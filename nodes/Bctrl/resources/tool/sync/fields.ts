@@ -72,6 +72,10 @@ const read = async (values: Values, client: Client): Promise<SyncSettings> => ({
 	space: await readSpace(values, client),
 });
 
+/** Whether every run of the node owns the same tools. */
+export const hasFixedScope = (values: Values): boolean =>
+	![spaceField, namespaceField].some((field) => values.isDynamic(field));
+
 /** The items are one set, so they must agree on what is done with it. */
 export async function readSyncSettings(items: Item[], client: Client): Promise<SyncSettings> {
 	const settings = await read(items[0].values, client);

@@ -44,6 +44,7 @@ export const sync: Operation = {
 		return [
 			...plan.tools.map((tool) => saveJob(run.client, tool, settings)),
 			...plan.deletions.map((tool) => deleteJob(run.client, tool, settings)),
+			...(plan.clash ? [failingJob(plan.clash)] : []),
 		];
 	},
 };
@@ -89,6 +90,14 @@ function deleteJob(client: Client, { id, name }: Tool, { space, dryRun }: SyncSe
 		},
 	};
 }
+
+/** It runs last, so that the tools which an earlier run deleted are made again first. */
+const failingJob = (problem: Problem): Job => ({
+	items: [],
+	key: 'delete',
+	runsLast: true,
+	run: async () => await Promise.reject(problem),
+});
 
 function hintAtDryRun({ context }: Run, { tools, deletions }: Plan): void {
 	const count = (action: Decision['action']): number =>

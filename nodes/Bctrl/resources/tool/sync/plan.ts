@@ -12,6 +12,7 @@ import { isServed } from '../served';
 import { isBuiltIn, type Tool } from '../types';
 import { decide, type Decision, type Wanted } from '../writer';
 import type { SyncSettings } from './fields';
+import { assertNotInLoop, clashWithEarlierRun } from './wholeSet';
 
 const NAMES_SHOWN = 10;
 
@@ -27,11 +28,15 @@ export interface Plan {
 	tools: PlannedTool[];
 	deletions: Tool[];
 	hasInvalidItems?: boolean;
+	/** Fails the run in place of its deletions. */
+	clash?: Problem;
 }
 
 /** Says what makes the Space match the items, and writes nothing. */
 export async function planSync(run: Run, items: Item[], settings: SyncSettings): Promise<Plan> {
 	const { client } = run;
+	const deletes = settings.maxDeletions !== undefined;
+	if (deletes) assertNotInLoop(run);
 	const defined = await readDefinitions(run, items, settings.namespace);
 	const byName = new Map<string, DefinedTool[]>();
 	for (const each of defined) remembered(byName, each.definition.name, () => []).push(each);
@@ -55,6 +60,8 @@ export async function planSync(run: Run, items: Item[], settings: SyncSettings):
 
 	// The tool of an invalid item would look as if it were missing from the input.
 	if (decided.length < items.length) return { tools, deletions: [], hasInvalidItems: true };
+	const clash = deletes && clashWithEarlierRun(run, new Set(byName.keys()), settings);
+	if (clash) return { tools, deletions: [], clash };
 	const deletions = existing.filter((tool) => isOwned(tool, settings) && !byName.has(tool.name));
 	assertFewEnough(deletions, settings);
 	return { tools, deletions };
