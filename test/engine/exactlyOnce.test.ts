@@ -129,8 +129,9 @@ test.concurrent(
 	async () => {
 		const { api, engine } = await setUp();
 		const options = { items: [...named(1), ...named(1)], rounds: 2, node: CONTINUE };
-		await engine.run(create, options);
-		await engine.run(create, options);
+		const remove = { operation: 'delete', tool: byName('={{ $json.name }}') };
+		await engine.run(remove, options);
+		await engine.run(remove, options);
 		expect(keysOf(api).size).toBe(8);
 	},
 );

@@ -12,7 +12,13 @@ import {
 import { StandIn } from '../../harness/stand-in';
 import { CONTINUE, Engine, setUp } from '../support/engine';
 
-const SLIPS = ['={{ $json.typo }}', '={{ $json.typo }} ', '={{ null }}', '=crm{{ $json.typo }}'];
+const SLIPS = [
+	'={{ $json.typo }}',
+	'={{ $json.a }}{{ $json.b }}',
+	'={{ $json.typo }} ',
+	'={{ null }}',
+	'=crm{{ $json.typo }}',
+];
 const remove = { operation: 'delete', tool: byName('crm.lookup') };
 
 describe.each(SLIPS)('the expression %j is refused, and nothing is sent', (slip) => {
@@ -30,6 +36,43 @@ describe.each(SLIPS)('the expression %j is refused, and nothing is sent', (slip)
 		);
 		expect(api.requests).toEqual([]);
 	});
+});
+
+describe.each([
+	'=crm.lookup{{ $json.typo }}',
+	'=crm.lookup{{ $json.typo?.trim() }}',
+	'={{ $json.typo }}{{ $json.name }}',
+	'={{ null }}{{ $json.name.trim() }}',
+])('with a part missing, %j does not stand for another thing', (slip) => {
+	test.each([
+		['Tool', { ...remove, tool: byName(slip) }],
+		['Tool', callWithJson(slip)],
+		['Name', webhookForm('upsert', { name: slip })],
+		['URL', webhookForm('upsert', { url: slip })],
+		['URL', { operation: 'update', tool: byName('crm.lookup'), updateFields: { url: slip } }],
+		['Default URL', fromItem('sync', { options: { defaultUrl: slip } })],
+		['Browser', { resource: 'browser', operation: 'stop', browser: byName(slip) }],
+		['Agent', { resource: 'task', agent: byName(slip), instruction: 'Go' }],
+	])('in %s', async (label, parameters) => {
+		const { api, engine } = await setUp();
+		api.seed('crm.lookup');
+		expect(await engine.failure(parameters, { items: [{ name: 'crm.lookup' }] })).toContain(
+			`'${label}' has an expression that gives no value`,
+		);
+		expect(api.requests).toEqual([]);
+	});
+});
+
+test('a part of a name may be empty text, and a part of a description may be missing', async () => {
+	const { engine } = await setUp();
+	const create = webhookForm('create', {
+		name: "=crm.lookup{{ $json.suffix ?? '' }}",
+		description: '=Finds{{ $json.suffix }}',
+	});
+	expect(await engine.output(create, { items: [{}, { suffix: 2 }] })).toMatchObject([
+		{ name: 'crm.lookup', description: 'Finds' },
+		{ name: 'crm.lookup2', description: 'Finds2' },
+	]);
 });
 
 test('empty text from an expression means "not set"', async () => {
@@ -175,6 +218,17 @@ describe('one invalid item means that nothing is written', () => {
 			expect(api.writes).toEqual([]);
 		},
 	);
+
+	test('such as a name that Create is given twice for one Space', async () => {
+		const { api, engine } = await setUp();
+		const create = webhookForm('create', { space: byName('={{ $json.space }}') });
+		const items = ['', 'staging', ''].map((space) => ({ name: 'a.b', space }));
+
+		expect(await engine.failure(create, { items })).toMatch(
+			/^'Name' is "a.b", as it is for item 0 \[item 2\]/,
+		);
+		expect(api.writes).toEqual([]);
+	});
 
 	test('and a fixed definition is judged alike for every item', async () => {
 		const { api, engine } = await setUp();

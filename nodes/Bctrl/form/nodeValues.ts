@@ -1,4 +1,3 @@
-import { ExpressionParser } from 'n8n-workflow';
 import type {
 	IExecuteFunctions,
 	IHookFunctions,
@@ -9,6 +8,7 @@ import type {
 } from 'n8n-workflow';
 
 import { remembered } from '../memo';
+import { hasGap } from './gaps';
 import { plainLookup } from './plainLookup';
 import { isNoValue, Values, type Parameter } from './values';
 
@@ -23,21 +23,16 @@ export function itemValues(
 	const parsed = new Map();
 	const missingPaths = new Map<string, boolean>();
 
+	const lookUp = (expression: unknown, index: number): unknown =>
+		isJsonInput ? plainLookup(expression, items[index].json) : undefined;
+
 	const valueOf = ({ path, stored }: Parameter, index: number): unknown =>
-		(isJsonInput ? plainLookup(stored, items[index].json) : undefined) ??
+		lookUp(stored, index) ??
 		// n8n's validation would convert a mapper's values by the schema that was saved with them.
 		context.getNodeParameter(path, index, undefined, { skipValidation: true });
 
-	function hasGap({ stored }: Parameter, index: number): boolean {
-		const parts = ExpressionParser.splitExpression(String(stored).slice(1)).filter(
-			({ text }) => text !== '',
-		);
-		const givesNothing = (code: string): boolean =>
-			(context.evaluateExpression(`{{${code}}}`, index) ?? null) === null;
-		return (
-			parts.length > 1 && parts.some(({ type, text }) => type === 'code' && givesNothing(text))
-		);
-	}
+	const evaluate = (code: string, index: number): unknown =>
+		lookUp(`={{${code}}}`, index) ?? context.evaluateExpression(`{{${code}}}`, index);
 
 	const isMissingForAllItems = (parameter: Parameter): boolean =>
 		remembered(missingPaths, parameter.path, () =>
@@ -49,7 +44,8 @@ export function itemValues(
 			parameters,
 			{
 				valueOf: (parameter) => valueOf(parameter, index),
-				hasGap: (parameter) => hasGap(parameter, index),
+				hasGap: ({ stored }, value) =>
+					hasGap(String(stored), value, (code) => evaluate(code, index)),
 				isMissingForAllItems,
 			},
 			parsed,
@@ -61,7 +57,7 @@ export const triggerValues = (context: IHookFunctions | IWebhookFunctions): Valu
 		valueOf: ({ path }) => context.getNodeParameter(path),
 	});
 
-/** Whether this is the variant of the node that an AI agent uses. */
+/** Whether this is the variant of the node that an AI agent uses, which n8n names by adding "Tool". */
 export const isAgentVariant = ({ type }: INode): boolean => type.endsWith('Tool');
 
 /** What the form holds now. The editor has resolved the expressions that it could. */

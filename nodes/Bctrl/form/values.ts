@@ -15,8 +15,7 @@ export interface Parameter {
 /** Resolves expressions, for one item. */
 export interface Expressions {
 	valueOf(parameter: Parameter): unknown;
-	/** Whether one {{ }} among other text gives nothing, which n8n turns into empty text. */
-	hasGap?(parameter: Parameter): boolean;
+	hasGap?(parameter: Parameter, value: unknown): boolean;
 	isMissingForAllItems?(parameter: Parameter): boolean;
 }
 
@@ -25,6 +24,10 @@ type Parsed = Map<string, { parse: Parser<unknown>; result: unknown }>;
 
 /** What a misspelled field name gives, alone or with a stray space. Empty text is a value. */
 export const isNoValue = (value: unknown): boolean => value !== '' && isBlank(value);
+
+/** Any other field, such as a name or a URL, means something else when a part of it is missing. */
+const isFreeText = ({ type, typeOptions }: Field): boolean =>
+	type === 'json' || typeOptions?.rows !== undefined;
 
 const noValue = (forWhat: string): Problem =>
 	new Problem(
@@ -45,9 +48,11 @@ export class Values {
 	read<T>(field: Field, parse: Parser<T>): T {
 		return labelled(field.displayName, () => {
 			const parameter = this.parameter(field);
-			return this.isDynamic(field)
-				? parse(this.expressions?.valueOf(parameter))
-				: this.parseOnce(parameter, parse);
+			if (!this.isDynamic(field)) return this.parseOnce(parameter, parse);
+			const value = this.expressions?.valueOf(parameter);
+			const isIncomplete = !isFreeText(field) && !isBlank(value) && this.hasGap(field, value);
+			if (isIncomplete) throw noValue(' for one of its parts');
+			return parse(value);
 		});
 	}
 
@@ -61,14 +66,9 @@ export class Values {
 	narrowing<T>(field: Field, parse: Parser<T>): T | undefined {
 		if (!this.isDynamic(field)) return this.optional(field, parse);
 		return this.read(field, (value) => {
-			if (isNoValue(value) || this.expressions?.hasGap?.(this.parameter(field))) throw noValue('');
+			if (isNoValue(value) || (value === '' && this.hasGap(field, value))) throw noValue('');
 			return unlessBlank(parse)(value);
 		});
-	}
-
-	/** Like `narrowing`, for a field that may not be empty either. */
-	required<T>(field: Field, parse: Parser<T>): T {
-		return this.narrowing(field, parse) ?? this.read(field, parse);
 	}
 
 	/** For an optional field that must not go missing by a slip. Some items may lack it, but not all. */
@@ -102,6 +102,10 @@ export class Values {
 
 	isDynamic(field: Field): boolean {
 		return this.expressions !== undefined && hasExpression(this.parameter(field).stored);
+	}
+
+	private hasGap(field: Field, value: unknown): boolean {
+		return this.expressions?.hasGap?.(this.parameter(field), value) ?? false;
 	}
 
 	/** Of a locator, only the value counts: the name that is saved beside it may start with "=" too. */

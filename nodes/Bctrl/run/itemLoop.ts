@@ -35,7 +35,6 @@ class ItemLoop {
 		private readonly context: IExecuteFunctions,
 		private readonly operation: Operation,
 	) {
-		// n8n names the agent's variant of a node by adding "Tool".
 		this.isForModel = isAgentVariant(context.getNode());
 		this.record = new RetryRecord(context, `${operation.resource}.${operation.entry.value}`);
 		this.outcomes = new Outcomes(context, this.record, this.isForModel);

@@ -43,5 +43,5 @@ export async function findAgent(values: Values, client: Client, ref: string): Pr
 }
 
 export async function chosenAgent(values: Values, client: Client): Promise<Agent> {
-	return await findAgent(values, client, values.required(agentField, agentRef));
+	return await findAgent(values, client, values.read(agentField, agentRef));
 }

@@ -78,7 +78,7 @@ export function readToolChoice(
 ): () => Promise<ToolChange[]> {
 	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
 	const tools = values
-		.required(toolsField, someRefs)
+		.read(toolsField, someRefs)
 		.map((ref): Reference => ({ space, ref, isName: !isIdOf(toolKind, ref) }));
 	for (const tool of tools) toolReader(client).want(tool);
 

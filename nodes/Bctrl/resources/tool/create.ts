@@ -1,6 +1,9 @@
-import type { Operation } from '../../run/operation';
+import { remembered } from '../../memo';
+import { quote } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Operation, Run } from '../../run/operation';
 import { definitionFields } from './definition/form';
-import { readDefinitions } from './definition/items';
+import { readDefinitions, type DefinedTool } from './definition/items';
 import { definitionOptions } from './definition/options';
 import { withoutToken } from './served';
 import { createTool } from './writer';
@@ -17,7 +20,7 @@ export const create: Operation = {
 	fields: definitionFields,
 	options: definitionOptions,
 	plan: async (run) =>
-		(await readDefinitions(run)).map(({ index, tool, definition }) => ({
+		(await withoutRepeats(run, await readDefinitions(run))).map(({ index, tool, definition }) => ({
 			items: [index],
 			changes: tool,
 			wants: [tool, definition],
@@ -26,3 +29,17 @@ export const create: Operation = {
 			}),
 		})),
 };
+
+/** BCTRL would refuse a name's second use only after the first was written. */
+async function withoutRepeats(run: Run, defined: DefinedTool[]): Promise<DefinedTool[]> {
+	const firstItems = new Map<string, number>();
+	return await run.check(defined, (each) => {
+		const { space, ref } = each.tool;
+		const first = remembered(firstItems, `${space}/${ref}`, () => each.index);
+		if (first === each.index) return each;
+		throw new Problem(
+			`'Name' is ${quote(ref)}, as it is for item ${first}`,
+			'Give each tool a name of its own, or use Create or Update',
+		);
+	});
+}
