@@ -9,6 +9,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
+import { optionsField } from './form/options';
 import { inputForm } from './form/schemaForm';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
@@ -76,14 +77,7 @@ export class BctrlToolTrigger implements INodeType {
 			testWithField,
 			...resultFields,
 			fields.timeoutMs,
-			{
-				displayName: 'Options',
-				name: 'options',
-				type: 'collection',
-				placeholder: 'Add option',
-				default: {},
-				options: [tokenVersionField],
-			},
+			{ ...optionsField, options: [tokenVersionField] },
 		],
 	};
 

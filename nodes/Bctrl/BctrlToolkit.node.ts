@@ -8,9 +8,9 @@ import type {
 	SupplyData,
 } from 'n8n-workflow';
 
-import { getAgentTools } from './resources/agent/toolChoice';
 import { searchBrowsers } from './resources/browser/locator';
 import { searchSpaces } from './resources/space/locator';
+import { getTools } from './resources/tool/locator';
 import { executeCalls, supplyTools } from './toolkit';
 import { toolkitFields } from './toolkit/form';
 
@@ -32,7 +32,7 @@ export class BctrlToolkit implements INodeType {
 
 	methods = {
 		listSearch: { searchBrowsers, searchSpaces },
-		loadOptions: { getTools: getAgentTools },
+		loadOptions: { getTools },
 	};
 
 	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {

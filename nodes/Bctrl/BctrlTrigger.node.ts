@@ -9,6 +9,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
+import { optionsField } from './form/options';
 import { lifeCycleStep } from './triggers/endpoint';
 import { eventFields } from './triggers/event/events';
 import { acceptOnce, allowRepeatsField, dropRepeat } from './triggers/event/repeats';
@@ -35,14 +36,7 @@ export class BctrlTrigger implements INodeType {
 		],
 		properties: [
 			...eventFields,
-			{
-				displayName: 'Options',
-				name: 'options',
-				type: 'collection',
-				placeholder: 'Add option',
-				default: {},
-				options: [allowRepeatsField, secretVersionField],
-			},
+			{ ...optionsField, options: [allowRepeatsField, secretVersionField] },
 		],
 	};
 

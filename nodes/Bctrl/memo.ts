@@ -11,3 +11,11 @@ export function remembered<Key, Value>(
 	if (!map.has(key)) map.set(key, make());
 	return map.get(key) as Value;
 }
+
+/** Works something out once for each object, and keeps it for as long as the object lives. */
+export function oncePerObject<Key extends object, Value>(
+	make: (key: Key) => Value,
+): (key: Key) => Value {
+	const made = new WeakMap<Key, Value>();
+	return (key) => remembered(made, key, () => make(key));
+}

@@ -69,6 +69,11 @@ export class Problem extends Error {
 		);
 	}
 
+	/** For where only one text is shown. */
+	get fullText(): string {
+		return sentences(this.message, this.explanation);
+	}
+
 	/** n8n routes an item to the error output only if it has no keys but `error`, `message` and `details`. */
 	toItemJson(): IDataObject {
 		return { error: this.message, details: { hint: this.hint, ...this.facts } };
@@ -97,9 +102,8 @@ export class Problem extends Error {
 /** For pickers and publishing, where n8n shows the message alone. */
 export async function explained<T>(node: INode, work: () => Promise<T>): Promise<T> {
 	return await work().catch((cause: unknown) => {
-		const { message, explanation } = Problem.from(cause);
 		const error = new NodeOperationError(node, '');
-		error.message = sentences(message, explanation);
+		error.message = Problem.from(cause).fullText;
 		throw error;
 	});
 }
@@ -125,6 +129,15 @@ export const hasStatus = (error: unknown, status: number): error is Problem =>
 /** Whether the thing that a request names is missing, and not its Space or the route. */
 export const isMissing = (error: unknown): error is Problem =>
 	hasStatus(error, 404) && !/^(space|route)\./.test(error.facts.code ?? '');
+
+/** For work whose failure is an answer. */
+export function unlessThrown<T>(work: () => T): T | undefined {
+	try {
+		return work();
+	} catch {
+		return undefined;
+	}
+}
 
 /** For `.catch`, where "not found" is an answer. */
 export function unlessMissing(error: unknown): undefined {

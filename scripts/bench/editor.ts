@@ -74,7 +74,7 @@ export async function timeEditor(n8n: TestN8n): Promise<void> {
 		emptyStandIn(n8n);
 		space(size, 0)(n8n.api);
 		console.log(
-			`| The choice among ${size} tools | ${await time('options', { methodName: 'getAgentTools' })} |`,
+			`| The choice among ${size} tools | ${await time('options', { methodName: 'getTools' })} |`,
 		);
 	}
 	for (const fields of [10, 1000, 10_000]) {

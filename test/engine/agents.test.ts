@@ -270,7 +270,7 @@ test.concurrent("Get Many and the pickers show the Space's own, and a model less
 	expect((await engine.load('searchAgents', staging, 'N0')).results).toMatchObject([
 		{ name: 'tool.n0' },
 	]);
-	expect(await engine.load('getAgentTools', setTools([]))).toEqual(
+	expect(await engine.load('getTools', setTools([]))).toEqual(
 		expect.arrayContaining([
 			{ name: 't.a', value: 't.a' },
 			{ name: 'human.request (built-in)', value: 'human.request' },

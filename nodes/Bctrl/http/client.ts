@@ -2,7 +2,7 @@ import type { Logger } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../keepDigits';
-import { remembered } from '../memo';
+import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
 import type { Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
@@ -168,7 +168,4 @@ export class Client {
 }
 
 /** Gives each client its own `make()`, so that what it holds lasts for one run. */
-export function perClient<T>(make: (client: Client) => T): (client: Client) => T {
-	const made = new WeakMap<Client, T>();
-	return (client) => remembered(made, client, () => make(client));
-}
+export const perClient: <T>(make: (client: Client) => T) => (client: Client) => T = oncePerObject;

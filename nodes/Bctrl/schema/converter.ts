@@ -2,13 +2,14 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject } from '../json';
 import { isBlank } from '../parse/scalars';
+import { unlessThrown } from '../problem';
 import type { Budget } from './budget';
 import { requiredOf, schemaOfEntry, schemasOfField, unionsOf } from './keywords';
-import { listReadingsOf, readingsOf, type Reading } from './readings';
-import { Visits } from './remember';
+import { listReadingsOf, readingsOf } from './readings';
 import type { ShapeReader } from './shape';
 import type { Validator } from './validator';
 import { isMismatch, nearest, type Mismatch } from './verdict';
+import { Visits } from './visits';
 
 /** Walks a schema and a value together, and converts only the parts that the schema rejects. */
 export class Converter {
@@ -32,7 +33,8 @@ export class Converter {
 			...(mayBeList ? listReadingsOf(value) : []),
 		];
 		return this.firstFitting(readings, (reading) => {
-			const meant = attempt(reading);
+			// A faulty reading matters only if no other fits, and is explained then.
+			const meant = unlessThrown(reading);
 			// Parsing and splitting take time by the length of the text.
 			if (typeof value === 'string') this.budget.spend(Math.floor(value.length / 100));
 			return meant === undefined ? undefined : [schema, this.convertParts(schema, meant)];
@@ -108,14 +110,5 @@ export class Converter {
 			failures.push([tried[1], verdict]);
 		}
 		return nearest(failures, ([, mismatch]) => mismatch)[0];
-	}
-}
-
-/** A faulty reading matters only if no other fits, and is explained then. */
-export function attempt(reading: Reading): JsonValue | undefined {
-	try {
-		return reading();
-	} catch {
-		return undefined;
 	}
 }

@@ -1,10 +1,10 @@
 import type { JsonValue } from 'n8n-workflow';
 
+import { oncePerObject } from '../memo';
 import { empty, isBlank, quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { allows, schemaTypeOf } from './keywords';
 import { listReadingsOf, readingsOf } from './readings';
-import { oncePerObject } from './remember';
 import type { Choice, Shape, ShapeReader } from './shape';
 import type { Mismatch } from './verdict';
 

@@ -2,9 +2,9 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { asObject, exactJson, json, looksNested } from '../parse/jsonText';
 import { assertIntact } from '../parse/scalars';
-import { labelled } from '../problem';
+import { labelled, unlessThrown } from '../problem';
 import { Budget } from './budget';
-import { attempt, Converter } from './converter';
+import { Converter } from './converter';
 import { refuse } from './explain';
 import { fieldsOf } from './inputs';
 import { referencesOf } from './references';
@@ -49,7 +49,7 @@ function fitter(root: JsonObject) {
 		},
 		spelled(schema: JsonValue, value: JsonValue): JsonValue {
 			if (typeof value !== 'string' || !looksNested(value)) return value;
-			const nested = attempt(() => json(value));
+			const nested = unlessThrown(() => json(value));
 			const isMeant = typeof nested === 'object' && nested && !rejects(schema, nested);
 			return isMeant ? exactJson(value) : value;
 		},

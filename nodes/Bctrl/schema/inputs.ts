@@ -1,10 +1,10 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, listOf, valuesByKey } from '../json';
+import { oncePerObject } from '../memo';
 import { Budget } from './budget';
 import { mapOf, matches, requiredOf, unionsOf } from './keywords';
 import { referencesOf } from './references';
-import { oncePerObject } from './remember';
 import { shapeReader, type Shape } from './shape';
 
 export interface Input {

@@ -1,7 +1,8 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, listOf, parseOrUndefined, typeOf } from '../json';
-import { oncePerObject } from './remember';
+import { oncePerObject } from '../memo';
+import { unlessThrown } from '../problem';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
@@ -87,9 +88,5 @@ const LONGEST_MATCHED = 20;
 /** Undefined when it is left to BCTRL: for long text, or a pattern in another dialect. */
 export function matches(pattern: string, text: string): boolean | undefined {
 	if (text.length > LONGEST_MATCHED) return undefined;
-	try {
-		return new RegExp(pattern, 'u').test(text);
-	} catch {
-		return undefined;
-	}
+	return unlessThrown(() => new RegExp(pattern, 'u').test(text));
 }

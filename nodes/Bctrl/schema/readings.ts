@@ -1,11 +1,11 @@
 import type { JsonValue } from 'n8n-workflow';
 
 import { isObject, parseOrUndefined } from '../json';
+import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
 import { numberIn } from '../parse/numberText';
 import { flag, isBlank } from '../parse/scalars';
 import { allows, schemaTypeOf } from './keywords';
-import { oncePerObject } from './remember';
 import type { Choice, Shape } from './shape';
 
 /** Gives undefined when the value has no such reading, and throws when it has a faulty one. */

@@ -1,8 +1,8 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject } from '../json';
+import { oncePerObject } from '../memo';
 import { subschemasOf } from './keywords';
-import { oncePerObject } from './remember';
 
 /**
  * Where each local `$ref` that a schema uses leads, by the part that holds it: undefined if nowhere.

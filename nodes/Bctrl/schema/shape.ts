@@ -1,10 +1,10 @@
-import type { JsonObject, JsonValue } from 'n8n-workflow';
+import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
 import { isObject, listOf } from '../json';
+import { oncePerObject } from '../memo';
 import type { Budget } from './budget';
 import { allows, enumOf, requiredOf, schemaTypeOf, typesOf, unionsOf } from './keywords';
 import { referencesOf } from './references';
-import { oncePerObject } from './remember';
 
 export interface Choice {
 	value: JsonValue;
@@ -65,7 +65,7 @@ function ownShape(schema: JsonObject): Shape {
 		'const' in schema ? [schema.const] : schema.type === 'null' ? [null] : enumOf(schema);
 	const title = values?.length === 1 ? textOf(schema.title) : undefined;
 	return {
-		types: typesOf(schema) ?? (values && unique(values.map(schemaTypeOf))),
+		types: typesOf(schema) ?? (values && dedupe(values.map(schemaTypeOf))),
 		choices: values?.map((value) => ({ value, title })),
 		required: [...requiredOf(schema)],
 		description: textOf(schema.description),
@@ -83,9 +83,9 @@ function all(shapes: Shape[], budget: Budget): Shape {
 	return {
 		...annotations(shapes),
 		types:
-			types && unique(types).filter((type) => shapes.every((each) => allows(each.types, type))),
+			types && dedupe(types).filter((type) => shapes.every((each) => allows(each.types, type))),
 		choices: first(shapes, 'choices'),
-		required: unique(shapes.flatMap(({ required }) => required)),
+		required: dedupe(shapes.flatMap(({ required }) => required)),
 	};
 }
 
@@ -104,7 +104,7 @@ function either(variants: Shape[], budget: Budget): Shape {
 	const requirements = others.map((shape) => new Set(shape.required));
 	return {
 		...annotations(shapes),
-		types: types && unique(types),
+		types: types && dedupe(types),
 		choices: choices && [...new Map(choices.map((choice) => [choice.value, choice])).values()],
 		required: required.filter((name) => requirements.every((names) => names.has(name))),
 	};
@@ -123,5 +123,3 @@ const sizeOf = (lists: unknown[][]): number => lists.reduce((sum, { length }) =>
 
 const textOf = (value: unknown): string | undefined =>
 	typeof value === 'string' ? value : undefined;
-
-const unique = <T>(values: T[]): T[] => [...new Set(values)];

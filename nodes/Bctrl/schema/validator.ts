@@ -1,6 +1,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { canonicalJson, isObject, listOf, sameJson } from '../json';
+import { oncePerObject } from '../memo';
 import { brokenBound, isLeftToBctrl } from './bounds';
 import type { Budget } from './budget';
 import {
@@ -15,8 +16,8 @@ import {
 	UNJUDGED,
 } from './keywords';
 import type { References } from './references';
-import { oncePerObject, Visits } from './remember';
 import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
+import { Visits } from './visits';
 
 const choicesOf = oncePerObject((schema: JsonObject) => {
 	const choices = enumOf(schema);

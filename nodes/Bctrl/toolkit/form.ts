@@ -8,6 +8,7 @@ import { Problem } from '../problem';
 import { browserField, browserRef } from '../resources/browser/locator';
 import { spaceField } from '../resources/space/locator';
 import { namespace } from '../resources/tool/definition/names';
+import { someToolsField } from '../resources/tool/locator';
 
 const include: INodeProperties = {
 	displayName: 'Tools to Include',
@@ -26,15 +27,8 @@ const include: INodeProperties = {
 };
 
 const tools: INodeProperties = {
-	displayName: 'Tool Names or IDs',
-	name: 'tools',
-	type: 'multiOptions',
-	required: true,
-	default: [],
+	...someToolsField,
 	displayOptions: { show: { include: ['selected'] } },
-	typeOptions: { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['space.value'] },
-	description:
-		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
 };
 
 const namespaceField: INodeProperties = {

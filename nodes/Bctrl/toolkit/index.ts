@@ -55,7 +55,7 @@ async function invoke(
 		const problem = Problem.from(error);
 		context.addOutputData(AiTool, index, problem.toNodeError(context.getNode()));
 		// By these first words, MCP Server Trigger marks the answer as an error.
-		return `There was an error: ${problem.message}. ${problem.explanation}`;
+		return `There was an error: ${problem.fullText}`;
 	}
 }
 

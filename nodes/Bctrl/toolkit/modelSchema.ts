@@ -2,6 +2,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, listOf } from '../json';
 import { quote } from '../parse/scalars';
+import { unlessThrown } from '../problem';
 import { mapOf, requiredOf, unionsOf } from '../schema/keywords';
 import { referencesOf, type References } from '../schema/references';
 import { noted, ownKeywords } from './ownKeywords';
@@ -24,7 +25,10 @@ const anyEntry = (): JsonObject => ({
  */
 export function modelSchema(root: JsonObject): JsonObject {
 	for (const depth of DEPTHS) {
-		const schema = withinSize(() => new Rewriter(referencesOf(root)).rewrite(root, depth, [root]));
+		// It throws when it is too large, or has a default that is nested too deeply to write out.
+		const schema = unlessThrown(() =>
+			new Rewriter(referencesOf(root)).rewrite(root, depth, [root]),
+		);
 		if (!schema) continue;
 		const mayBeObject = schema.anyOf ?? schema.allOf ?? [schema.type].flat().includes('object');
 		return mayBeObject ? schema : { type: 'object' };
@@ -32,15 +36,6 @@ export function modelSchema(root: JsonObject): JsonObject {
 	const required = [...requiredOf(root)].slice(0, 50).map(quote).join(', ');
 	const description = `It has too many fields to list. It requires: ${required || 'none'}.`;
 	return { type: 'object', description };
-}
-
-/** A default that is nested too deeply to write out gives a RangeError too. */
-function withinSize(rewrite: () => JsonObject): JsonObject | undefined {
-	try {
-		return rewrite();
-	} catch {
-		return undefined;
-	}
 }
 
 class Rewriter {

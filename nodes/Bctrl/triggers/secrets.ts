@@ -6,6 +6,7 @@ import type {
 } from 'n8n-workflow';
 import { createHash, timingSafeEqual } from 'node:crypto';
 
+import { optionsField } from '../form/options';
 import { Values } from '../form/values';
 import { Client } from '../http/client';
 import type { TimeLimits } from '../http/retries';
@@ -74,7 +75,7 @@ export const versionField = (
 
 export const readVersion = (context: TriggerContext, field: INodeProperties): number =>
 	new Values(context.getNode().parameters)
-		.group({ displayName: 'Options', name: 'options' })
+		.group(optionsField)
 		.optional(field, wholeNumber(1, MAX_VERSION)) ?? 1;
 
 /**

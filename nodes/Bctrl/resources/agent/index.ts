@@ -2,10 +2,9 @@ import type { Resource } from '../../run/operation';
 import { getAll } from './getAll';
 import { searchAgents } from './locator';
 import { setTools } from './setTools';
-import { getAgentTools } from './toolChoice';
 
 export const agentResource: Resource = {
 	entry: { name: 'Agent', value: 'agent', defaultOperation: 'setTools' },
 	operations: [getAll, setTools],
-	methods: { listSearch: { searchAgents }, loadOptions: { getAgentTools } },
+	methods: { listSearch: { searchAgents } },
 };

@@ -42,7 +42,6 @@ export const agentList = (space?: string): List<Agent> => ({
 	path: '/v1/agents',
 	space,
 	isEntry: isAgent,
-	isInOrder: () => true,
 });
 
 export async function readAgent(client: Client, { space, ref, isName }: Reference): Promise<Agent> {

@@ -1,21 +1,12 @@
-import type {
-	IDataObject,
-	ILoadOptionsFunctions,
-	INodeProperties,
-	INodePropertyOptions,
-} from 'n8n-workflow';
+import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
-import { forEditor } from '../../form/picker';
 import type { Client } from '../../http/client';
-import { collect } from '../../http/pager';
 import { empty, identifier, oneOf, quote, setOf, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import { isIdOf, type Reference } from '../../run/reference';
-import { readSpace } from '../space/locator';
+import { someToolsField } from '../tool/locator';
 import { toolKind, toolReader } from '../tool/reader';
-import { toolList } from '../tool/routes';
-import { isBuiltIn } from '../tool/types';
 import type { Agent } from './routes';
 import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
 
@@ -36,29 +27,11 @@ const actionField: INodeProperties = {
 };
 
 const toolsField: INodeProperties = {
-	displayName: 'Tool Names or IDs',
-	name: 'tools',
-	type: 'multiOptions',
-	required: true,
-	default: [],
-	typeOptions: { loadOptionsMethod: 'getAgentTools', loadOptionsDependsOn: ['space.value'] },
+	...someToolsField,
 	hint: 'To take the tools of a Sync, use the expression {{ $json.name }}',
-	description:
-		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
 };
 
 export const toolChoiceFields = [actionField, toolsField];
-
-export async function getAgentTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	return await forEditor(this, async (values, client) => {
-		const tools = await collect(client, toolList(client.version, await readSpace(values, client)));
-		// By name, so that the choice also holds in another Space, and for a tool that is made anew.
-		return tools.map((tool) => ({
-			name: isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name,
-			value: tool.name,
-		}));
-	});
-}
 
 const ONLY_A_PLAN = "This item is only a plan. Turn off 'Dry Run' in the Sync before this node";
 

@@ -1,4 +1,4 @@
-import { remembered } from '../../memo';
+import { oncePerObject, remembered } from '../../memo';
 import { unlessMissing } from '../../problem';
 import { isInExecution } from '../../run/execution';
 import { eachItem, type Operation, type Run } from '../../run/operation';
@@ -21,7 +21,9 @@ const KEPT_FOR_CLIENT = 'The browser keeps running until its timeout, or until i
 /** What a job has started, for its next try under Retry On Fail. */
 const ownBrowsers = new WeakMap<Progress, OwnBrowser>();
 
-const toldEditor = new WeakSet<Run>();
+const tellEditorOnce = oncePerObject(({ context }: Run) =>
+	context.addExecutionHints({ message: KEPT_FOR_EDITOR, location: 'outputPane' }),
+);
 
 export const start: Operation = {
 	resource: 'browser',
@@ -98,10 +100,4 @@ async function keptByEarlierExecution(
 ): Promise<Browser | undefined> {
 	const browser = ref && (await readBrowser(client, { space, ref }).catch(unlessMissing));
 	return browser && isReady(browser) ? browser : undefined;
-}
-
-function tellEditorOnce(run: Run): void {
-	if (toldEditor.has(run)) return;
-	toldEditor.add(run);
-	run.context.addExecutionHints({ message: KEPT_FOR_EDITOR, location: 'outputPane' });
 }

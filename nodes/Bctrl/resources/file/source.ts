@@ -3,7 +3,7 @@ import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 
 import type { Stream } from '../../http/request';
 import { quote, trimmed, type Parser } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { Problem, unlessThrown } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { FileFacts } from './routes';
 
@@ -29,14 +29,6 @@ export const binaryOf =
 		);
 	};
 
-function unlessThrown<T>(work: () => T): T | undefined {
-	try {
-		return work();
-	} catch {
-		return undefined;
-	}
-}
-
 const noSuchField = (field: unknown, fields: string[]): Problem =>
 	new Problem(
 		`is ${quote(field)}, and the item has no binary field of that name`,
@@ -53,6 +45,7 @@ export async function sourceOf({ helpers }: IExecuteFunctions, data: IBinaryData
 		const hint = 'Run the node that made the file again';
 		throw new Problem(`n8n cannot read the file ${quote(filename)}: ${message}`, hint);
 	};
+	// Decoded to be measured, as the length of base64 with line breaks does not tell.
 	const sizeBytes = id
 		? (await helpers.getBinaryMetadata(id).catch(lost)).fileSize
 		: Buffer.from(data.data, 'base64').length;

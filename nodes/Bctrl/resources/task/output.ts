@@ -7,6 +7,7 @@ import { hideToken, Problem } from '../../problem';
 import type { Output, Run } from '../../run/operation';
 import { inOrder } from '../../run/order';
 import { downloadFile } from '../file/routes';
+import { shownQuestion, type Audience } from '../toolCall/output';
 import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
@@ -23,16 +24,12 @@ export const downloadFilesField: INodeProperties = {
 export const readDownloadFiles = (values: Values): boolean =>
 	values.group(optionsField).optional(downloadFilesField, flag) ?? true;
 
-/** The task as it may leave the node. See `shownCall` for who gets a question's `viewUrl`. */
-export function shownTask(
-	task: Task,
-	{ isForModel, showsViewUrl }: { isForModel: boolean; showsViewUrl?: boolean },
-): IDataObject {
+/** The task as it may leave the node. */
+export function shownTask(task: Task, audience: Audience): IDataObject {
 	const { id, status, conversationId, artifacts, errorCode } = task;
 	const errorMessage = task.errorMessage && hideToken(task.errorMessage);
-	const inputRequest = task.inputRequest && { ...task.inputRequest };
-	if (isForModel || !showsViewUrl) delete inputRequest?.viewUrl;
-	if (!isForModel) return { ...task, errorMessage, inputRequest };
+	const inputRequest = shownQuestion(task.inputRequest, audience);
+	if (!audience.isForModel) return { ...task, errorMessage, inputRequest };
 	const details = Object.entries({ errorCode, errorMessage, inputRequest });
 	return {
 		...{ id, status, conversationId },

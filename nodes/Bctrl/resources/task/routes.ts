@@ -43,7 +43,6 @@ export const taskList = (space: string | undefined, query?: IDataObject): List<T
 	query,
 	keepsDigits: true,
 	isEntry: isTask,
-	isInOrder: () => true,
 });
 
 export const openQuestion = ({ status, inputRequest }: Task): Task['inputRequest'] =>

@@ -3,7 +3,7 @@ import { create } from './create';
 import { remove } from './delete';
 import { get } from './get';
 import { getAll } from './getAll';
-import { searchTools } from './locator';
+import { getTools, searchTools } from './locator';
 import { sync } from './sync';
 import { update } from './update';
 import { upsert } from './upsert';
@@ -11,5 +11,5 @@ import { upsert } from './upsert';
 export const toolResource: Resource = {
 	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create', defaultForAgent: 'call' },
 	operations: [create, upsert, remove, get, getAll, sync, update],
-	methods: { listSearch: { searchTools } },
+	methods: { listSearch: { searchTools }, loadOptions: { getTools } },
 };

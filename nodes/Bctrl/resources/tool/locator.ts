@@ -1,14 +1,15 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 
-import { fromList, picker } from '../../form/picker';
+import { forEditor, fromList, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
+import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
 import type { Subject } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
 import { toolKind } from './reader';
 import { toolList } from './routes';
-import { isBuiltIn } from './types';
+import { isBuiltIn, type Tool } from './types';
 
 export const toolField: INodeProperties = {
 	displayName: 'Tool',
@@ -23,6 +24,27 @@ export const toolField: INodeProperties = {
 	],
 };
 
+export const someToolsField: INodeProperties = {
+	displayName: 'Tool Names or IDs',
+	name: 'tools',
+	type: 'multiOptions',
+	required: true,
+	default: [],
+	typeOptions: { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['space.value'] },
+	description:
+		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
+};
+
+const labelOf = (tool: Tool): string => (isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name);
+
+export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	return await forEditor(this, async (values, client) => {
+		const tools = await collect(client, toolList(client.version, await readSpace(values, client)));
+		// By name, so that the choice also holds in another Space, and for a tool that is made anew.
+		return tools.map((tool) => ({ name: labelOf(tool), value: tool.name }));
+	});
+}
+
 const operation = { name: 'operation', displayName: 'Operation' };
 
 export const searchTools = picker({
@@ -30,9 +52,8 @@ export const searchTools = picker({
 	worksUnversioned: true,
 	list: async (values, client) => toolList(client.version, await readSpace(values, client)),
 	row(tool, values) {
-		if (!isBuiltIn(tool)) return { name: tool.name, value: tool.id };
 		const isForChange = ['delete', 'update'].includes(values.read(operation, String));
-		return !isForChange && { name: `${tool.name} (built-in)`, value: tool.id };
+		return !(isForChange && isBuiltIn(tool)) && { name: labelOf(tool), value: tool.id };
 	},
 });
 

@@ -34,19 +34,27 @@ export async function withResult(
 	return { call, result };
 }
 
-/**
- * The call as it may leave the node. A question's `viewUrl` lets anyone answer it, so only
- * an operation that returns that one question shows it, and never to a model.
- */
-export function shownCall(
-	call: ToolCall,
-	{ isForModel, showsViewUrl }: { isForModel: boolean; showsViewUrl?: boolean },
-): IDataObject {
+export interface Audience {
+	isForModel: boolean;
+	showsViewUrl?: boolean;
+}
+
+/** A question's `viewUrl` lets anyone answer it, so only an operation that returns that one question shows it, and never to a model. */
+export function shownQuestion(
+	question: IDataObject | null,
+	{ isForModel, showsViewUrl }: Audience,
+): IDataObject | null {
+	const shown = question && { ...question };
+	if (isForModel || !showsViewUrl) delete shown?.viewUrl;
+	return shown;
+}
+
+/** The call as it may leave the node. */
+export function shownCall(call: ToolCall, audience: Audience): IDataObject {
 	const { id, tool, status } = call;
 	const error = call.error && { ...call.error, message: hideToken(String(call.error.message)) };
-	const inputRequest = call.inputRequest && { ...call.inputRequest };
-	if (isForModel || !showsViewUrl) delete inputRequest?.viewUrl;
-	if (!isForModel) return { ...call, error, inputRequest };
+	const inputRequest = shownQuestion(call.inputRequest, audience);
+	if (!audience.isForModel) return { ...call, error, inputRequest };
 	return { id, tool, status, ...(error && { error }), ...(inputRequest && { inputRequest }) };
 }
 

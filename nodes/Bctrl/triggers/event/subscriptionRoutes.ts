@@ -1,6 +1,6 @@
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
-import { isDeletion, objectWith, type ApiRequest, type Expected } from '../../http/request';
+import { isDeletion, objectWith, type ApiRequest } from '../../http/request';
 import { requireDated } from '../../http/versions';
 import { unlessMissing } from '../../problem';
 
@@ -32,26 +32,24 @@ export class Subscriptions {
 
 	async create(events: string[]): Promise<Subscription & { secret: string }> {
 		const request: ApiRequest = { method: 'POST', path: ROOT, body: { url: this.url, events } };
-		return await this.write(request, objectWith('id', 'secret'));
+		return await this.client.write(request, objectWith('id', 'secret'));
 	}
 
 	async update(id: string, body: Partial<Subscription>): Promise<void> {
-		await this.write({ method: 'PATCH', path: pathOf(id), body }, isSubscription);
+		await this.client.write({ method: 'PATCH', path: pathOf(id), body }, isSubscription);
 	}
 
 	async rotateSecret(id: string): Promise<string> {
 		const request: ApiRequest = { method: 'POST', path: `${pathOf(id)}/rotate-secret` };
-		return (await this.write(request, objectWith<{ secret: string }>('secret'))).secret;
+		return (await this.client.write(request, objectWith<{ secret: string }>('secret'))).secret;
 	}
 
 	async delete(subscriptions: Subscription[]): Promise<void> {
 		for (const { id } of subscriptions) {
-			await this.write({ method: 'DELETE', path: pathOf(id) }, isDeletion).catch(unlessMissing);
+			await this.client
+				.write({ method: 'DELETE', path: pathOf(id) }, isDeletion)
+				.catch(unlessMissing);
 		}
-	}
-
-	private async write<T>(request: ApiRequest, expected: Expected<T>): Promise<T> {
-		return await this.client.write(request, expected);
 	}
 }
 

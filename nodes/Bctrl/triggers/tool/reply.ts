@@ -31,12 +31,6 @@ const PAUSED = failure(
 	409,
 );
 
-/** The cause and the fix in one text, as the caller and the editor's notice show no more than that. */
-function explain(error: unknown): string {
-	const { message, explanation } = Problem.from(error);
-	return `${message}. ${explanation}`;
-}
-
 /**
  * Replies to the caller once the run ends or pauses. n8n's own "last node" mode answers a paused run
  * with 200 and whatever item entered the Wait, and no public API shows a node how its run ended.
@@ -45,8 +39,9 @@ export async function replyWhenDone(context: IExecuteFunctions): Promise<void> {
 	try {
 		watchRun(context, readResultSettings(context, itemValues(context)(0)));
 	} catch (error) {
-		await send(context, failure(explain(error)));
-		throw Problem.from(error).toNodeError(context.getNode());
+		const problem = Problem.from(error);
+		await send(context, failure(problem.fullText));
+		throw problem.toNodeError(context.getNode());
 	}
 }
 
@@ -87,8 +82,10 @@ function replyTo(
 	try {
 		return { statusCode: 200, json: resultOf(workflow, resultData, { ...settings, resultNode }) };
 	} catch (cause) {
-		if (!lastStep) markFailed(run, new Problem(explain(cause), '').toNodeError(context.getNode()));
-		return failure(explain(cause));
+		// The editor's notice shows only an error's message.
+		const { fullText } = Problem.from(cause);
+		if (!lastStep) markFailed(run, new Problem(fullText, '').toNodeError(context.getNode()));
+		return failure(fullText);
 	}
 }
 

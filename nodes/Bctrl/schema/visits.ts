@@ -1,11 +1,5 @@
 import { remembered } from '../memo';
 
-/** Works something out once for each schema, or part of one. The items of a run share these objects. */
-export function oncePerObject<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-	const known = new WeakMap<K, V>();
-	return (key) => remembered(known, key, () => compute(key));
-}
-
 /** Results by schema and value, so that references that lead to one place cost one visit. */
 export class Visits<T> {
 	private readonly results = new Map<unknown, Map<unknown, T>>();
