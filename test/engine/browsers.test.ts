@@ -168,6 +168,22 @@ test.concurrent('Stop waits until it is idle, and an idle browser is no error', 
 	expect(api.writes.map(({ body }) => body)).toEqual(Array(4).fill('{}'));
 });
 
+test.concurrent(
+	'Stop by ID reads nothing first, so a browser that is gone keeps no other running',
+	async () => {
+		const { api, engine } = await setUp();
+		const [{ browser: running }] = await engine.output(browser('start', { stopWhenDone: false }));
+		const items = [running, { id: `br_u${'a'.repeat(22)}` }];
+		api.requests = [];
+
+		expect(
+			await engine.failure(browser('stop', { browser: byId('={{ $json.id }}') }), { items }),
+		).toMatch(/no browser "br_ua+".*\[item 1\].*Items done: 0 /);
+		expect(api.requests.map(({ method }) => method)).toEqual(['POST', 'POST']);
+		expect(api.browsers.created).toMatchObject([{ browser: { status: 'idle' } }]);
+	},
+);
+
 test.concurrent('Stop fails when BCTRL refuses and the browser goes on', async () => {
 	const { api, engine } = await setUp();
 	api.intercept = first([{ status: 409, code: 'browser.control_held', message: 'In use' }]);

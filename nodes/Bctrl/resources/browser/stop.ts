@@ -3,7 +3,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import type { Client } from '../../http/client';
 import { eachItem, type Operation } from '../../run/operation';
 import { FIRST_POLL_SECONDS, waitFor, type Awaitable } from '../../run/waiting';
-import { browserField, browserRef, existingBrowser, locateBrowser } from './locator';
+import { browserField, browserRef, locateBrowser } from './locator';
 import { shownBrowser } from './output';
 import { hasEnded, readBrowser, stopBrowser, type Browser } from './routes';
 
@@ -22,7 +22,6 @@ export const stop: Operation = {
 	fields: [browser],
 	plan: eachItem(async ({ values }, { client, concurrency, isForModel }) => {
 		const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
-		await existingBrowser(client, chosen);
 		return {
 			changes: chosen,
 			wants: chosen.ref,
