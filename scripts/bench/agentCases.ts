@@ -106,6 +106,7 @@ export const agentCases: Case[] = [
 	{
 		...downloads('1 file of 200 MB, against its bytes alone', 1, 200 * MB),
 		http: [httpDownload],
+		pairs: 9,
 	},
 	downloads('100 files of 100 kB', 100, 100 * KB),
 	uploads('1 file of 40 MB', 1, 40 * MB),

@@ -6,7 +6,7 @@ import type { Stream } from './request';
 import { streamOver } from './streams';
 
 /** n8n writes each chunk by itself, and those of a connection are too small for that. */
-const BATCH_BYTES = 256 * 1024;
+const BATCH_BYTES = 1024 * 1024;
 
 /** Where the bytes of a download go. */
 export interface Destination<T> {
