@@ -132,10 +132,8 @@ export class TaskRunner {
 	private async run(task: Json, behaviour: TaskBehaviour, version: Json): Promise<Json> {
 		await nextTurn();
 		Object.assign(task, { status: 'running', startedAt: timestamps().createdAt });
-		const output = await behaviour(this.workplace(task, version));
-		// An Agent that gives nothing is not held to the schema.
-		if (output === undefined || conforms(task.outputSchema ?? {}, output)) return output;
-		throw { code: 'output.schema_mismatch', message: 'The output does not fit its schema' };
+		// The contract does not say that an Agent is held to the task's outputSchema.
+		return await behaviour(this.workplace(task, version));
 	}
 
 	private workplace(task: Json, version: Json): Workplace {

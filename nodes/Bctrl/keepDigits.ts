@@ -4,7 +4,7 @@ import { parseOrUndefined } from './json';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
-const isTooLong = (literal: string): boolean =>
+export const isTooLong = (literal: string): boolean =>
 	/^-?\d{16}/.test(literal) && Math.abs(Number(literal)) > Number.MAX_SAFE_INTEGER;
 
 /** Like `parseOrUndefined`, but a number whose digits would change, such as a 64-bit ID, becomes text. */

@@ -166,13 +166,47 @@ describe('Run', () => {
 		expect(await engine.output(about('get', task.id))).toEqual([{ task }]);
 	});
 
-	test.concurrent.each([
-		[undefined, /succeeded, but its result is null and not the object that was described/],
-		[{ euros: 'many' }, /ended as failed.*output.schema_mismatch/],
-	])('fails when the result is %j in place of what was described', async (result, expected) => {
-		const { engine } = await withAgent(() => result);
-		const described = { outputSchemaType: 'example', outputExample: '{ "euros": 1.5 }' };
-		expect(await engine.failure(run({}, described))).toMatch(expected);
+	describe('with a described output', () => {
+		const properties = {
+			euros: { type: 'number', minimum: 0 },
+			note: { type: 'string' },
+			payer: { type: ['string', 'null'] },
+			lines: { type: 'array', items: { properties: { id: { type: 'integer' } } } },
+		};
+		const described = (...required: string[]) => {
+			const outputSchema = JSON.stringify({ type: 'object', properties, required });
+			return run({}, { outputSchemaType: 'jsonSchema', outputSchema });
+		};
+
+		test.concurrent.each([
+			[undefined, 'it is null'],
+			['Not found', 'it is "Not found"'],
+			[{ note: 'None' }, '"euros" has no value'],
+			[{ euros: null }, '"euros" is null'],
+			[{ euros: '5' }, '"euros" is "5"'],
+			[{ euros: -1 }, '"euros" must be at least 0, but is -1'],
+			[
+				{ euros: 1, lines: [{ id: '1234567890123456789' }, { id: 'two' }] },
+				'"lines.1.id" is "two"',
+			],
+		])('the result %j fails, and its task is not run again', async (result, cause) => {
+			const { api, engine } = await withAgent(() => result);
+			expect(await engine.failure(described('euros'), { node: RETRY })).toContain(
+				`succeeded, but its result is not as described: ${cause} [item 0]`,
+			);
+			expect(api.tasks.all).toHaveLength(1);
+		});
+
+		test.concurrent.each([
+			[{ euros: 1, note: null, lines: [{ id: null }], more: true }, ['euros']],
+			[{ payer: null }, ['payer']],
+			[{ payer: null, note: null }, ['payer']],
+			[{ lines: [{ id: '1234567890123456789' }] }, ['lines']],
+		])('the result %j is given as it is', async (result, required) => {
+			const { engine } = await withAgent(() => result);
+			const [output] = await engine.output(described(...required));
+			expect(output.result).toEqual(result);
+		});
 	});
 
 	test.concurrent('gives a model the result or the whole error, and no bookkeeping', async () => {

@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 import { canonicalJson, isObject, listOf, sameJson } from '../json';
 import { oncePerObject } from '../memo';
 import { brokenBound, isLeftToBctrl } from './bounds';
-import type { Budget } from './budget';
+import { Budget } from './budget';
 import {
 	allows,
 	enumOf,
@@ -15,14 +15,27 @@ import {
 	typesOf,
 	UNJUDGED,
 } from './keywords';
-import type { References } from './references';
-import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
+import { referencesOf, type References } from './references';
+import { everyOf, isMismatch, someOf, under, type Mismatch, type Verdict } from './verdict';
 import { Visits } from './visits';
 
 const choicesOf = oncePerObject((schema: JsonObject) => {
 	const choices = enumOf(schema);
 	return choices && new Set(choices.map(canonicalJson));
 });
+
+/** Whether a value is left unjudged. `isOptional` is for an object's field that is not required. */
+export type Excuse = (value: JsonValue, isOptional: boolean) => boolean;
+
+/** Why a schema surely rejects a value as it is, if it does. */
+export function mismatchIn(
+	value: JsonValue,
+	schema: JsonObject,
+	isExcused: Excuse,
+): Mismatch | undefined {
+	const verdict = new Validator(referencesOf(schema), new Budget(), isExcused).check(schema, value);
+	return isMismatch(verdict) ? verdict : undefined;
+}
 
 /** The one answer to whether a schema accepts a value. It never rejects what BCTRL might accept. */
 export class Validator {
@@ -31,10 +44,12 @@ export class Validator {
 	constructor(
 		private readonly references: References,
 		private readonly budget: Budget,
+		private readonly isExcused?: Excuse,
 	) {}
 
-	check(schema: JsonValue, value: JsonValue): Verdict {
+	check(schema: JsonValue, value: JsonValue, isOptional = false): Verdict {
 		this.budget.spend(1);
+		if (this.isExcused?.(value, isOptional)) return 'unsure';
 		if (!isObject(schema)) return schema === false ? { path: [], value, schema } : 'accepted';
 		const judge = (): Verdict => this.budget.nested(() => this.judge(schema, value));
 		// Other checks are cheaper to repeat than to remember.
@@ -104,11 +119,14 @@ export class Validator {
 		}
 		if (!isObject(value)) return [];
 		const fields = Object.entries(value);
+		const required = requiredOf(schema);
 		this.budget.spend(fields.length * Object.keys(mapOf(schema.patternProperties)).length);
 		const verdicts = fields.flatMap(([name, field]) =>
-			schemasOfField(schema, name).map((part) => under(name, this.check(part, field))),
+			schemasOfField(schema, name).map((part) =>
+				under(name, this.check(part, field, !required.has(name))),
+			),
 		);
-		for (const name of requiredOf(schema)) {
+		for (const name of required) {
 			if (!Object.hasOwn(value, name))
 				return [...verdicts, { path: [name], value: undefined, schema }];
 		}

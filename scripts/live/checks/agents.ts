@@ -74,9 +74,14 @@ export const agentChecks: Check[] = [
 				outputExample: '{ "done": true }',
 				options: { downloadFiles: false, timeoutSeconds: 240 },
 			};
-			const [{ task, result }] = await account.node(run);
-			for (const { fileId } of task.artifacts) account.deleteLater(`/v1/files/${fileId}`);
-			assert.ok(typeof (result.done ?? true) === 'boolean', 'The result does not fit its schema');
+			// Also when Run fails, as it does for a result that does not fit.
+			const deleteFilesLater = async () => {
+				const list = { resource: 'task', operation: 'getAll', filters: { agent: run.agent } };
+				for (const { task } of await account.node(list)) {
+					for (const { fileId } of task.artifacts) account.deleteLater(`/v1/files/${fileId}`);
+				}
+			};
+			const [{ task }] = await account.node(run).finally(deleteFilesLater);
 			await assert.doesNotReject(
 				account.node({ resource: 'task', operation: 'get', taskId: byId(task.id) }),
 			);

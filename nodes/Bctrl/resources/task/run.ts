@@ -4,7 +4,6 @@ import { optionsField } from '../../form/options';
 import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
-import { typeOf } from '../../json';
 import { quote, wholeNumber } from '../../parse/scalars';
 import { hideToken, Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
@@ -15,6 +14,7 @@ import type { Agent } from '../agent/routes';
 import { isOver } from '../toolCall/routes';
 import { inputOptions, instructionField, readInput, sendableInput } from './input';
 import { downloadFilesField, readDownloadFiles, taskOutput } from './output';
+import { assertAsDescribed } from './result';
 import { startTask, taskActivity, type Task } from './routes';
 
 const conversationKind: Kind = { idPrefix: 'conv' };
@@ -74,7 +74,7 @@ export const run: Operation = {
 					waiting && { ...waiting, concurrency },
 					progress,
 				);
-				if (task.status === 'succeeded') assertKindOfResult(task, settings.outputSchema);
+				if (task.status === 'succeeded') assertAsDescribed(task, settings.outputSchema);
 				else if (isOver(task)) throw endedBadly(task);
 				return await taskOutput(nodeRun, task, downloadsFiles);
 			},
@@ -112,15 +112,5 @@ function endedBadly({ id, status, errorCode, errorMessage }: Task): Problem {
 		`The task ended as ${status}${reason}`,
 		'It may have done part of the job, so a retry does not start it again. A new execution does',
 		{ code: errorCode ?? undefined, taskId: id },
-	);
-}
-
-/** BCTRL does not say that a task fails when its Agent gives no structured result at all. */
-function assertKindOfResult({ id, output }: Task, { type }: JsonObject = {}): void {
-	if ((type !== 'object' && type !== 'array') || typeOf(output) === type) return;
-	throw new Problem(
-		`The task succeeded, but its result is ${quote(output)} and not the ${type} that was described`,
-		'Task > Get gives all of it. A retry does not start the task again',
-		{ taskId: id },
 	);
 }

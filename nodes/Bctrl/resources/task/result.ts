@@ -1,0 +1,29 @@
+import type { JsonObject } from 'n8n-workflow';
+
+import { isTooLong } from '../../keepDigits';
+import { quote } from '../../parse/scalars';
+import { Problem, unlessThrown } from '../../problem';
+import { mismatchIn, type Excuse } from '../../schema/validator';
+import type { Mismatch } from '../../schema/verdict';
+import type { Task } from './routes';
+
+/** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
+export function assertAsDescribed({ id, output }: Task, schema: JsonObject = {}): void {
+	const mismatch = unlessThrown(() => mismatchIn(output, schema, isExcused));
+	if (!mismatch) return;
+	throw new Problem(
+		`The task succeeded, but its result is not as described: ${describe(mismatch)}`,
+		'Task > Get gives all of it. A retry does not start the task again',
+		{ taskId: id },
+	);
+}
+
+/** Models write null for an optional field without a value, and a number too long to hold has become text. */
+const isExcused: Excuse = (value, isOptional) =>
+	value === null ? isOptional : typeof value === 'string' && isTooLong(value);
+
+function describe({ path, value, rule }: Mismatch): string {
+	const part = path.length > 0 ? quote(path.join('.')) : 'it';
+	if (value === undefined) return `${part} has no value`;
+	return rule ? `${part} ${rule}, but is ${quote(value)}` : `${part} is ${quote(value)}`;
+}
