@@ -73,6 +73,21 @@ test('a server that breaks an assumption is reported, and nothing is spent witho
 	]);
 });
 
+test("a task's result that does not fit is reported, and its file is still removed", async () => {
+	const create = api.agents.create.bind(api.agents);
+	api.agents.create = (name, ...rest) => {
+		api.tasks.behaviours.set(name, ({ attach }) => {
+			attach('hello.txt', Buffer.from('hello'));
+			return { done: 'yes' };
+		});
+		return create(name, ...rest);
+	};
+	const { exitCode, named } = await liveCheck(withKey(), '--spend', 'task-result');
+
+	expect([exitCode, [...new Set(named('DOES NOT HOLD'))]]).toEqual([1, ['task-result']]);
+	expect(api.state.files).toEqual({});
+});
+
 test('without a key it checks its own stand-in, and no other address', async () => {
 	const { exitCode, log, named } = await liveCheck({ BCTRL_BASE_URL: api.url }, 'served-call');
 	expect(log).toContain('this checks the stand-in');

@@ -81,7 +81,13 @@ export const agentChecks: Check[] = [
 					for (const { fileId } of task.artifacts) account.deleteLater(`/v1/files/${fileId}`);
 				}
 			};
-			const [{ task }] = await account.node(run).finally(deleteFilesLater);
+			const [{ task }] = await account
+				.node(run)
+				.catch((error: Error) => {
+					assert.doesNotMatch(error.message, /not as described/, error.message);
+					throw error;
+				})
+				.finally(deleteFilesLater);
 			await assert.doesNotReject(
 				account.node({ resource: 'task', operation: 'get', taskId: byId(task.id) }),
 			);
