@@ -7,7 +7,7 @@ import { TestN8n } from '../../harness/testN8n';
 import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
 import { timeEditor } from './editor';
-import { contender, delayHandshakes, median, peakMegabytes } from './measure';
+import { alternate, contender, delayHandshakes, median, peakMegabytes, ratioOf } from './measure';
 import { recordCases } from './recordCases';
 import { timeToolkit } from './toolkit';
 
@@ -19,32 +19,23 @@ const chosen = new RegExp(process.argv[2] ?? '', 'i');
 async function compare(n8n: TestN8n, work: Case): Promise<void> {
 	const runners = [await contender(n8n, work, 'ours')];
 	if (work.http) runners.push(await contender(n8n, work, 'http'));
-	const sides = runners.map((run) => ({
-		run,
-		results: [] as Array<Awaited<ReturnType<typeof run>>>,
-		peak: 0,
-	}));
 
 	network.handshakeMs = work.delaysHandshakes ? 2 * LATENCY_MS : 0;
-	if (work.showsMemory) for (const side of sides) side.peak = await peakMegabytes(n8n, side.run);
+	const peaks: number[] = [];
+	if (work.showsMemory) for (const run of runners) peaks.push(await peakMegabytes(n8n, run));
 	// To warm up. A case that is too long to repeat comes after a short one of its kind.
-	if (work.pairs !== 1) for (const { run } of sides) await run();
-	for (let pair = 0; pair < (work.pairs ?? PAIRS); pair++) {
-		for (const { run, results } of pair % 2 ? sides.toReversed() : sides) results.push(await run());
-	}
+	if (work.pairs !== 1) for (const run of runners) await run();
+	const sides = await alternate(runners, work.pairs ?? PAIRS);
 
-	const [ours, http] = sides;
-	const both = (figure: (side: typeof ours) => number) => sides.map(figure).join(' / ');
-	const refused = Math.max(...ours.results.map((result) => result.refused));
+	const both = (figure: 'ms' | 'requests') =>
+		sides.map((results) => median(results.map((each) => each[figure]))).join(' / ');
+	const refused = Math.max(...sides[0].map((result) => result.refused));
 	const cells = [
 		work.name,
-		both(({ results }) => median(results.map(({ ms }) => ms))),
-		http
-			? `${median(ours.results.map(({ ms }, pair) => http.results[pair].ms / ms)).toFixed(2)}x`
-			: '',
-		both(({ results }) => median(results.map(({ requests }) => requests))) +
-			(refused ? `, at most ${refused} refused` : ''),
-		work.showsMemory ? both(({ peak }) => peak) : '',
+		both('ms'),
+		work.http ? ratioOf(sides) : '',
+		both('requests') + (refused ? `, at most ${refused} refused` : ''),
+		peaks.join(' / '),
 	];
 	console.log(`| ${cells.join(' | ')} |`);
 }

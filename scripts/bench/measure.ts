@@ -12,6 +12,19 @@ import type { Case } from './cases';
 export const median = (values: number[]) =>
 	values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+/** Runs the sides in turn, with the other one first in every second pair. Gives each side's results. */
+export async function alternate<T>(runs: Array<() => Promise<T>>, pairs: number): Promise<T[][]> {
+	const sides = runs.map((run) => ({ run, results: [] as T[] }));
+	for (let pair = 0; pair < pairs; pair++) {
+		for (const { run, results } of pair % 2 ? sides.toReversed() : sides) results.push(await run());
+	}
+	return sides.map(({ results }) => results);
+}
+
+/** How many times as fast ours is, as the median over the pairs. */
+export const ratioOf = ([ours, theirs]: Array<Array<{ ms: number }>>): string =>
+	`${median(ours.map(({ ms }, pair) => theirs[pair].ms / ms)).toFixed(2)}x`;
+
 export function emptyStandIn({ api }: TestN8n): void {
 	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
 	Object.assign(api.state, { agents: {}, files: {}, tasks: {}, calls: {} });

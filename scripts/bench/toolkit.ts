@@ -9,7 +9,7 @@ import type { TestN8n } from '../../harness/testN8n';
 import { itemsFromRequest, node, post } from '../../harness/workflows';
 import { schemaOf } from './cases';
 import { startMcpServer } from './mcpServer';
-import { emptyStandIn, median } from './measure';
+import { alternate, emptyStandIn, median, ratioOf } from './measure';
 
 const PAIRS = 5;
 const TOOLS = named(100).map(({ name }) => ({ name, description: name, inputSchema: schemaOf(5) }));
@@ -72,19 +72,13 @@ export async function timeToolkit(n8n: TestN8n, tls: ServerOptions): Promise<voi
 					CALLED.map((name) => [`MCP_${name}`, INPUT]),
 				),
 			];
-			const sides = runs.map((run) => ({ run, results: [] as Json[] }));
 			for (const run of runs) await run();
-			for (let pair = 0; pair < PAIRS; pair++) {
-				for (const { run, results } of pair % 2 ? sides.toReversed() : sides)
-					results.push(await run());
-			}
-			const both = (figure: string) =>
-				sides
-					.map(({ results }) => Math.round(median(results.map((each) => each[figure]))))
-					.join(' / ');
-			const [ours, theirs] = sides.map(({ results }) => results);
-			const ratio = median(ours.map(({ ms }, pair) => theirs[pair].ms / ms)).toFixed(2);
-			console.log(`| AI Agent ${version} | ${both('ms')} | ${ratio}x | ${both('requests')} |`);
+			const sides = await alternate(runs, PAIRS);
+			const both = (figure: 'ms' | 'requests') =>
+				sides.map((results) => Math.round(median(results.map((each) => each[figure])))).join(' / ');
+			console.log(
+				`| AI Agent ${version} | ${both('ms')} | ${ratioOf(sides)} | ${both('requests')} |`,
+			);
 		}
 	} finally {
 		model.close();

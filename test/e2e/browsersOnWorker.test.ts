@@ -9,7 +9,7 @@ import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post } from '../../harness/workflows';
 import { first } from '../support/faults';
 import { mcpClient } from '../support/mcpClient';
-import { useWorker } from '../support/worker';
+import { useWorkers } from '../support/worker';
 
 const browsing = () => [
 	node('Browser', 'bctrl', { resource: 'browser', operation: 'start' }),
@@ -24,7 +24,7 @@ const browsing = () => [
 ];
 
 const n8n = new TestN8n();
-const workerLog = useWorker(n8n);
+const workers = useWorkers(n8n);
 
 async function inSubWorkflow() {
 	const trigger = builtIn('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
@@ -71,7 +71,7 @@ test.each(CASES)('on a worker, no browser outlasts the %s of a %s', async (endin
 	await until('the clean-up', () => api.browsers.created.every((each) => each.isDeleted), 20_000);
 	expect(api.browsers.created).toHaveLength(before + 1);
 	expect(status).toMatch({ success: 'success', failure: 'error' }[ending] ?? /canceled|error/);
-	expect([saved, n8n.server.log, workerLog()].join()).not.toContain(ACCESS_MARKER);
+	expect([saved, n8n.server.log, workers[0].log].join()).not.toContain(ACCESS_MARKER);
 });
 
 test('on a worker, no browser outlasts a call through MCP Server Trigger', async () => {

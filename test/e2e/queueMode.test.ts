@@ -1,32 +1,16 @@
 import { example } from '../../harness/examples';
-import { startN8n } from '../../harness/n8n/server';
-import type { Service } from '../../harness/n8n/service';
 import { callWithJson, named, webhookForm } from '../../harness/parameters';
 import { TestN8n } from '../../harness/testN8n';
 import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
-import { startQueueServers } from '../support/queueServers';
 import { testRepeats, testReplies } from '../support/serving';
+import { useWorkers } from '../support/worker';
 
 const n8n = new TestN8n();
-const workers: Service[] = [];
-let servers: Awaited<ReturnType<typeof startQueueServers>>;
-
-beforeAll(async () => {
-	servers = await startQueueServers();
-	await n8n.start({ env: servers.env, standIn: { latencyMs: 50 } });
+const workers = useWorkers(n8n, {
+	count: 2,
 	// Three jobs each, so that six executions at once need both.
-	const env = { ...servers.env, N8N_CONCURRENCY_PRODUCTION_LIMIT: '3' };
-	while (workers.length < 2) {
-		workers.push(
-			await startN8n({ userFolder: n8n.userFolder, port: n8n.port, role: 'worker', env }),
-		);
-	}
-}, 600_000);
-
-afterAll(async () => {
-	await Promise.all(workers.map((worker) => worker.stop()));
-	await n8n.stop();
-	await servers?.stop();
+	workerEnv: { N8N_CONCURRENCY_PRODUCTION_LIMIT: '3' },
+	standIn: { latencyMs: 50 },
 });
 
 async function publishNode(path: string, parameters) {

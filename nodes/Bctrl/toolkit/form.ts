@@ -7,7 +7,7 @@ import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
 import { browserField, browserRef } from '../resources/browser/locator';
 import { spaceField } from '../resources/space/locator';
-import { namespace } from '../resources/tool/definition/names';
+import { baseNamespaceField, namespace } from '../resources/tool/definition/names';
 import { someToolsField } from '../resources/tool/locator';
 
 const include: INodeProperties = {
@@ -32,11 +32,7 @@ const tools: INodeProperties = {
 };
 
 const namespaceField: INodeProperties = {
-	displayName: 'Namespace',
-	name: 'namespace',
-	type: 'string',
-	default: '',
-	placeholder: 'e.g. crm',
+	...baseNamespaceField,
 	displayOptions: { show: { include: ['custom'] } },
 	description: 'Include only the tools whose name starts with this and a dot',
 };

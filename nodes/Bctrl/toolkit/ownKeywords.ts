@@ -1,6 +1,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { quote } from '../parse/scalars';
+import { unlessThrown } from '../problem';
 import { enumOf, typesOf } from '../schema/keywords';
 
 const MAX_CHOICES = 500;
@@ -35,13 +36,8 @@ function impliedTypes(part: JsonObject): string[] | undefined {
 	return 'items' in part || 'prefixItems' in part ? ['array'] : undefined;
 }
 
-function isPattern(value: JsonValue | undefined): value is string {
-	try {
-		return typeof value === 'string' && Boolean(new RegExp(value));
-	} catch {
-		return false;
-	}
-}
+const isPattern = (value: JsonValue | undefined): value is string =>
+	typeof value === 'string' && unlessThrown(() => new RegExp(value)) !== undefined;
 
 export const noted = (schema: JsonObject, note: string): JsonObject => ({
 	...schema,

@@ -1,3 +1,5 @@
+import type { INodeProperties } from 'n8n-workflow';
+
 import { quote, trimmed, upTo, type Parser } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 
@@ -28,6 +30,14 @@ export function suggestName(name: string): string {
 		.replace(/^[._-]|[._-]$/g, '');
 	return TOOL_NAME.test(joined) ? joined : `my.${joined || 'tool'}`;
 }
+
+export const baseNamespaceField: INodeProperties = {
+	displayName: 'Namespace',
+	name: 'namespace',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. crm',
+};
 
 export const namespace: Parser<string> = (value) => {
 	const name = upTo(198, trimmed)(value).replace(/\.\*?$/, '');

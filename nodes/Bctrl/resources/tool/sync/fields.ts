@@ -7,7 +7,7 @@ import { flag, wholeNumber } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import type { Item } from '../../../run/operation';
 import { readSpace, spaceField } from '../../space/locator';
-import { namespace } from '../definition/names';
+import { baseNamespaceField, namespace } from '../definition/names';
 
 const dryRun: INodeProperties = {
 	displayName: 'Dry Run',
@@ -18,11 +18,7 @@ const dryRun: INodeProperties = {
 };
 
 const namespaceField: INodeProperties = {
-	displayName: 'Namespace',
-	name: 'namespace',
-	type: 'string',
-	default: '',
-	placeholder: 'e.g. crm',
+	...baseNamespaceField,
 	description:
 		'Goes in front of each name that lacks it, with a dot. This Sync then touches only the tools under it.',
 };
