@@ -1,6 +1,6 @@
 import type { JsonValue } from 'n8n-workflow';
 
-import { oncePerObject } from '../memo';
+import { nearestFirst } from '../parse/nearest';
 import { empty, isBlank, quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { allows, schemaTypeOf } from './keywords';
@@ -47,29 +47,9 @@ function problemWith({ value, rule }: Mismatch, shape: Shape): Problem {
 
 /** Lists a few choices, nearest first. */
 function offer(choices: Choice[], given: JsonValue): string {
-	const typed = quote(given).toLowerCase();
-	const shown = namesOf(choices)
-		.map(({ name, key }) => ({ name, distance: distance(key, typed) }))
-		.sort((a, b) => a.distance - b.distance)
+	const shown = nearestFirst(quote(given), choices, ({ value, title }) => quote(title ?? value))
 		.slice(0, CHOICES_SHOWN)
-		.map(({ name }) => name);
+		.map(({ value, title }) => (title ? `${quote(value)} (${title.slice(0, 60)})` : quote(value)));
 	const more = choices.length - shown.length;
 	return `Use one of: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
-}
-
-const namesOf = oncePerObject((choices: Choice[]) =>
-	choices.map(({ value, title }) => ({
-		name: title ? `${quote(value)} (${title.slice(0, 60)})` : quote(value),
-		key: quote(title ?? value).toLowerCase(),
-	})),
-);
-
-/** How much is left once the common start and end are taken off. That finds one typo, and is quick. */
-function distance(a: string, b: string): number {
-	const shorter = Math.min(a.length, b.length);
-	let start = 0;
-	while (start < shorter && a[start] === b[start]) start++;
-	let end = 0;
-	while (start + end < shorter && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
-	return Math.max(a.length, b.length) - start - end;
 }
