@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 
 import { contract, type Contract, type Version } from './contract';
 import { found, Refusal, type Answer, type Check, type Route } from './route';
-import { SUBACCOUNT, type Json, type State } from './state';
+import type { Json, State } from './state';
 
 const REASONS = {
 	400: 'invalid_input',
@@ -69,7 +69,8 @@ export class Gateway {
 			throw new Refusal(400, 'request.version_unsupported', 'The version is not supported');
 		}
 		const subaccountId = request.get('bctrl-subaccount-id') ?? null;
-		if (subaccountId !== null && subaccountId !== SUBACCOUNT) {
+		const spaces = this.state.spaces.filter((each) => each.subaccountId === subaccountId);
+		if (spaces.length === 0) {
 			throw new Refusal(403, 'auth.subaccount_invalid', 'The subaccount is not valid');
 		}
 		const query = this.checked(route.query ?? 'noQuery', { ...request.query });
@@ -80,7 +81,6 @@ export class Gateway {
 
 		const name = isCurrent ? request.get('bctrl-space') : undefined;
 		const id = route.body === 'createTool' ? body.spaceId : query.spaceId;
-		const spaces = this.state.spaces.filter((each) => each.subaccountId === subaccountId);
 		const space = spaces.find((each) =>
 			name === undefined
 				? each.id === id || ((id ?? 'default') === 'default' && each.isDefault)

@@ -39,6 +39,7 @@ export function newState() {
 			space('staging', false),
 			space('Büro 東京', false),
 			space('main', true, SUBACCOUNT),
+			space('main', true, 'globex'),
 		],
 		secrets: [
 			{ id: newId('sec'), path: 'webhooks/crm', type: 'value' },

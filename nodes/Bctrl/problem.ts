@@ -126,9 +126,9 @@ function withLabel(label: string, { message, hint, facts, origin }: Problem): Pr
 export const hasStatus = (error: unknown, status: number): error is Problem =>
 	error instanceof Problem && error.origin.isBctrl === true && error.facts.httpStatus === status;
 
-/** Whether the thing that a request names is missing, and not its Space or the route. */
+/** Whether the thing that a request names is missing, and not its Space, a secret or the route. */
 export const isMissing = (error: unknown): error is Problem =>
-	hasStatus(error, 404) && !/^(space|route)\./.test(error.facts.code ?? '');
+	hasStatus(error, 404) && !/^(space|secrets|route)\./.test(error.facts.code ?? '');
 
 /** For work whose failure is an answer. */
 export function unlessThrown<T>(work: () => T): T | undefined {
@@ -150,6 +150,13 @@ export const ifMissing =
 	(error: unknown): never => {
 		throw isMissing(error) ? error.reworded(message, hint) : error;
 	};
+
+const MOST_LISTED = 20;
+
+/** Names for a message. */
+export const listed = (names: string[]): string =>
+	names.slice(0, MOST_LISTED).join(', ') +
+	(names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : '');
 
 function sentences(...parts: Array<string | false | undefined>): string {
 	return parts

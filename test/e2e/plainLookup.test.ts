@@ -4,7 +4,9 @@ import path from 'node:path';
 
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger } from '../../harness/workflows';
+import { valueOf } from '../../nodes/Bctrl/form/expression';
 import { plainLookup } from '../../nodes/Bctrl/form/plainLookup';
+import { unlessThrown } from '../../nodes/Bctrl/problem';
 
 /** A node that resolves its parameter for each item, and reports a refusal instead of failing. */
 const PROBE = `exports.Probe = class {
@@ -46,6 +48,10 @@ const ODD_KEYS = [
 	],
 ];
 
+/** Undefined for what is refused, or needs n8n. */
+const withoutN8n = (expression: string, item) =>
+	unlessThrown(() => valueOf(expression.slice(1), (part) => plainLookup(part, item)));
+
 // The server's engine runs in an isolate, which the engine tests' legacy one does not.
 test("whatever the plain lookup resolves is what the server's expression engine gives", async () => {
 	const value = fc.oneof(
@@ -86,7 +92,7 @@ test("whatever the plain lookup resolves is what the server's expression engine 
 			output(`Probe ${probe}`).map(({ text: byN8n }, index) => ({
 				expression,
 				byN8n,
-				ours: JSON.stringify(plainLookup(expression, items[index])),
+				ours: JSON.stringify(withoutN8n(expression, items[index])),
 			})),
 		)
 		.filter(({ ours }) => ours !== undefined);

@@ -126,7 +126,7 @@ describe('Start', () => {
 	});
 
 	test.concurrent.each([true, false])(
-		'a retry of the execution gives running browsers, with Stop When Done %s',
+		'a failed run ends its browsers, and its retry gives new ones, with Stop When Done %s',
 		async (stopWhenDone) => {
 			const { api, engine } = await setUp();
 			const form = start({ stopWhenDone, options: { concurrency: 1 } });
@@ -136,7 +136,7 @@ describe('Start', () => {
 			const output = await engine.output(form, { retryOf: saved });
 
 			const ids = api.browsers.created.map((each) => each.browser.id);
-			expect(output.map((each) => each.browser.id)).toEqual(ids.slice(stopWhenDone ? 1 : 0));
+			expect(output.map((each) => each.browser.id)).toEqual(ids.slice(1));
 		},
 	);
 

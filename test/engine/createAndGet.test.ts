@@ -249,7 +249,7 @@ describe('bad input names the item, the field and the fix, and nothing is sent',
 		[schema('{"type": "object",}'), /'Input Schema' is not valid JSON.*Remove the comma/],
 		[schema('={{ $json }} '), /'Input Schema' holds "\[object Object\]".*outside the \{\{ \}\}/],
 		[schema('[]'), /'Input Schema' must be a JSON object/],
-		[get('={{ $json.missing }}'), /'Tool' is empty/],
+		[get('={{ $json.missing }}'), /'Tool' has an expression that gives no value/],
 		...['.', '..', 'a/b', 'a?b', 'a#b'].map((id): [object, RegExp] => [
 			get(id),
 			/'Tool' is not an ID/,

@@ -63,11 +63,11 @@ describe.each([
 	});
 });
 
-test('a part of a name may be empty text, and a part of a description may be missing', async () => {
+test('a part of a name or a description may be empty text', async () => {
 	const { engine } = await setUp();
 	const create = webhookForm('create', {
 		name: "=crm.lookup{{ $json.suffix ?? '' }}",
-		description: '=Finds{{ $json.suffix }}',
+		description: "=Finds{{ $json.suffix ?? '' }}",
 	});
 	expect(await engine.output(create, { items: [{}, { suffix: 2 }] })).toMatchObject([
 		{ name: 'crm.lookup', description: 'Finds' },
@@ -127,7 +127,7 @@ describe('Update', () => {
 		updateFields,
 	});
 
-	test.each([{}, { description: '={{ $json.typo }}' }, { runtimeTypes: [] }])(
+	test.each([{}, { description: '={{ "" }}' }, { runtimeTypes: [] }])(
 		'with only %j is refused',
 		async (fields) => {
 			const { engine } = await setUp();

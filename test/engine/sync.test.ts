@@ -173,7 +173,7 @@ test("the form's fields skip a blank row too, but not one whose column was renam
 	expect(planOf(await engine.output(parameters, { items: [{ name: '' }, ...named(1)] }))).toEqual([
 		'created tool.n0',
 	]);
-	expect(await engine.failure(parameters, { items: [{ Tool: 'a.b' }] })).toMatch(/'Name' is empty/);
+	expect(await engine.failure(parameters, { items: [{ Tool: 'a.b' }] })).toMatch(/'Name' has an expression/);
 });
 
 test("a code tool's changes say why it is written, and a workflow tool is not called unchanged", async () => {

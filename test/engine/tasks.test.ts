@@ -82,6 +82,11 @@ describe('Run', () => {
 		['false', false],
 		['={{ "[1]" }}', [1]],
 		['={{ "007" }}', '007'],
+		['={{ "[urgent] call back" }}', '[urgent] call back'],
+		['=[{{ "urgent" }}] call back', '[urgent] call back'],
+		['={{ "{ broken" }}', '{ broken'],
+		['call back', 'call back'],
+		['={ "n": {{ 1 }} }', { n: 1 }],
 	])('sends the data %s as %j', async (data, sent) => {
 		const { engine } = await withAgent(({ parts }) => parts[1].data);
 		expect(await engine.output(run({ data }))).toMatchObject([{ result: sent }]);
@@ -129,11 +134,11 @@ describe('Run', () => {
 	});
 
 	test.concurrent.each([
-		[run({}, fromItem), /'Instruction' is empty \[item 1\]/],
+		[run({}, fromItem), /'Instruction' has an expression that gives no value.*\[item 1\]/],
 		[run({}, { instruction: 'x'.repeat(100_001) }), /'Instruction' is longer than 100000/],
 		[run({}, { agent: byName('={{ $json.agent }}') }), /no Agent named "helpr".*\[item 1\]/],
-		[run({}, { agent: byName('={{ $json.agnt }} ') }), /'Agent' is empty.*expression/],
-		[run({ data: '={{ $json.dta }}' }), /'Data' has an expression that gives no value/],
+		[run({}, { agent: byName('={{ $json.agnt }} ') }), /'Agent' has an expression that gives no value.*but it has "agent"/],
+		[run({ data: '={{ $json.txet }}' }), /'Data' has an expression that gives no value/],
 		[run({ data: '{ a: 1 }' }), /'Data' is not valid JSON/],
 		[run({ inputBinaryFields: 'data' }), /'Input Binary Fields' is "data".*no files at all/],
 		[run({ inputBinaryFields: [...Array(50).keys()].join() }), /names 50 files.*at most 49/],

@@ -36,8 +36,17 @@ export function additionalData(credential: Json, workflowData: Json): Json {
 		hooks: new ExecutionLifecycleHooks('trigger', '1', workflowData),
 		webhookWaitingBaseUrl: 'http://127.0.0.1/webhook-waiting',
 		formWaitingBaseUrl: 'http://127.0.0.1/form-waiting',
+		credentialReads: 0,
 		credentialsHelper: {
-			getDecrypted: async () => ({ ...credential }),
+			async getDecrypted(data, _node, _type, mode, executeData, _raw, item) {
+				data.credentialReads++;
+				if (!item) return { ...credential };
+				const { workflow, runExecutionData, runIndex, itemIndex, node, connectionInputData } = item;
+				return workflow.expression.getParameterValue(
+					...[credential, runExecutionData, runIndex, itemIndex, node.name, connectionInputData],
+					...[mode, {}, executeData],
+				);
+			},
 			authenticate: async (data, _type, request) =>
 				await credentialType.authenticate(data, request),
 			preAuthentication: async () => undefined,
@@ -101,6 +110,7 @@ export class Engine {
 		return {
 			status,
 			saved,
+			credentialReads: data.credentialReads as number,
 			error: saved.resultData.error as Json,
 			hints: (saved.resultData.runData.BCTRL?.at(-1)?.hints ?? []).map(({ message }) => message),
 			items: (main ?? []) as Json[],

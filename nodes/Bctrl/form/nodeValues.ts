@@ -8,9 +8,10 @@ import type {
 } from 'n8n-workflow';
 
 import { remembered } from '../memo';
-import { hasGap } from './gaps';
+import { valueOf } from './expression';
 import { plainLookup } from './plainLookup';
-import { isNoValue, Values, type Parameter } from './values';
+import { nearMiss, noValue, type Evaluate } from './slips';
+import { isNoValue, Values, type Resolve } from './values';
 
 /** The node's parameters for each item. */
 export function itemValues(
@@ -21,41 +22,38 @@ export function itemValues(
 	// Under an older agent, $json is the agent's item and not this node's input.
 	const isJsonInput = !context.isToolExecution();
 	const parsed = new Map();
-	const missingPaths = new Map<string, boolean>();
+	const lacking = new Map<string, boolean>();
 
-	const lookUp = (expression: unknown, index: number): unknown =>
-		isJsonInput ? plainLookup(expression, items[index].json) : undefined;
+	const evaluatorOf =
+		(index: number): Evaluate =>
+		(expression) =>
+			(isJsonInput ? plainLookup(expression, items[index].json) : undefined) ??
+			context.evaluateExpression(expression, index);
 
-	const valueOf = ({ path, stored }: Parameter, index: number): unknown =>
-		lookUp(stored, index) ??
-		// n8n's validation would convert a mapper's values by the schema that was saved with them.
-		context.getNodeParameter(path, index, undefined, { skipValidation: true });
-
-	const evaluate = (code: string, index: number): unknown =>
-		lookUp(`={{${code}}}`, index) ?? context.evaluateExpression(`{{${code}}}`, index);
-
-	const isMissingForAllItems = (parameter: Parameter): boolean =>
-		remembered(missingPaths, parameter.path, () =>
-			items.every((_item, index) => isNoValue(valueOf(parameter, index))),
+	const allItemsLack = (expression: string): boolean =>
+		remembered(lacking, expression, () =>
+			items.every((_item, index) => isNoValue(evaluatorOf(index)(expression))),
 		);
-
-	return (index) =>
-		new Values(
-			parameters,
-			{
-				valueOf: (parameter) => valueOf(parameter, index),
-				hasGap: ({ stored }, value) =>
-					hasGap(String(stored), value, (code) => evaluate(code, index)),
-				isMissingForAllItems,
-			},
-			parsed,
-		);
+	return (index) => new Values(parameters, resolver(evaluatorOf(index), allItemsLack), parsed);
 }
 
-export const triggerValues = (context: IHookFunctions | IWebhookFunctions): Values =>
-	new Values(context.getNode().parameters, {
-		valueOf: ({ path }) => context.getNodeParameter(path),
-	});
+export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
+	// A hook's context has this too, though its type does not say so.
+	const evaluate: Evaluate = (text) => (context as IWebhookFunctions).evaluateExpression(text);
+	return new Values(context.getNode().parameters, resolver(evaluate));
+}
+
+const resolver =
+	(evaluate: Evaluate, allItemsLack: (expression: string) => boolean = () => true): Resolve =>
+	(expression, role) => {
+		const value = valueOf(expression, evaluate);
+		if (!isNoValue(value)) return value;
+		if (role === 'setting' && allItemsLack(expression)) {
+			throw noValue(expression, evaluate, ' for any item');
+		}
+		if (!role || nearMiss(expression, evaluate)) throw noValue(expression, evaluate);
+		return value;
+	};
 
 /** Whether this is the variant of the node that an AI agent uses, which n8n names by adding "Tool". */
 export const isAgentVariant = ({ type }: INode): boolean => type.endsWith('Tool');

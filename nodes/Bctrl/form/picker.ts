@@ -8,7 +8,6 @@ import type {
 import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
 import { EDITOR_LIMITS } from '../http/retries';
-import { requireDated } from '../http/versions';
 import { explained } from '../problem';
 import { editorValues } from './nodeValues';
 import type { Values } from './values';
@@ -45,9 +44,6 @@ export type ListSearch = (
 ) => Promise<INodeListSearchResult>;
 
 interface Picker<T> {
-	/** Names the list in the message for an API version that lacks it. */
-	noun: string;
-	worksUnversioned?: boolean;
 	list(values: Values, client: Client): List<T> | Promise<List<T>>;
 	/** The row for an entry, or false to leave it out. */
 	row(entry: T, values: Values): INodeListSearchItems | false;
@@ -57,7 +53,6 @@ interface Picker<T> {
 export function picker<T>(source: Picker<T>): ListSearch {
 	return async function (filter = '', cursor) {
 		return await forEditor(this, async (values, client) => {
-			if (!source.worksUnversioned) requireDated(client.version, `a list of ${source.noun}`);
 			const words = filter.trim().toLowerCase();
 			const matches = (row: INodeListSearchItems | false): row is INodeListSearchItems =>
 				row && (row.name.toLowerCase().includes(words) || row.value === filter.trim());

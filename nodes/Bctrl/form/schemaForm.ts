@@ -58,6 +58,8 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 		default: '',
 		hint: 'e.g. { "type": "object", "properties": { "city": { "type": "string" } } }',
 	};
+	const fromExample = (value: unknown): JsonObject =>
+		schemaFromExample(notASchema((isInput ? jsonObject : json)(value)));
 	const when = (value: string, field: INodeProperties): INodeProperties[] =>
 		updateDisplayOptions({ show: { [way.name]: [value] } }, [field]);
 
@@ -71,12 +73,10 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 		],
 		read(values) {
 			const chosen = values.read(way, oneOf(ways.map(({ value }) => value)));
-			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList);
-			if (chosen === 'jsonSchema') return values.optional(jsonField, jsonSchema);
+			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList, 'setting');
+			if (chosen === 'jsonSchema') return values.optional(jsonField, jsonSchema, 'setting');
 			if (chosen === 'any') return undefined;
-			return values.optional(example, (value) =>
-				schemaFromExample(notASchema((isInput ? jsonObject : json)(value))),
-			);
+			return values.optional(example, fromExample, 'setting');
 		},
 	};
 }

@@ -9,7 +9,9 @@ const ON_QUESTION = ['wait', 'return'] as const;
 
 export interface Wait {
 	timeoutSeconds: number;
-	onQuestion: (typeof ON_QUESTION)[number];
+	onQuestion?: (typeof ON_QUESTION)[number];
+	/** How many others may be waiting at the same time. */
+	concurrency?: number;
 }
 
 const onQuestionField: INodeProperties = {
@@ -46,7 +48,7 @@ export function timeoutField(seconds: number, description: string): INodePropert
 interface WaitForm {
 	fields: INodeProperties[];
 	/** Undefined when the node is not to wait. */
-	read(values: Values): Wait | undefined;
+	read(item: { values: Values; concurrency: number }): Wait | undefined;
 }
 
 /** The options of an operation that can wait for something, such as a "call". */
@@ -67,14 +69,14 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 			...updateDisplayOptions({ hide: { wait: [false] } }, [onQuestionField, timeout]),
 			{ ...wait, default: usual.waits },
 		],
-		read(values) {
+		read({ values, concurrency }) {
 			const options = values.group(optionsField);
-			const timeoutSeconds = options.optional(timeout, wholeNumber(1));
+			const timeoutSeconds = options.optional(timeout, wholeNumber(1), 'setting');
 			const onQuestion = options.optional(onQuestionField, oneOf(ON_QUESTION));
 			// Someone who says how to wait means to wait.
 			const isImplied = usual.waits || Boolean(timeoutSeconds ?? onQuestion);
 			if (!(options.optional(wait, flag) ?? isImplied)) return undefined;
-			return { timeoutSeconds: timeoutSeconds ?? usual.seconds, onQuestion: onQuestion ?? 'wait' };
+			return { timeoutSeconds: timeoutSeconds ?? usual.seconds, onQuestion, concurrency };
 		},
 	};
 }

@@ -1,5 +1,4 @@
-import type { Logger } from 'n8n-workflow';
-
+import { hashOf } from '../hash';
 import { parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../keepDigits';
 import { oncePerObject } from '../memo';
@@ -9,58 +8,49 @@ import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
 import { RequestQueue } from './requestQueue';
-import { Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
-import { stopOf, Transport, type Context } from './transport';
+import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
+import { CREDENTIAL, stopOf, Transport, type Context } from './transport';
 import type { ApiVersion } from './versions';
-import {
-	doubtHint,
-	keyOf,
-	newWriteRecord,
-	nextRequest,
-	noteFailure,
-	useUpKey,
-	type WriteRecord,
-} from './writeRecord';
+import { WriteRecord } from './writeRecord';
 
 /** How many refusals of earlier retries one write skips before it reports one. */
 const MAX_REPLAYS = 20;
 
 type Read = Omit<ApiRequest, 'method'>;
 
-/** BCTRL's API with retries, for one run of one node. */
+/** BCTRL's API with retries, for one run of one node with one credential. */
 export class Client {
 	readonly connection: Connection;
 	readonly version: ApiVersion;
-	readonly logger: Logger;
-	/** Aborts when the execution is stopped. */
-	readonly stop?: AbortSignal;
+	/** Tells its account from others, in which the same names may mean other things. */
+	readonly account: string;
 	/** In a retry of an execution, another retry of it may have used the same idempotency keys. */
 	readonly isRetry: boolean;
 
 	private readonly queue: RequestQueue;
 	private readonly retries: Retries;
 
-	private constructor(
+	constructor(
 		private readonly transport: Transport,
-		limits: TimeLimits,
+		limits = RUN_LIMITS,
 	) {
 		const { context } = transport;
 		this.connection = transport.connection;
 		this.version = transport.connection.version;
-		this.logger = context.logger;
-		this.stop = stopOf(context);
+		this.account = hashOf(transport.connection);
 		this.isRetry = context.getMode?.() === 'retry';
-		this.queue = new RequestQueue(this.stop);
+		this.queue = new RequestQueue(stopOf(context));
 		this.retries = new Retries(this.queue, limits);
 	}
 
-	static async open(context: Context, limits: TimeLimits = RUN_LIMITS): Promise<Client> {
-		return new Client(await Transport.open(context), limits);
+	static async open(context: Context, limits?: TimeLimits, itemIndex?: number): Promise<Client> {
+		const credential = await context.getCredentials(CREDENTIAL, itemIndex);
+		return new Client(new Transport(context, credential), limits);
 	}
 
-	/** A client for cleaning up, which goes on after Stop and after this one has given up. */
-	withoutStop(): Client {
-		return new Client(this.transport.withoutStop(), RUN_LIMITS);
+	/** A new client, which goes on after Stop and after this one has given up. */
+	forCleanUp(): Client {
+		return new Client(this.transport.withoutStop(), CLEAN_UP_LIMITS);
 	}
 
 	/** Waits, unless Stop comes first. */
@@ -101,32 +91,36 @@ export class Client {
 	async write<T>(
 		wanted: ApiRequest,
 		expected: Expected<T>,
-		record: WriteRecord = newWriteRecord(),
+		record = new WriteRecord(),
 	): Promise<T> {
 		const hasKeys = this.version.isDated;
 		let replaysLeft = this.isRetry || record.sent ? MAX_REPLAYS : 0;
-		let request = nextRequest(record, wanted, hasKeys);
+		let request = record.nextRequest(wanted, hasKeys);
 
 		const attempt = async (): Promise<Attempt<T>> => {
 			const { doubt } = record;
 			// Set first, as Stop saves the execution without waiting for the reply.
 			record.doubt = 'unanswered';
-			const result = await this.attempt(request, expected, hasKeys ? keyOf(record) : undefined);
+			const result = await this.attempt(
+				request,
+				expected,
+				hasKeys ? record.idempotencyKey : undefined,
+			);
 			if ('body' in result) {
-				useUpKey(record);
+				record.useUpKey();
 				record.resultId = (result.body as { id?: string }).id;
 				return result;
 			}
-			noteFailure(record, result, doubt);
+			record.noteFailure(result, doubt);
 			// A refusal that an earlier try met may not hold any more, so the next key gets a fresh answer.
 			if (result.isReplay && !doubt && !record.doubt && replaysLeft-- > 0) {
-				request = nextRequest(record, wanted, hasKeys);
+				request = record.nextRequest(wanted, hasKeys);
 				return await attempt();
 			}
 			return { ...result, isTransient: result.isTransient && (hasKeys || !record.doubt) };
 		};
 		return await this.retries.run(request, attempt).catch((error: unknown) => {
-			throw Problem.from(error).with(doubtHint(record, hasKeys));
+			throw Problem.from(error).with(record.doubtHint(hasKeys));
 		});
 	}
 

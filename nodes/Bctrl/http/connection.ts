@@ -7,6 +7,13 @@ export const DEFAULT_BASE_URL = 'https://api.bctrl.ai';
 
 const FIT_FOR_HEADER = /^[!-~]*$/;
 
+const LABELS = {
+	apiKey: 'API Key',
+	baseUrl: 'Base URL',
+	subaccountId: 'Subaccount ID',
+	apiVersion: 'API Version',
+};
+
 export interface Connection {
 	apiKey: string;
 	baseUrl: string;
@@ -17,18 +24,26 @@ export interface Connection {
 
 /** Cleans up a credential as people paste it. Its messages never show a value. */
 export function readConnection(credential: ICredentialDataDecryptedObject): Connection {
-	const field = (name: string): string => String(credential[name] ?? '').trim();
+	function field(name: keyof typeof LABELS): string {
+		const text = String(credential[name] ?? '').trim();
+		// Only a field that is left empty means its default, such as the whole organization.
+		if (text || credential[name] === '' || !(name in credential)) return text;
+		throw new Problem(
+			`The credential's '${LABELS[name]}' is only a space, or an expression that gives no value`,
+			'Check the spelling and letter case of the field that it names, and that each item has it',
+		);
+	}
 
 	const apiKey = field('apiKey').replace(/^bearer\s+/i, '');
 	if (!apiKey || !FIT_FOR_HEADER.test(apiKey)) {
-		throw invalid('API Key', 'is empty or holds a space or an unusual character');
+		throw invalid('apiKey', 'is empty or holds a space or an unusual character');
 	}
 	const subaccountId = field('subaccountId');
 	if (!FIT_FOR_HEADER.test(subaccountId)) {
-		throw invalid('Subaccount ID', 'holds a space or an unusual character');
+		throw invalid('subaccountId', 'holds a space or an unusual character');
 	}
 	const version = versions.find(({ name }) => name === (field('apiVersion') || versions[0].name));
-	if (!version) throw invalid('API Version', 'is not one of those offered');
+	if (!version) throw invalid('apiVersion', 'is not one of those offered');
 
 	return {
 		apiKey,
@@ -46,15 +61,15 @@ export function readConnection(credential: ICredentialDataDecryptedObject): Conn
 function readBaseUrl(typed: string): string {
 	const url = /^https?:\/\//i.test(typed) && URL.parse(typed);
 	if (!url || url.href !== url.origin + url.pathname) {
-		throw invalid(
-			'Base URL',
-			`must be an address like ${DEFAULT_BASE_URL}, with no query or login`,
-		);
+		throw invalid('baseUrl', `must be an address like ${DEFAULT_BASE_URL}, with no query or login`);
 	}
 	const prefix = url.pathname.split('/').filter(Boolean);
 	if (prefix.at(-1) === 'v1') prefix.pop();
 	return [url.origin, ...prefix].join('/');
 }
 
-const invalid = (label: string, cause: string): Problem =>
-	new Problem(`The credential's '${label}' ${cause}`, 'Open the credential and enter it again');
+const invalid = (name: keyof typeof LABELS, cause: string): Problem =>
+	new Problem(
+		`The credential's '${LABELS[name]}' ${cause}`,
+		'Open the credential and enter it again',
+	);

@@ -30,8 +30,8 @@ export interface ApiRequest {
 	deadline?: number;
 	/** The reply holds users' data, in which a number that would be rounded becomes text. */
 	keepsDigits?: boolean;
-	/** Stop aborts a request, unless it is to `finish` once on its way, or to `send` regardless. */
-	onStop?: 'finish' | 'send';
+	/** Once it is on its way, Stop does not abort it. */
+	finishesAfterStop?: boolean;
 }
 
 export interface Reply<Body = string> {

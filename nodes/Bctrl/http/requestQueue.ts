@@ -18,7 +18,7 @@ export const tooLongToWait = (ms: number): string =>
 
 /** Decides when a request may go out, and whether it still should. */
 export class RequestQueue {
-	/** While this is set, no new work is sent. Waiting for and ending what was started goes on. */
+	/** While this is set, no new work is sent. Waiting for what was started goes on. */
 	gaveUpWith?: Problem;
 
 	// BCTRL may limit writes and not reads.
@@ -31,8 +31,8 @@ export class RequestQueue {
 	constructor(private readonly stop?: AbortSignal) {}
 
 	/** Waits, unless Stop comes first. */
-	async pause(ms: number, request?: ApiRequest): Promise<void> {
-		if (ms > 0) await sleep(ms, this.stopOf(request)).catch(() => undefined);
+	async pause(ms: number): Promise<void> {
+		if (ms > 0) await sleep(ms, this.stop).catch(() => undefined);
 	}
 
 	/** Holds back every request that shares a rate limit with this one. */
@@ -74,13 +74,13 @@ export class RequestQueue {
 			if (delay > longestWaitMs) {
 				throw new Problem("BCTRL's rate limit is used up", tooLongToWait(delay));
 			}
-			await this.pause(delay, request);
+			await this.pause(delay);
 		}
 	}
 
 	private obstacleTo(request: ApiRequest): Problem | undefined {
-		if (this.stopOf(request)?.aborted) return new Problem('The execution was stopped', '');
-		return request.deadline || request.onStop === 'send' ? undefined : this.gaveUpWith;
+		if (this.stop?.aborted) return new Problem('The execution was stopped', '');
+		return request.deadline ? undefined : this.gaveUpWith;
 	}
 
 	private addSlots(): void {
@@ -96,9 +96,5 @@ export class RequestQueue {
 
 	private limiterOf({ method }: ApiRequest): RateLimiter {
 		return method === 'GET' ? this.limiters.read : this.limiters.write;
-	}
-
-	private stopOf(request?: ApiRequest): AbortSignal | undefined {
-		return request?.onStop === 'send' ? undefined : this.stop;
 	}
 }

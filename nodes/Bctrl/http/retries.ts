@@ -10,9 +10,14 @@ export interface TimeLimits {
 	replyMs: number;
 	/** No attempt begins later than this after the first, and no pause is longer. */
 	retryMs: number;
+	/** How many attempts may fail, if not the usual number. */
+	maxFaults?: number;
 }
 
 export const RUN_LIMITS: TimeLimits = { replyMs: 30_000, retryMs: 60_000 };
+
+/** What is not ended goes on costing money. */
+export const CLEAN_UP_LIMITS: TimeLimits = { ...RUN_LIMITS, maxFaults: Infinity };
 
 /** Someone is looking at the screen. */
 export const EDITOR_LIMITS: TimeLimits = { replyMs: 8000, retryMs: 3000 };
@@ -65,9 +70,12 @@ export class Retries {
 				this.throttle(request, result);
 				since = Date.now();
 			} else {
-				const waitMs = Math.max(retryAfterMs ?? 0, backoff(++faults));
+				const waitMs = Math.max(
+					retryAfterMs ?? 0,
+					Math.min(backoff(++faults), this.limits.retryMs),
+				);
 				if (!request.deadline) this.assertMayGoOn(problem, faults, since, waitMs);
-				await this.queue.pause(Math.min(waitMs, timeLeft(request)), request);
+				await this.queue.pause(Math.min(waitMs, timeLeft(request)));
 			}
 			if (timeLeft(request) <= 0) throw problem;
 		}
@@ -83,8 +91,9 @@ export class Retries {
 	}
 
 	private assertMayGoOn(problem: Problem, faults: number, since: number, waitMs: number): void {
-		if (waitMs > this.limits.retryMs) throw problem.with(tooLongToWait(waitMs));
-		if (faults < MAX_FAULTS && Date.now() - since < this.limits.retryMs) return;
+		const { retryMs, maxFaults = MAX_FAULTS } = this.limits;
+		if (waitMs > retryMs) throw problem.with(tooLongToWait(waitMs));
+		if (faults < maxFaults && Date.now() - since < retryMs) return;
 		if (this.failingForMs() >= OUTAGE_MS) throw this.giveUp(problem);
 		throw problem.with(faults > 1 && `Gave up after ${faults} attempts`);
 	}

@@ -5,12 +5,12 @@ interface StreamClass {
 }
 
 /** An error that nothing listens for ends the process. Whoever reads the stream still gets it. */
-export const withErrorsHeard = (stream: Stream): Stream => stream.on('error', () => {});
+export const withErrorListener = (stream: Stream): Stream => stream.on('error', () => {});
 
 /** A stream of the chunks that a generator makes from `source`, which is closed along with it. */
 export function streamOver(source: Stream, chunks: AsyncIterable<Buffer>): Stream {
 	// The class comes from the source, as shipped code may not import it.
-	const { constructor } = withErrorsHeard(source);
+	const { constructor } = withErrorListener(source);
 	const stream = (constructor as unknown as StreamClass).from(chunks, { objectMode: false });
-	return withErrorsHeard(stream).on('close', () => source.destroy());
+	return withErrorListener(stream).on('close', () => source.destroy());
 }

@@ -10,7 +10,8 @@ import type {
 import { Problem } from '../problem';
 import { readConnection, type Connection } from './connection';
 import type { ApiRequest, Reply, Stream } from './request';
-import { withErrorsHeard } from './streams';
+import { withErrorListener } from './streams';
+import { assertHasRoute } from './versions';
 
 export type Context =
 	| IExecuteFunctions
@@ -26,7 +27,7 @@ export interface Sending {
 	signal?: AbortSignal;
 }
 
-const CREDENTIAL = 'bctrlApi';
+export const CREDENTIAL = 'bctrlApi';
 const MASK = '[hidden BCTRL API key]';
 
 /** n8n unpacks whatever comes compressed, even a file that is stored that way. */
@@ -51,10 +52,6 @@ export class Transport {
 		this.keySpellings = apiKey.length < SHORTEST_KEY ? [] : [...new Set(spellings)];
 	}
 
-	static async open(context: Context): Promise<Transport> {
-		return new Transport(context, await context.getCredentials(CREDENTIAL));
-	}
-
 	/** The same connection, which Stop does not reach. It does not read the credential again, which fails after Stop. */
 	withoutStop(): Transport {
 		return new Transport(abortedBy(this.context, undefined), this.credential);
@@ -75,7 +72,7 @@ export class Transport {
 	/** Like `send`, but the body is left unread. */
 	async receive(request: ApiRequest, sending: Sending): Promise<Reply<Stream>> {
 		const reply = await this.exchange<Stream>(request, sending, 'stream');
-		return { ...reply, body: withErrorsHeard(reply.body) };
+		return { ...reply, body: withErrorListener(reply.body) };
 	}
 
 	async asText(reply: Reply<Stream>): Promise<Reply> {
@@ -87,13 +84,14 @@ export class Transport {
 	}
 
 	private async exchange<Body>(
-		{ method, path, space, query, body, content, onStop }: ApiRequest,
+		{ method, path, space, query, body, content, finishesAfterStop }: ApiRequest,
 		{ timeoutMs, idempotencyKey, signal }: Sending,
 		encoding: 'text' | 'stream',
 		bytes?: Buffer | Stream,
 	): Promise<Reply<Body>> {
 		const { baseUrl, version } = this.connection;
-		const stop = onStop ? undefined : stopOf(this.context);
+		assertHasRoute(version, path);
+		const stop = finishesAfterStop ? undefined : stopOf(this.context);
 		return (await this.context.helpers.httpRequestWithAuthentication.call(
 			abortedBy(this.context, signal && stop ? AbortSignal.any([signal, stop]) : (signal ?? stop)),
 			CREDENTIAL,

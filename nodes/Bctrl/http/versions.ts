@@ -24,6 +24,13 @@ export function requireDated(version: ApiVersion, feature: string): void {
 	if (!version.isDated) throw unsupported(version, feature);
 }
 
+/** The routes for managing tools, which are all that we know of the unversioned API. */
+const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
+
+export function assertHasRoute(version: ApiVersion, path: string): void {
+	if (!UNVERSIONED_ROUTE.test(path)) requireDated(version, 'more than managing tools');
+}
+
 /** Only a server with dated versions names one in its replies. */
 export function mismatchHint(version: ApiVersion, { headers }: Reply): string {
 	const spoken = headers['bctrl-version'] ? current : unversioned;

@@ -5,71 +5,64 @@ import { Problem } from '../problem';
 import type { Failure } from './failure';
 import type { ApiRequest } from './request';
 
-/** What a later try must know so as not to repeat a write. n8n saves it unredacted. */
-export interface WriteRecord {
-	id: string;
+const CHECK_FIRST =
+	'Look in BCTRL whether it did. If not, start a new execution instead of a retry';
+
+/** What a later try must know so as not to repeat a write. n8n saves its public fields unredacted. */
+export class WriteRecord {
 	/** How many idempotency keys are used up. */
-	keysUsed: number;
+	keysUsed = 0;
 	/** The hash of the request that went out under the present key. */
 	sent?: string;
 	/** Set while that request may have taken effect. */
 	doubt?: 'unanswered' | 'unknown';
 	/** The ID of what the last successful write made or changed. */
 	resultId?: string;
-}
 
-export const newWriteRecord = (id: string = randomUUID()): WriteRecord => ({ id, keysUsed: 0 });
+	/** That request, which may hold secrets. */
+	#request?: ApiRequest;
 
-export const keyOf = ({ id, keysUsed }: WriteRecord): string => `${id}-${keysUsed}`;
+	constructor(readonly id: string = randomUUID()) {}
 
-export function useUpKey(record: WriteRecord): void {
-	record.keysUsed++;
-	record.sent = record.doubt = undefined;
-}
-
-/** In memory only, for Retry On Fail, as a request may hold secrets. */
-const lastRequests = new WeakMap<WriteRecord, ApiRequest>();
-
-const CHECK_FIRST =
-	'Look in BCTRL whether it did. If not, start a new execution instead of a retry';
-
-/** The request to send. While an earlier one is in doubt, that is the only one allowed. */
-export function nextRequest(record: WriteRecord, wanted: ApiRequest, hasKeys: boolean): ApiRequest {
-	if (record.doubt === 'unknown' || (record.doubt && !hasKeys)) {
-		throw new Problem(
-			'An earlier try may have taken effect, and cannot be sent again',
-			CHECK_FIRST,
-		);
+	get idempotencyKey(): string {
+		return `${this.id}-${this.keysUsed}`;
 	}
-	const earlier = record.doubt && lastRequests.get(record);
-	const request = earlier ? { ...earlier, onStop: wanted.onStop } : wanted;
-	const { method, path, space, query, body, content } = request;
-	const hash = hashOf([method, path, space, query, body, content?.identity]);
-	if (record.sent && record.sent !== hash) {
-		if (record.doubt) {
-			throw new Problem('An earlier try with other values may have taken effect', CHECK_FIRST);
+
+	/** The request to send. While an earlier one is in doubt, that is the only one allowed. */
+	nextRequest(wanted: ApiRequest, hasKeys: boolean): ApiRequest {
+		if (this.doubt === 'unknown' || (this.doubt && !hasKeys)) {
+			const message = 'An earlier try may have taken effect, and cannot be sent again';
+			throw new Problem(message, CHECK_FIRST);
 		}
-		useUpKey(record);
+		const request = (this.doubt && this.#request) ?? wanted;
+		const { method, path, space, query, body, content } = request;
+		const hash = hashOf([method, path, space, query, body, content?.identity]);
+		if (this.sent && this.sent !== hash) {
+			if (this.doubt) {
+				throw new Problem('An earlier try with other values may have taken effect', CHECK_FIRST);
+			}
+			this.useUpKey();
+		}
+		this.sent = hash;
+		return (this.#request = request);
 	}
-	record.sent = hash;
-	lastRequests.set(record, request);
-	return request;
-}
 
-/** @param earlierDoubt The record's doubt from before this attempt. */
-export function noteFailure(
-	record: WriteRecord,
-	{ outcome, isReplay }: Failure,
-	earlierDoubt: WriteRecord['doubt'],
-): void {
-	if (outcome === 'unanswered' || outcome === 'unknown') record.doubt = outcome;
-	else if (outcome === 'refused' || isReplay) useUpKey(record);
-	else record.doubt = earlierDoubt;
-}
+	useUpKey(): void {
+		this.keysUsed++;
+		this.sent = this.doubt = this.#request = undefined;
+	}
 
-export function doubtHint({ doubt }: WriteRecord, hasKeys: boolean): string | undefined {
-	if (!doubt) return undefined;
-	return doubt === 'unanswered' && hasKeys
-		? 'The request may have taken effect. Retry On Fail, or retrying this execution, will not apply it twice'
-		: `The request may have taken effect, and there is no safe way to send it again. ${CHECK_FIRST}`;
+	/** @param earlierDoubt The doubt from before this attempt. */
+	noteFailure({ outcome, isReplay }: Failure, earlierDoubt: WriteRecord['doubt']): void {
+		if (outcome === 'unanswered' || outcome === 'unknown') this.doubt = outcome;
+		else if (outcome === 'refused' || isReplay) this.useUpKey();
+		else this.doubt = earlierDoubt;
+	}
+
+	doubtHint(hasKeys: boolean): string | undefined {
+		if (!this.doubt) return undefined;
+		return this.doubt === 'unanswered' && hasKeys
+			? 'The request may have taken effect. Retry On Fail, or retrying this execution, will not apply it twice'
+			: `The request may have taken effect, and there is no safe way to send it again. ${CHECK_FIRST}`;
+	}
 }

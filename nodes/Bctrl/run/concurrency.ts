@@ -10,13 +10,13 @@ const field: INodeProperties = {
 	displayName: 'Concurrency',
 	name: 'concurrency',
 	type: 'number',
-	default: 64,
+	default: 256,
 	description: 'How many items to work on at once',
 };
 
 export const concurrencyField = ({ concurrency }: Operation): INodeProperties => ({
 	...field,
-	default: concurrency?.usual ?? field.default,
+	default: concurrency?.usual ?? MAX_IN_FLIGHT,
 	typeOptions: { minValue: 1, maxValue: concurrency?.most ?? MAX_IN_FLIGHT },
 });
 

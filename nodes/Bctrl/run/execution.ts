@@ -1,7 +1,6 @@
 import type { IExecuteFunctions, ISupplyDataFunctions } from 'n8n-workflow';
 
 import { remembered } from '../memo';
-import { Problem } from '../problem';
 
 export type RunContext = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -9,21 +8,12 @@ export type RunContext = IExecuteFunctions | ISupplyDataFunctions;
 export const isInExecution = (context: RunContext): boolean =>
 	context.getExecutionCancelSignal() !== undefined;
 
+export const isStopped = (context: RunContext): boolean =>
+	context.getExecutionCancelSignal()?.aborted ?? false;
+
 /** Gives each execution its own `make()`, in memory. All of its nodes have the same Stop signal. */
 export function perExecution<T>(make: (context: RunContext) => T): (context: RunContext) => T {
 	const made = new WeakMap<object, T>();
 	return (context) =>
 		remembered(made, context.getExecutionCancelSignal() ?? context, () => make(context));
 }
-
-/** What is in this set runs, side by side, when the execution succeeds, fails or is stopped. */
-export const cleanUpsOf = perExecution((context) => {
-	if (!context.onExecutionFinish) {
-		throw new Problem('This version of n8n cannot clean up after an execution', 'Update n8n');
-	}
-	const cleanUps = new Set<() => Promise<void>>();
-	context.onExecutionFinish(async () => {
-		await Promise.all([...cleanUps].map(async (cleanUp) => await cleanUp()));
-	});
-	return cleanUps;
-});

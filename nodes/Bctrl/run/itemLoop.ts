@@ -1,15 +1,16 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { isAgentVariant, itemValues } from '../form/nodeValues';
-import { Client } from '../http/client';
-import { requireDated } from '../http/versions';
+import { hashOf } from '../hash';
 import { Problem } from '../problem';
+import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
-import type { Job, Operation, Run } from './operation';
+import type { Item, Job, Operation, Run } from './operation';
 import { inOrder, orderKeys } from './order';
-import { keyOf, Outcomes } from './outcomes';
-import { hasEffect, RetryRecord, type Progress } from './retryRecord';
-import { leaveRunning } from './waiting';
+import { Outcomes } from './outcomes';
+import { forModel, forWorkflow, type Output } from './output';
+import type { Progress } from './progress';
+import { RetryRecord } from './retryRecord';
 
 interface ReadyJob extends Job {
 	progress: Progress;
@@ -29,66 +30,70 @@ class ItemLoop {
 	private readonly outcomes: Outcomes;
 	private readonly isForModel: boolean;
 	private concurrency = 1;
-	private jobs: ReadyJob[] = [];
 
 	constructor(
 		private readonly context: IExecuteFunctions,
 		private readonly operation: Operation,
 	) {
 		this.isForModel = isAgentVariant(context.getNode());
-		this.record = new RetryRecord(context, `${operation.resource}.${operation.entry.value}`);
-		this.outcomes = new Outcomes(context, this.record, this.isForModel);
+		this.record = RetryRecord.open(context, `${operation.resource}.${operation.entry.value}`);
+		// A model is told the whole of a returned error, but little or nothing of a thrown one.
+		const stopsOnError = !context.continueOnFail() && !this.isForModel;
+		this.outcomes = new Outcomes(context, this.record, stopsOnError);
 	}
 
 	async run(): Promise<INodeExecutionData[]> {
 		await this.planAndRunJobs().catch((error: unknown) => this.outcomes.failRest(error));
-		const output = this.outcomes.toOutput();
-		for (const job of this.jobs) if (this.outcomes.isFinished(job)) leaveRunning(job.progress);
-		return output;
+		return await this.outcomes.conclude();
 	}
 
 	private async planAndRunJobs(): Promise<void> {
-		const run = await this.openRun();
-		this.jobs = await this.prepare(await this.operation.plan(run), run.client);
-		const open = this.withoutOvertaken(this.jobs).filter((job) => !this.outcomes.isFinished(job));
+		const jobs = await this.prepare(await this.operation.plan(await this.openRun()));
+		const open = this.withoutOvertaken(jobs).filter(({ progress }) => !progress.memory.finished);
 		await this.runJobs(open.filter(({ runsLast }) => !runsLast));
 		if (!this.outcomes.hasFailure) await this.runJobs(open.filter(({ runsLast }) => runsLast));
 	}
 
 	private async openRun(): Promise<Run> {
-		const { context, operation, isForModel } = this;
+		const { context } = this;
+		const input = context.getInputData();
 		const valuesOf = itemValues(context);
-		const items = context
-			.getInputData()
-			.map(({ json, binary }, index) => ({ index, json, binary, values: valuesOf(index) }));
-		this.concurrency = readConcurrency(valuesOf(0), operation);
-		const client = await Client.open(context);
-		if (!operation.worksUnversioned) requireDated(client.version, `"${operation.entry.action}"`);
-
+		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
+		const clientOf = await itemClients(context, input.length);
+		const items = input.map(({ json, binary }, index): Item => ({
+			...{ index, json, binary, values: valuesOf(index), context, concurrency },
+			get client() {
+				return clientOf(index);
+			},
+		}));
 		const check: Run['check'] = async (entries, read) =>
 			await this.mapValid(
 				entries,
 				({ index }) => [index],
 				async (entry) => ({ ...(await read(entry)), index: entry.index }),
 			);
-		return { context, client, items, concurrency: this.concurrency, isForModel, check };
+		const earlierJobs = this.record.all().map(([, progress]) => progress);
+		return { context, items, check, earlierJobs };
 	}
 
 	/** Gives each job its progress so far and its place in the order. */
-	private async prepare(jobs: Job[], client: Client): Promise<ReadyJob[]> {
-		const checkForEdits = this.record.editCheck(client.connection);
-		const orderKeyOf = orderKeys(
-			client,
-			jobs.flatMap(({ changes }) => changes ?? []),
-		);
+	private async prepare(jobs: Job[]): Promise<ReadyJob[]> {
+		const { parameters, credentials } = this.context.getNode();
+		const formHash = hashOf(parameters);
+		const orderKeyOf = orderKeys(jobs.flatMap(({ changes }) => changes ?? []));
 		return await this.mapValid(
 			jobs,
 			({ items }) => items,
 			async (job) => {
-				const progress = this.record.of(keyOf(job));
-				if (job.wants !== undefined) checkForEdits(progress, job.wants);
+				const { client, changes, wants } = job;
+				const progress = this.record.of(job.key ?? `${job.items[0]}`);
+				if (wants !== undefined) {
+					const { baseUrl, subaccountId } = client.connection;
+					const account = [baseUrl, subaccountId, credentials?.bctrlApi?.id];
+					assertNotEdited(progress, hashOf([account, formHash]), hashOf([account, wants]));
+				}
 				await job.precheck?.(progress);
-				return { ...job, progress, orderKey: job.changes && (await orderKeyOf(job.changes)) };
+				return { ...job, progress, orderKey: changes && (await orderKeyOf(client, changes)) };
 			},
 		);
 	}
@@ -99,19 +104,25 @@ class ItemLoop {
 		const kept = jobs.toReversed().filter(({ items, orderKey, progress }) => {
 			const isOvertaken = changedLater.has(orderKey) && !progress.isDone;
 			if (isOvertaken) this.outcomes.fail(items, overtaken());
-			if (orderKey && hasEffect(progress)) changedLater.add(orderKey);
+			if (orderKey && progress.hasEffect) changedLater.add(orderKey);
 			return !isOvertaken;
 		});
 		return kept.reverse();
 	}
 
 	private async runJobs(jobs: ReadyJob[]): Promise<void> {
-		const work = async (job: ReadyJob): Promise<void> =>
-			await this.attempt(job.items, async () => {
-				this.outcomes.finish(job, [await job.run(job.progress)].flat());
-				job.progress.isDone = true;
+		const work = async ({ items, progress, run }: ReadyJob): Promise<void> =>
+			await this.attempt(items, async () => {
+				const outputs = await this.shown([await run(progress)].flat());
+				progress.memory.finished = { items, outputs };
+				progress.isDone = true;
 			});
 		await inOrder(jobs, this.concurrency, work, ({ orderKey }) => orderKey);
+	}
+
+	private async shown(outputs: Output[]): Promise<Output[]> {
+		if (this.isForModel) return await Promise.all(outputs.map(forModel));
+		return outputs.map((output) => forWorkflow(output, this.operation.showsQuestionLink));
 	}
 
 	private async mapValid<Entry, Result>(
@@ -133,6 +144,16 @@ class ItemLoop {
 		if (!this.outcomes.goesOn) return;
 		await work().catch((error: unknown) => this.outcomes.fail(items, error));
 	}
+}
+
+function assertNotEdited(progress: Progress, form: string, wanted: string): void {
+	if (!progress.hasEffect) Object.assign(progress, { form, wanted });
+	// Under the same form, only an expression such as $now has moved on, and the earlier try stands.
+	if (progress.wanted === wanted || progress.form === form) return;
+	throw new Problem(
+		'The node was edited after an earlier try had sent this item with other values',
+		'A retry only goes on with the same work. Start a new execution to run the node as it is now',
+	);
 }
 
 const overtaken = (): Problem =>

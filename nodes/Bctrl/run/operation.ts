@@ -1,6 +1,4 @@
 import type {
-	IBinaryKeyData,
-	IDataObject,
 	IExecuteFunctions,
 	INodeProperties,
 	INodePropertyOptions,
@@ -9,8 +7,9 @@ import type {
 
 import type { Values } from '../form/values';
 import type { Client } from '../http/client';
+import type { Output } from './output';
+import type { Progress } from './progress';
 import type { Subject } from './reference';
-import type { Progress } from './retryRecord';
 
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
@@ -28,34 +27,32 @@ export interface Operation {
 	resource: string;
 	/** Its row in the Operation dropdown. */
 	entry: INodePropertyOptions;
-	worksUnversioned?: boolean;
 	fields: INodeProperties[];
 	/** What it adds to the Options collection. */
 	options?: INodeProperties[];
 	/** How many jobs run at once, if not as many as there may be requests in flight. */
 	concurrency?: { usual: number; most: number };
+	/** A question's link lets anyone answer it, so it is only for an operation that returns that one question. */
+	showsQuestionLink?: boolean;
 	/** Reads and checks all items, and writes nothing: every item is planned before any job runs. */
 	plan(run: Run): Promise<Job[]>;
-}
-
-export interface Output {
-	json: IDataObject;
-	binary?: IBinaryKeyData;
 }
 
 export interface Item extends Output {
 	index: number;
 	values: Values;
+	/** For this item's credential. Reading it throws if that is not valid. */
+	readonly client: Client;
+	context: IExecuteFunctions;
+	concurrency: number;
 }
 
 /** One run of the node. */
 export interface Run {
 	context: IExecuteFunctions;
-	client: Client;
 	items: Item[];
-	concurrency: number;
-	/** The output goes to an AI agent's model. */
-	isForModel: boolean;
+	/** The progress of every job of earlier tries. */
+	earlierJobs: Progress[];
 	/** Reads entries side by side. One that `read` throws for fails its item, and is left out. */
 	check<Entry extends { index: number }, Result extends object>(
 		entries: Entry[],
@@ -75,9 +72,10 @@ export interface Work {
 }
 
 export interface Job extends Work {
+	client: Client;
 	/** The input items that its output or its failure belongs to. */
 	items: number[];
-	/** Tells it from the other jobs on every try, if its first item does not. */
+	/** For a job without items. It is the same on every try, and says what the job does, as "delete crm.old". */
 	key?: string;
 	/** It runs after all other jobs, and only if no item has failed. */
 	runsLast?: boolean;
@@ -85,9 +83,10 @@ export interface Job extends Work {
 
 /** The plan of an operation that treats each item by itself. */
 export const eachItem =
-	(plan: (item: Item, run: Run) => Work | Promise<Work>): Operation['plan'] =>
+	(plan: (item: Item) => Work | Promise<Work>): Operation['plan'] =>
 	async (run) =>
 		await run.check(run.items, async (item) => ({
-			...(await plan(item, run)),
+			...(await plan(item)),
+			client: item.client,
 			items: [item.index],
 		}));

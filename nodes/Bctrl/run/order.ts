@@ -9,14 +9,14 @@ export async function inOrder<T>(
 	entries: T[],
 	limit: number,
 	work: (entry: T) => Promise<void>,
-	keyOf: (entry: T) => string | undefined = () => undefined,
+	orderKeyOf: (entry: T) => string | undefined = () => undefined,
 ): Promise<void> {
 	const upcoming = entries.values();
 	const queues = new Map<unknown, T[]>();
 
 	async function worker(): Promise<void> {
 		for (const entry of upcoming) {
-			const key = keyOf(entry) ?? Symbol();
+			const key = orderKeyOf(entry) ?? Symbol();
 			if (queues.get(key)?.push(entry)) continue;
 			const queue = [entry];
 			queues.set(key, queue);
@@ -27,16 +27,11 @@ export async function inOrder<T>(
 	await Promise.all(Array.from({ length: Math.min(limit, entries.length) }, worker));
 }
 
-/** Gives the same key to all subjects that are one object. Names are looked up only beside IDs of their kind. */
-export function orderKeys(client: Client, all: Subject[]): (subject: Subject) => Promise<string> {
-	const kindsById = new Set(all.filter(({ isName }) => !isName).map(({ kind }) => kind));
-	return async ({ kind, space, ref, isName }) => {
-		if (!isName) return `${kind.idPrefix}/${ref}`;
-		const id = kindsById.has(kind) && (await kind.findId?.(client, { space, ref, isName }));
-		// Without a dated API, the default Space's ID is not known, so any two Spaces may be one.
-		const scope = client.version.isDated ? space : '';
-		return id ? `${kind.idPrefix}/${id}` : `${kind.idPrefix}/${scope}/${ref}`;
-	};
+/** Gives the same key to all subjects that are one object. */
+export function orderKeys(all: Subject[]): (client: Client, subject: Subject) => Promise<string> {
+	const hasIds = all.some(({ isName }) => !isName);
+	return async (client, subject) =>
+		(subject.isName && (await subject.kind.identify?.(client, subject, hasIds))) || subject.ref;
 }
 
 /** Gives a function that runs each piece of work once the earlier ones have ended. */

@@ -1,12 +1,11 @@
 import { NodeOperationError } from 'n8n-workflow';
-import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { Problem } from '../problem';
-import type { Job, Output } from './operation';
+import { Problem, listed } from '../problem';
+import { isStopped } from './execution';
+import type { Output } from './output';
 import type { RetryRecord } from './retryRecord';
-import { stillRunning } from './waiting';
-
-const MOST_LISTED = 20;
+import { endAll, type Started } from './started';
 
 interface Outcome {
 	key?: string;
@@ -14,28 +13,17 @@ interface Outcome {
 	result: Output[] | Problem;
 }
 
-export const keyOf = ({ key, items }: Pick<Job, 'key' | 'items'>): string => key ?? `${items[0]}`;
-
 /** What became of each item, and what that makes of the node's run. */
 export class Outcomes {
-	private readonly node: INode;
-	private readonly stopsOnError: boolean;
-
-	/** By job. It includes what earlier tries of Retry On Fail have finished. */
-	private readonly finished: Map<string, Outcome>;
 	private readonly finishedEarlier: Set<number>;
 	private readonly failures: Outcome[] = [];
 
 	constructor(
 		private readonly context: IExecuteFunctions,
 		private readonly record: RetryRecord,
-		isForModel: boolean,
+		private readonly stopsOnError: boolean,
 	) {
-		this.node = context.getNode();
-		// A model is told the whole of a returned error, but little or nothing of a thrown one.
-		this.stopsOnError = !context.continueOnFail() && !isForModel;
-		this.finished = record.inMemory(() => new Map<string, Outcome>());
-		this.finishedEarlier = new Set(this.finishedItems());
+		this.finishedEarlier = new Set(this.finished().flatMap(itemsOf));
 	}
 
 	get hasFailure(): boolean {
@@ -44,15 +32,7 @@ export class Outcomes {
 
 	/** Whether further work may begin. */
 	get goesOn(): boolean {
-		return !this.isStopped() && !(this.stopsOnError && this.hasFailure);
-	}
-
-	isFinished(job: Job): boolean {
-		return this.finished.has(keyOf(job));
-	}
-
-	finish(job: Job, outputs: Output[]): void {
-		this.finished.set(keyOf(job), { key: job.key, items: job.items, result: outputs });
+		return !isStopped(this.context) && !(this.stopsOnError && this.hasFailure);
 	}
 
 	fail(items: number[], error: unknown): void {
@@ -65,48 +45,84 @@ export class Outcomes {
 
 	/** For a failure that is no single item's. */
 	failRest(error: unknown): void {
-		const settled = new Set([...this.finishedItems(), ...this.failures.flatMap(itemsOf)]);
+		const settled = new Set([...this.finished(), ...this.failures].flatMap(itemsOf));
 		const rest = [...this.context.getInputData().keys()].filter((item) => !settled.has(item));
 		this.fail(rest, error);
 	}
 
-	/** Throws if the run did not get through. */
-	toOutput(): INodeExecutionData[] {
-		if (this.isStopped()) throw new NodeOperationError(this.node, 'The execution was canceled');
-		if (this.stopsOnError && this.hasFailure) {
-			const [{ items, result }] = inInputOrder(this.failures);
-			const problem = (result as Problem).with(this.doneNote());
-			throw problem.with(this.runningNote(problem)).toNodeError(this.node, items[0]);
+	/** Gives the node's output, or throws its error. Ends or hands on what the run has started. */
+	async conclude(): Promise<INodeExecutionData[]> {
+		const { context, record } = this;
+		const output = inInputOrder([...this.finished(), ...this.failures]).flatMap(toItems);
+		const hasOutput = this.goesOn;
+		const isRetried = record.isRetriedAfter(hasOutput ? output : undefined);
+		const isDelivered = (key: string): boolean =>
+			hasOutput && record.of(key).memory.finished !== undefined;
+
+		const owned = isRetried || isStopped(context) ? [] : this.owned();
+		const due = owned.filter(([key, { work }]) =>
+			isDelivered(key) ? work.ends === 'withNode' : work.ends !== 'byItself',
+		);
+		const notEnded = await endAll(due.map(([, started]) => started));
+		if (isStopped(context)) {
+			throw new NodeOperationError(context.getNode(), 'The execution was canceled');
 		}
-		const output = inInputOrder([...this.finished.values(), ...this.failures]).flatMap(toItems);
-		this.record.discardUnlessRetried(output);
+		if (!hasOutput) {
+			throw this.error(
+				notEnded ?? (due.length > 0 && 'The browsers that it had started are ended'),
+			);
+		}
+		if (notEnded) context.addExecutionHints({ message: notEnded, type: 'warning' });
+		for (const [key, started] of owned) {
+			if (isDelivered(key) && started.work.ends !== 'withExecution') started.release();
+		}
+		if (!isRetried) record.discard();
 		return output;
 	}
 
-	private isStopped(): boolean {
-		return this.context.getExecutionCancelSignal()?.aborted ?? false;
+	/** It includes what earlier tries of Retry On Fail have finished. */
+	private finished(): Outcome[] {
+		return this.record
+			.all()
+			.flatMap(([key, { memory }]) =>
+				memory.finished
+					? { key, items: memory.finished.items, result: memory.finished.outputs }
+					: [],
+			);
 	}
 
-	private finishedItems(): number[] {
-		return [...this.finished.values()].flatMap(itemsOf);
+	/** What the jobs have started and still own, by job key. */
+	private owned(): Array<readonly [string, Started]> {
+		return this.record
+			.all()
+			.flatMap(([key, { memory }]) => memory.started.map((each) => [key, each] as const))
+			.filter(([, { isOwned }]) => isOwned);
 	}
 
-	/** A failed run has no output, so only its error can say what it has left going. */
-	private runningNote({ facts }: Problem): string {
-		const running = this.record.all().flatMap(([key, progress]) =>
-			stillRunning(progress)
-				.filter((id) => !Object.values(facts).includes(id))
-				.map((id) => `${id} (item ${key})`),
-		);
-		const listed = running.slice(0, MOST_LISTED).join(', ');
-		const rest = running.length > MOST_LISTED ? ` and ${running.length - MOST_LISTED} more` : '';
-		return listed && `Left running at BCTRL: ${listed}${rest}`;
+	/** A failed run has no output, so only its error can say what it has done and left going. */
+	private error(endedNote: string | false): Error {
+		const [{ items, result }] = inInputOrder(this.failures);
+		const problem = result as Problem;
+		const running = this.owned()
+			.filter(([, { name }]) => !Object.values(problem.facts).includes(name))
+			.map(([key, { name }]) => `${name} (item ${key})`);
+		const others = this.record.all().filter(([key, { isDone }]) => isDone && isNaN(Number(key)));
+		return problem
+			.with(this.doneNote())
+			.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
+			.with(endedNote)
+			.with(running.length > 0 && `Left running at BCTRL: ${listed(running)}`)
+			.toNodeError(this.context.getNode(), items[0]);
 	}
 
 	private doneNote(): string {
 		const total = this.context.getInputData().length;
 		if (total === 1) return '';
-		const done = [...new Set([...this.finishedItems(), ...this.record.doneItems()])];
+		// In a retry of the execution, only the key tells which item an earlier job was for.
+		const done = this.record
+			.all()
+			.flatMap(([key, { isDone, memory }]) => (isDone ? (memory.finished?.items ?? +key) : []))
+			.filter(Number.isInteger);
 		if (done.length === 0) return 'No item was done';
 		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)`;
 	}
@@ -125,7 +141,7 @@ const inInputOrder = (outcomes: Outcome[]): Outcome[] =>
 function toItems({ items, result }: Outcome): INodeExecutionData[] {
 	const pairedItem = items.length === 1 ? { item: items[0] } : items.map((item) => ({ item }));
 	const outputs = result instanceof Problem ? [{ json: result.toItemJson() }] : result;
-	return outputs.map((output) => ({ ...output, pairedItem }));
+	return outputs.map((output) => ({ ...(output as INodeExecutionData), pairedItem }));
 }
 
 function asRanges(numbers: number[]): string {

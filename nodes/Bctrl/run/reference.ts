@@ -13,13 +13,17 @@ export interface Reference {
 export interface Kind {
 	/** What its IDs start with, such as "tool". */
 	idPrefix: string;
-	/** Undefined when nothing has that name. A kind without names has no need of it. */
-	findId?(client: Client, name: Reference): Promise<string | undefined>;
+	/** The same text for all names of one object. Beside IDs, that is its ID if it has one. */
+	identify?(client: Client, name: Reference, isBesideIds: boolean): Promise<string>;
 }
 
 export interface Subject extends Reference {
 	kind: Kind;
 }
+
+/** The same text for references that are alike, in one account. */
+export const addressOf = ({ account }: Client, { space, ref }: Omit<Reference, 'isName'>): string =>
+	`${account}/${space}/${ref}`;
 
 export const isIdOf = ({ idPrefix }: Kind, ref: string): boolean =>
 	ref.startsWith(`${idPrefix}_u`) && /^[\w-]{22}$/.test(ref.slice(idPrefix.length + 2));

@@ -36,7 +36,7 @@ const agentItems = perExecution(() => ({
 }));
 
 /** The same for an agent's item, and for that item with a proper call laid over it. */
-const keyOf = (json: IDataObject): string =>
+const itemKeyOf = (json: IDataObject): string =>
 	hashOf({ ...json, toolInput: undefined, tool: undefined, toolCallId: undefined });
 
 /** Notes what the agent's items hold, so that `fromMergedItem` can tell it from what the model sent. */
@@ -45,14 +45,14 @@ export function noteAgentItems(context: ISupplyDataFunctions): void {
 	for (const { json } of context.getInputData(0, NodeConnectionTypes.Main)) {
 		if (seen.has(json)) continue;
 		seen.add(json);
-		keys.add(keyOf(json));
+		keys.add(itemKeyOf(json));
 		toolInputs.add(json.toolInput);
 	}
 }
 
 export function fromMergedItem(context: RunContext, json: IDataObject): Request {
 	const { keys, toolInputs } = agentItems(context);
-	const itemKey = keyOf(json);
+	const itemKey = itemKeyOf(json);
 	return {
 		toolInput: toolInputs.has(json.toolInput) ? undefined : json.toolInput,
 		// After a Wait, n8n may run a call before it asks for the tools again.

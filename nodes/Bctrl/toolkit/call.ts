@@ -1,17 +1,18 @@
 import type { IDataObject } from 'n8n-workflow';
 
 import type { Values } from '../form/values';
-import { Client } from '../http/client';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
 import { locateBrowser } from '../resources/browser/locator';
 import { invokeTool } from '../resources/toolCall/invoke';
 import { callOutput, type CallOutcome } from '../resources/toolCall/output';
 import { needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
-import { isInExecution, type RunContext } from '../run/execution';
-import type { Progress } from '../run/retryRecord';
+import { isInExecution } from '../run/execution';
+import { forModel } from '../run/output';
+import type { Progress } from '../run/progress';
+import type { Connected } from '../run/started';
 import { assertWellFormed, toInput, type Request } from './arguments';
-import { readSettings } from './form';
+import { readToolkitOptions } from './form';
 import { readOffers } from './offers';
 import { SharedBrowser, sharedBrowser } from './sharedBrowser';
 
@@ -25,15 +26,16 @@ export interface ModelCall extends Request {
 
 /** Gives what the model is to read, or throws what it is to be told. */
 export async function callForModel(
-	context: RunContext,
+	owner: Connected,
 	values: Values,
 	request: ModelCall,
 	progress: Progress,
 ): Promise<IDataObject> {
+	const { context, client } = owner;
 	// First, as a stray argument could stand in for a field that the node's expressions read.
 	assertWellFormed(request);
-	const { browser, timeoutSeconds, maxResultCharacters } = readSettings(values);
-	const offer = (await readOffers(context, values)).find(({ name }) => name === request.name);
+	const { browser, timeoutSeconds, maxResultCharacters } = readToolkitOptions(values);
+	const offer = (await readOffers(owner, values)).find(({ name }) => name === request.name);
 	if (!offer) throw new Problem(`There is no tool ${quote(request.name)}`, 'Use another tool');
 
 	const { tool, space } = offer;
@@ -41,24 +43,27 @@ export async function callForModel(
 		tool: { space, ref: tool.id, isName: false },
 		definition: tool,
 		input: toInput(request.toolInput, tool),
-		waiting: { timeoutSeconds },
+		wait: { timeoutSeconds },
 		timeoutHint: 'It may yet take effect, so do not call it again for the same purpose',
 	};
-	const client = await Client.open(context);
 	const call = { invocation, progress, itemKey: request.itemKey };
-	const shown = (outcome: CallOutcome, warning?: string): IDataObject =>
-		shortened(withWarning(callOutput(outcome, true), warning), maxResultCharacters);
+	const shown = async (outcome: CallOutcome, warning?: string): Promise<IDataObject> =>
+		shortened(
+			withWarning((await forModel(callOutput(outcome))).json, warning),
+			maxResultCharacters,
+		);
 
 	const chosen =
 		browser && takesBrowser(tool) ? await locateBrowser(browser, values, client) : undefined;
-	if (!chosen && !needsBrowser(tool)) return shown(await invokeTool(client, invocation, progress));
+	if (!chosen && !needsBrowser(tool))
+		return await shown(await invokeTool(owner, invocation, progress));
 	if (chosen ?? isInExecution(context)) {
-		return shown(await sharedBrowser(context, space, chosen?.ref).invoke(client, call));
+		return await shown(await sharedBrowser(context, space, chosen?.ref).invoke(owner, call));
 	}
 	// No end of an execution will come, at which to delete it.
-	const own = new SharedBrowser(context);
-	const outcome = await own.invoke(client, call).finally(async () => await own.end());
-	return shown(outcome, BROWSER_DELETED);
+	const own = new SharedBrowser();
+	const outcome = await own.invoke(owner, call).finally(async () => await own.end(client));
+	return await shown(outcome, BROWSER_DELETED);
 }
 
 function withWarning(output: IDataObject, warning?: string): IDataObject {

@@ -68,18 +68,18 @@ export interface Selection {
 	namespace?: string;
 }
 
-export interface Settings {
+export interface ToolkitOptions {
 	browser?: string;
 	maxResultCharacters: number;
 	timeoutSeconds: number;
 }
 
 export function readSelection(values: Values): Selection {
-	const space = values.narrowing(spaceField, identifier);
+	const space = values.optional(spaceField, identifier);
 	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
-		return { space, namespace: values.narrowing(namespaceField, namespace) };
+		return { space, namespace: values.optional(namespaceField, namespace) };
 	}
-	const refs = values.narrowing(tools, setOf(identifier));
+	const refs = values.optional(tools, setOf(identifier));
 	if (refs?.length) return { space, refs };
 	throw new Problem(
 		`'${tools.displayName}' is empty`,
@@ -87,12 +87,12 @@ export function readSelection(values: Values): Selection {
 	);
 }
 
-export function readSettings(values: Values): Settings {
+export function readToolkitOptions(values: Values): ToolkitOptions {
 	const options = values.group(optionsField);
 	const number = (field: INodeProperties): number =>
-		options.optional(field, wholeNumber(1)) ?? Number(field.default);
+		options.optional(field, wholeNumber(1), 'setting') ?? Number(field.default);
 	return {
-		browser: options.narrowing(browser, browserRef),
+		browser: options.optional(browser, browserRef),
 		maxResultCharacters: number(maxResultCharacters),
 		timeoutSeconds: number(timeout),
 	};

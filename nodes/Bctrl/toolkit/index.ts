@@ -9,12 +9,14 @@ import type {
 
 import { itemValues } from '../form/nodeValues';
 import type { Values } from '../form/values';
-import { newWriteRecord } from '../http/writeRecord';
+import { Client } from '../http/client';
+import { RUN_LIMITS } from '../http/retries';
 import { explained, Problem } from '../problem';
+import { Progress } from '../run/progress';
 import { RetryRecord } from '../run/retryRecord';
 import { fromArguments, fromMergedItem, noteAgentItems } from './arguments';
 import { callForModel } from './call';
-import { readSettings } from './form';
+import { readToolkitOptions } from './form';
 import { readOffers } from './offers';
 
 /** n8n knows a toolkit and its tools by their shape, so they need no LangChain class. */
@@ -25,13 +27,18 @@ export async function supplyTools(
 	return await explained(context.getNode(), async () => {
 		const values = itemValues(context)(itemIndex);
 		// A mistake in the options is for the workflow's owner to see, and not for the model.
-		readSettings(values);
+		readToolkitOptions(values);
 		noteAgentItems(context);
-		const tools = (await readOffers(context, values)).map(({ name, description, schema }) => ({
+		const offers = await readOffers(
+			{ context, client: await Client.open(context, RUN_LIMITS, itemIndex) },
+			values,
+		);
+		const tools = offers.map(({ name, description, schema }) => ({
 			name,
 			description,
 			schema,
-			invoke: async (args?: IDataObject) => await invoke(context, values, name, args ?? {}),
+			invoke: async (args?: IDataObject) =>
+				await invoke(context, itemIndex, values, name, args ?? {}),
 		}));
 		return { response: { tools, getTools: () => tools } };
 	});
@@ -40,6 +47,7 @@ export async function supplyTools(
 /** How AI Agent 2 and MCP Server Trigger call a tool. It has to write its own entry in the log. */
 async function invoke(
 	context: ISupplyDataFunctions,
+	itemIndex: number,
 	values: Values,
 	name: string,
 	args: IDataObject,
@@ -48,7 +56,8 @@ async function invoke(
 	const { index } = context.addInputData(AiTool, [[{ json: { ...args, tool: name } }]]);
 	try {
 		const request = { ...fromArguments(args), name };
-		const json = await callForModel(context, values, request, newWriteRecord());
+		const client = await Client.open(context, RUN_LIMITS, itemIndex);
+		const json = await callForModel({ context, client }, values, request, new Progress());
 		context.addOutputData(AiTool, index, [[{ json }]]);
 		return JSON.stringify(json);
 	} catch (error) {
@@ -61,16 +70,19 @@ async function invoke(
 
 /** How AI Agent 3 calls a tool. A model is told the whole of a returned error, but little of a thrown one. */
 export async function executeCalls(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
-	const record = new RetryRecord(context, 'toolkit');
+	const record = RetryRecord.open(context, 'toolkit');
 	const valuesOf = itemValues(context);
 	const output: INodeExecutionData[] = [];
 	for (const [item, { json: merged }] of context.getInputData().entries()) {
 		const request = { ...fromMergedItem(context, merged), name: merged.tool };
-		const json = await callForModel(context, valuesOf(item), request, record.of(`${item}`)).catch(
-			(error: unknown) => Problem.from(error).toItemJson(),
-		);
+		const json = await Client.open(context, RUN_LIMITS, item)
+			.then(
+				async (client) =>
+					await callForModel({ context, client }, valuesOf(item), request, record.of(`${item}`)),
+			)
+			.catch((error: unknown) => Problem.from(error).toItemJson());
 		output.push({ json, pairedItem: { item } });
 	}
-	record.discardUnlessRetried(output);
+	if (!record.isRetriedAfter(output)) record.discard();
 	return output;
 }

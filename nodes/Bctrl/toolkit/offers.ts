@@ -1,7 +1,7 @@
 import type { JsonObject } from 'n8n-workflow';
 
 import type { Values } from '../form/values';
-import { Client } from '../http/client';
+import type { Client } from '../http/client';
 import { collect } from '../http/pager';
 import { requireDated } from '../http/versions';
 import { remembered } from '../memo';
@@ -13,8 +13,9 @@ import { toolKind, toolReader } from '../resources/tool/reader';
 import { toolList } from '../resources/tool/routes';
 import { isTestCopy } from '../resources/tool/served';
 import { isBuiltIn, type Tool } from '../resources/tool/types';
-import { perExecution, type RunContext } from '../run/execution';
+import { perExecution } from '../run/execution';
 import { isIdOf } from '../run/reference';
+import type { Connected } from '../run/started';
 import { argumentsSchema } from './arguments';
 import { readSelection, type Selection } from './form';
 import { modelNames } from './names';
@@ -31,11 +32,10 @@ export interface Offer {
 const known = perExecution(() => new Map<string, Promise<Offer[]>>());
 
 /** Read once in an execution, though an agent asks again on every turn. */
-export async function readOffers(context: RunContext, values: Values): Promise<Offer[]> {
+export async function readOffers({ context, client }: Connected, values: Values): Promise<Offer[]> {
 	const selection = readSelection(values);
-	const key = JSON.stringify([context.getNode().name, selection]);
+	const key = JSON.stringify([context.getNode().name, client.account, selection]);
 	return await remembered(known(context), key, async () => {
-		const client = await Client.open(context);
 		requireDated(client.version, 'tool calls');
 		const space = await readSpace(values, client);
 		return toOffers(await readTools(client, space, selection), space);

@@ -1,17 +1,18 @@
+import type { Wait } from '../form/waitFields';
 import type { Client } from '../http/client';
 import { isObject } from '../json';
 import { remembered } from '../memo';
 import { Problem } from '../problem';
 import { temporary } from '../resources/browser/lifecycles';
-import { OwnBrowser } from '../resources/browser/ownBrowser';
+import { endBrowser, startBrowser } from '../resources/browser/startUp';
 import { invokeTool, type Invocation } from '../resources/toolCall/invoke';
 import type { CallOutcome } from '../resources/toolCall/output';
 import { activatePage, lifetimeSeconds } from '../resources/toolCall/page';
 import { isBrowserGone } from '../resources/toolCall/refusals';
 import { perExecution, type RunContext } from '../run/execution';
 import { oneAtATime } from '../run/order';
-import type { Progress } from '../run/retryRecord';
-import type { Waiting } from '../run/waiting';
+import { Progress } from '../run/progress';
+import type { Connected } from '../run/started';
 
 /** Enough for a long conversation. It counts only if n8n never gets to delete the browser. */
 const SHORTEST_LIFETIME_SECONDS = 1800;
@@ -19,8 +20,8 @@ const SHORTEST_LIFETIME_SECONDS = 1800;
 const PAGE_CHOOSERS = ['browser.pages.open', 'browser.pages.activate'];
 
 export interface BrowserCall {
-	invocation: Invocation & { waiting: Waiting };
-	progress: Progress;
+	invocation: Invocation & { wait: Wait };
+	progress: Progress<{ endedBrowser: string }>;
 	/** Which of the agent's items it is for. */
 	itemKey?: string;
 }
@@ -30,23 +31,21 @@ export class SharedBrowser {
 	private readonly inTurn = oneAtATime();
 	private readonly pageByItem = new Map<string | undefined, string>();
 	private frontPage?: string;
-	private own?: OwnBrowser;
+	/** Owns the browser, if it is temporary. */
+	private own?: Progress;
 
 	/** @param id Undefined for a temporary browser, which the first call starts. */
-	constructor(
-		private readonly context: RunContext,
-		private id?: string,
-	) {}
+	constructor(private id?: string) {}
 
-	async invoke(client: Client, call: BrowserCall): Promise<CallOutcome> {
+	async invoke(owner: Connected, call: BrowserCall): Promise<CallOutcome> {
 		// Retry On Fail must not go on in a new browser before the model knows.
-		if (call.progress.notes?.endedBrowser) throw browserEnded();
+		if (call.progress.notes.endedBrowser) throw browserEnded();
 		return await this.inTurn(async () => {
-			const runtimeId = (this.id ??= await this.start(client, call));
+			const runtimeId = (this.id ??= await this.start(owner, call));
 			const invocation = { ...call.invocation, runtimeId };
-			return await this.onOwnPage(client, { ...call, invocation }).catch(async (error: unknown) => {
+			return await this.onOwnPage(owner, { ...call, invocation }).catch(async (error: unknown) => {
 				if (!this.own || !isBrowserGone(error)) throw error;
-				await this.end();
+				await this.end(owner.client);
 				call.progress.notes = { endedBrowser: runtimeId };
 				throw browserEnded();
 			});
@@ -54,22 +53,23 @@ export class SharedBrowser {
 	}
 
 	/** Deletes it if it is temporary. */
-	async end(): Promise<void> {
+	async end(client: Client): Promise<void> {
 		if (!this.own) return;
 		this.id = undefined;
 		this.pageByItem.clear();
-		await this.own.end();
+		await endBrowser(client, this.own);
 	}
 
-	private async start(client: Client, { invocation }: BrowserCall): Promise<string> {
-		const { tool, waiting } = invocation;
-		const timeoutSeconds = Math.max(lifetimeSeconds(waiting), SHORTEST_LIFETIME_SECONDS);
-		this.own ??= new OwnBrowser(this.context, client, temporary(tool.space, { timeoutSeconds }));
-		return (await this.own.start(client, waiting)).id;
+	private async start(owner: Connected, { invocation }: BrowserCall): Promise<string> {
+		const { tool, wait } = invocation;
+		const timeoutSeconds = Math.max(lifetimeSeconds(wait), SHORTEST_LIFETIME_SECONDS);
+		const lifecycle = temporary(tool.space, { timeoutSeconds });
+		this.own ??= new Progress();
+		return (await startBrowser(owner, lifecycle, { ends: 'withExecution', wait }, this.own)).id;
 	}
 
 	/** AI Agent 3 takes its items' turns in rounds, so another item may have opened a page meanwhile. */
-	private async onOwnPage(client: Client, call: BrowserCall): Promise<CallOutcome> {
+	private async onOwnPage(owner: Connected, call: BrowserCall): Promise<CallOutcome> {
 		const { invocation, progress, itemKey } = call;
 		const name = invocation.definition?.name ?? '';
 		const choosesPage = PAGE_CHOOSERS.includes(name);
@@ -77,11 +77,11 @@ export class SharedBrowser {
 		if (ownPage && ownPage !== this.frontPage && !choosesPage) {
 			// If the page was closed, the model is told so once.
 			this.pageByItem.delete(itemKey);
-			await activatePage(client, invocation, invocation.tool.space, ownPage);
+			await activatePage(owner, invocation, invocation.tool.space, ownPage);
 			this.pageByItem.set(itemKey, ownPage);
 			this.frontPage = ownPage;
 		}
-		const outcome = await invokeTool(client, invocation, progress);
+		const outcome = await invokeTool(owner, invocation, progress);
 		const page = isObject(outcome.result) ? outcome.result : {};
 		if (choosesPage && typeof page.id === 'string') {
 			this.pageByItem.set(itemKey, page.id);
@@ -102,4 +102,4 @@ const browsers = perExecution(() => new Map<string, SharedBrowser>());
 
 /** Toolkits share a browser if they have chosen the same one, or none in the same Space. */
 export const sharedBrowser = (context: RunContext, space?: string, id?: string): SharedBrowser =>
-	remembered(browsers(context), `${space}/${id}`, () => new SharedBrowser(context, id));
+	remembered(browsers(context), `${space}/${id}`, () => new SharedBrowser(id));

@@ -2,7 +2,7 @@ import { limitFields, readLimit } from '../../form/listFields';
 import { collect } from '../../http/pager';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { agentList, shownAgent } from './routes';
+import { agentList } from './routes';
 
 export const getAll: Operation = {
 	resource: 'agent',
@@ -13,14 +13,11 @@ export const getAll: Operation = {
 		description: 'List the Agents of a Space, with their tools',
 	},
 	fields: limitFields,
-	plan: eachItem(async ({ values }, { client, isForModel }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const limit = readLimit(values);
 		const list = agentList(await readSpace(values, client));
 		return {
-			async run() {
-				const agents = await collect(client, list, limit);
-				return agents.map((agent) => ({ json: { agent: shownAgent(agent, isForModel) } }));
-			},
+			run: async () => (await collect(client, list, limit)).map((agent) => ({ json: { agent } })),
 		};
 	}),
 };

@@ -25,7 +25,6 @@ export const agentField: INodeProperties = {
 };
 
 export const searchAgents = picker({
-	noun: 'Agents',
 	list: async (values, client) => agentList(await readSpace(values, client)),
 	row: ({ id, name }) => ({ name, value: id }),
 });
@@ -37,7 +36,7 @@ const agentsRead = perClient(() => new Map<string, Promise<Agent>>());
 /** The Agent of this name or ID in the form's Space, read once for all items. */
 export async function findAgent(values: Values, client: Client, ref: string): Promise<Agent> {
 	// No name has the form of an ID, so the locator's mode does not matter.
-	const agent = await locate(values, client, agentKind, { ref, isName: false });
+	const agent = await locate(values, client, agentKind, ref);
 	const read = async (): Promise<Agent> => await readAgent(client, agent);
 	return await remembered(agentsRead(client), `${agent.space}/${ref}`, read);
 }

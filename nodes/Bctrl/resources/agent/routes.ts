@@ -1,4 +1,4 @@
-import type { IDataObject, JsonObject } from 'n8n-workflow';
+import type { JsonObject } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import { collect, type List } from '../../http/pager';
@@ -61,9 +61,4 @@ export async function readDrafts(client: Client, agent: Agent): Promise<AgentVer
 	if (latestVersion === promotedVersion) return [];
 	const list = { path: `${agentPath(id)}/versions`, space, isEntry: isVersion };
 	return await collect(client, list, latestVersion - promotedVersion);
-}
-
-export function shownAgent(agent: Agent, isForModel: boolean): IDataObject {
-	const { id, name, version } = agent;
-	return isForModel ? { id, name, model: version.model, tools: version.tools } : agent;
 }

@@ -1,11 +1,12 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import type { Client } from '../../http/client';
 import { remembered } from '../../memo';
 import { flag, quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import type { Job, Operation, Run } from '../../run/operation';
+import type { Job, Operation } from '../../run/operation';
 import { agentField, chosenAgent } from './locator';
-import { shownAgent, type Agent } from './routes';
+import type { Agent } from './routes';
 import { readToolChoice, toolChoiceFields } from './toolChoice';
 import { decide, giveTools, type Wanted } from './versions';
 
@@ -18,7 +19,7 @@ const promoteField: INodeProperties = {
 		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
 };
 
-type Request = Wanted & { index: number; agent: Agent };
+type Request = Wanted & { index: number; client: Client; agent: Agent };
 
 export const setTools: Operation = {
 	resource: 'agent',
@@ -30,13 +31,13 @@ export const setTools: Operation = {
 	},
 	fields: [agentField, ...toolChoiceFields, promoteField],
 	async plan(run) {
-		const { client, items } = run;
+		const { items } = run;
 		const agentIds = new Map<number, string>();
 		const chosen = await run.check(items, async (item) => {
-			const agent = await chosenAgent(item.values, client);
+			const agent = await chosenAgent(item.values, item.client);
 			agentIds.set(item.index, agent.id);
 			const promote = item.values.read(promoteField, flag);
-			return { agent, promote, lookUp: readToolChoice(client, item, agent) };
+			return { client: item.client, agent, promote, lookUp: readToolChoice(item, agent) };
 		});
 		const requests = await run.check(chosen, async ({ lookUp, ...rest }) => ({
 			...rest,
@@ -50,16 +51,17 @@ export const setTools: Operation = {
 		for (const each of requests) remembered(byAgent, each.agent.id, () => []).push(each);
 		// An item whose Agent is not known may have been meant for any.
 		return [...byAgent].map(([id, group]) =>
-			jobFor(run, group, invalidByAgent.get(id) ?? invalidByAgent.get(undefined)),
+			jobFor(group, invalidByAgent.get(id) ?? invalidByAgent.get(undefined)),
 		);
 	},
 };
 
 /** All items for one Agent make one job. */
-function jobFor({ client, isForModel }: Run, group: Request[], invalidItem?: number): Job {
-	const [{ agent, promote, index }] = group;
+function jobFor(group: Request[], invalidItem?: number): Job {
+	const [{ client, agent, promote, index }] = group;
 	const wanted = { promote, changes: group.flatMap(({ changes }) => changes) };
 	return {
+		client,
 		items: group.map((each) => each.index),
 		wants: [agent.id, wanted],
 		async precheck({ isDone }) {
@@ -78,9 +80,6 @@ function jobFor({ client, isForModel }: Run, group: Request[], invalidItem?: num
 			}
 			if (!isDone) await decide(client, agent, wanted);
 		},
-		async run(progress) {
-			const done = await giveTools(client, agent, wanted, progress);
-			return { json: { agent: shownAgent(done.agent, isForModel), action: done.action } };
-		},
+		run: async (progress) => ({ json: await giveTools(client, agent, wanted, progress) }),
 	};
 }

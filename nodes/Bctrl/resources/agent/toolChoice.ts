@@ -1,6 +1,5 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
-import type { Client } from '../../http/client';
 import { empty, identifier, oneOf, quote, setOf, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
@@ -45,8 +44,7 @@ const someRefs: Parser<string[]> = (value) => {
 
 /** Reads what an item asks for. Its tools are looked up later, so that all items can share reads. */
 export function readToolChoice(
-	client: Client,
-	{ values, json }: Item,
+	{ values, json, client }: Item,
 	{ spaceId: space }: Agent,
 ): () => Promise<ToolChange[]> {
 	const action = values.read(actionField, oneOf(TOOL_ACTIONS));

@@ -5,7 +5,7 @@ import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { oneAtATime } from '../../run/order';
-import { hasEffect, stepOf, type Progress } from '../../run/retryRecord';
+import type { Progress } from '../../run/progress';
 import { agentPath, isAgent, readAgent, readDrafts, type Agent, type AgentVersion } from './routes';
 import { MAX_TOOLS, ToolSet, type ToolChange } from './toolSet';
 
@@ -29,10 +29,10 @@ interface Decision {
 	needs: 'version' | 'promotion' | 'nothing';
 }
 
-export interface Done {
+export type Done = {
 	agent: Agent;
 	action: 'promoted' | 'drafted' | 'unchanged';
-}
+};
 
 /** Writes nothing, and throws if the change cannot be made safely. */
 export async function decide(client: Client, agent: Agent, { changes }: Wanted): Promise<Decision> {
@@ -71,19 +71,19 @@ export async function giveTools(
 ): Promise<Done> {
 	const change = async (): Promise<Done> => {
 		const agent = await readAgent(client, { space, ref: id, isName: false });
-		return await bringAbout(client, agent, wanted, progress);
+		return await draftAndPromote(client, agent, wanted, progress);
 	};
 	return await remembered(turns, id, oneAtATime)(change);
 }
 
-async function bringAbout(
+async function draftAndPromote(
 	client: Client,
 	agent: Agent,
 	wanted: Wanted,
-	progress: Progress,
+	progress: Progress<Pick<Done, 'action'>>,
 ): Promise<Done> {
-	const notes = (progress.notes ??= {});
-	if (progress.isDone) return { agent, action: notes.action as Done['action'] };
+	const { notes } = progress;
+	if (notes.action) return { agent, action: notes.action };
 	const finish = (current: Agent, action: Done['action']): Done => {
 		notes.action = action;
 		return { agent: current, action };
@@ -91,7 +91,7 @@ async function bringAbout(
 
 	const { tools, needs } = await decide(client, agent, wanted);
 	// An earlier try may have got through without hearing so.
-	const wasOurs = wanted.promote && hasEffect(progress);
+	const wasOurs = wanted.promote && progress.hasEffect;
 	if (needs === 'nothing') return finish(agent, wasOurs ? 'promoted' : 'unchanged');
 	const drafted = needs === 'version' ? await addDraft(client, agent, tools, progress) : agent;
 	if (!wanted.promote) return finish(drafted, 'drafted');
@@ -112,7 +112,7 @@ async function addDraft(
 	};
 	const request: ApiRequest = { method: 'PATCH', path: agentPath(id), space, body };
 	const drafted = await client
-		.write(request, isAgent, stepOf(progress, `after${latestVersion}`))
+		.write(request, isAgent, progress.step(`after${latestVersion}`))
 		.catch((error: unknown) => {
 			const problem = Problem.from(error);
 			throw problem.with(
@@ -137,7 +137,7 @@ async function promote(
 ): Promise<Agent> {
 	const path = `${agentPath(id)}/versions/${draft}/promote`;
 	const agent = await client
-		.write({ method: 'POST', path, space, body: {} }, isAgent, stepOf(progress, `promote${draft}`))
+		.write({ method: 'POST', path, space, body: {} }, isAgent, progress.step(`promote${draft}`))
 		.catch((error: unknown) => {
 			const problem = Problem.from(error);
 			const where = `The new tools of the Agent ${quote(name)} are in a draft, version ${draft}`;

@@ -5,7 +5,6 @@ import { collect } from '../../http/pager';
 import { oneOf } from '../../parse/scalars';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { shownBrowser } from './output';
 import { BROWSER_STATUSES, browserList } from './routes';
 
 const status: INodeProperties = {
@@ -30,15 +29,13 @@ export const getAll: Operation = {
 		description: 'List browsers, newest first',
 	},
 	fields: [...limitFields, filters],
-	plan: eachItem(async ({ values }, { client, isForModel }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const limit = readLimit(values);
-		const query = { status: values.group(filters).narrowing(status, oneOf(BROWSER_STATUSES)) };
+		const query = { status: values.group(filters).optional(status, oneOf(BROWSER_STATUSES)) };
 		const list = browserList(await readSpace(values, client), query);
 		return {
 			run: async () =>
-				(await collect(client, list, limit)).map((browser) => ({
-					json: { browser: shownBrowser(browser, isForModel) },
-				})),
+				(await collect(client, list, limit)).map((browser) => ({ json: { browser } })),
 		};
 	}),
 };

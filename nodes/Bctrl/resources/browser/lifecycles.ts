@@ -1,8 +1,7 @@
-import type { Client } from '../../http/client';
+import { Problem } from '../../problem';
 import { waitFor } from '../../run/waiting';
-import type { Lifecycle } from './ownBrowser';
 import { browserPath, BROWSERS, deleteBrowser, isLive, stopBrowser, type Browser } from './routes';
-import { startUp } from './startUp';
+import { startUp, type Lifecycle } from './startUp';
 
 export const LONGEST_RUN_SECONDS = 3600;
 
@@ -23,7 +22,7 @@ export function temporary(space: string | undefined, settings: BrowserSettings):
 		headless: false,
 	};
 	return {
-		start: { method: 'POST', path: BROWSERS, space, body },
+		start: { path: BROWSERS, space, body },
 		end: async (client, ref) => await deleteBrowser(client, { space, ref }),
 	};
 }
@@ -31,35 +30,24 @@ export function temporary(space: string | undefined, settings: BrowserSettings):
 /** A browser of the user's, which is only stopped. It comes with its last run. */
 export function saved(space: string | undefined, idle: Browser): Lifecycle {
 	const oldRunId = idle.currentRun?.id;
+	const awaited = startUp(space, oldRunId);
 	return {
-		start: { method: 'POST', path: `${browserPath(idle.id)}/start`, space, body: {} },
+		start: { path: `${browserPath(idle.id)}/start`, space, body: {} },
 		oldRunId,
-		async end(client, ref, runId) {
-			const activity = startUp(client, space, oldRunId);
-			const browser = await activity.read(ref, {});
-			if (activity.stateOf(browser).status === 'queued') {
-				void stopOnceStarted(client, space, ref, oldRunId);
-				return;
+		async end(client, ref, lastSeen) {
+			const browser = await awaited.read(client, ref);
+			const stop = async (): Promise<unknown> => await stopBrowser(client, { space, ref });
+			if (awaited.stateOf(browser).status === 'queued') {
+				// Only a delete cancels a queued start, so it is waited for without holding up the execution.
+				const wait = { timeoutSeconds: LONGEST_RUN_SECONDS };
+				void waitFor(client, awaited, ref, wait)
+					.then(stop)
+					.catch(() => undefined);
+				throw new Problem('Its start is still queued. n8n will try to stop it once it runs', '');
 			}
 			// A later run is someone else's.
-			const isOurs = runId === undefined || browser.currentRun?.id === runId;
-			if (isOurs && isLive(browser)) await stopBrowser(client, { space, ref });
+			const isOurs = !lastSeen || browser.currentRun?.id === lastSeen.currentRun?.id;
+			if (isOurs && isLive(browser)) await stop();
 		},
 	};
-}
-
-/** Only a delete cancels a queued start, so this one is waited for, without holding up the execution. */
-async function stopOnceStarted(
-	client: Client,
-	space: string | undefined,
-	ref: string,
-	oldRunId?: string,
-): Promise<void> {
-	try {
-		const waiting = { timeoutSeconds: LONGEST_RUN_SECONDS };
-		await waitFor(client, startUp(client, space, oldRunId), ref, waiting);
-		await stopBrowser(client, { space, ref });
-	} catch (error) {
-		client.logger.warn(`Could not stop the BCTRL browser ${ref}: ${(error as Error).message}`);
-	}
 }

@@ -28,7 +28,6 @@ export function browserField(description: string, whenEmpty?: string): INodeProp
 
 /** Idle browsers too, as an earlier node may start one. */
 export const searchBrowsers = picker({
-	noun: 'browsers',
 	list: async (values, client) => browserList(await readSpace(values, client)),
 	row: ({ id, name }) => ({ name: name || id, value: id }),
 });
@@ -45,7 +44,7 @@ export const existingBrowser = async (client: Client, which: BrowserRef): Promis
 
 /** The browser of this ID or name in the form's Space, by its ID. */
 export async function locateBrowser(ref: string, values: Values, client: Client): Promise<Subject> {
-	const browser = await locate(values, client, browserKind, { ref, isName: false });
+	const browser = await locate(values, client, browserKind, ref);
 	if (!browser.isName) return browser;
 	return { ...browser, ref: (await existingBrowser(client, browser)).id, isName: false };
 }

@@ -6,6 +6,7 @@ import { isDeletion, objectWith, type ApiRequest } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
 import { quote } from '../../parse/scalars';
 import { hasStatus, ifMissing, unlessMissing } from '../../problem';
+import type { Poll } from '../../run/waiting';
 
 export const BROWSER_STATUSES = ['idle', 'running'] as const;
 
@@ -22,7 +23,6 @@ export type Browser = {
 	name: string;
 	status: (typeof BROWSER_STATUSES)[number];
 	currentRun: BrowserRun | null;
-	proxy?: IDataObject | null;
 };
 
 /** A browser by its ID or name. */
@@ -30,8 +30,6 @@ export interface BrowserRef {
 	space?: string;
 	ref: string;
 }
-
-type Settings = Pick<ApiRequest, 'query' | 'deadline'>;
 
 export const isBrowser = objectWith<Browser>('id', 'status');
 
@@ -65,9 +63,9 @@ export const noSuchBrowser = (ref: string): ((error: unknown) => never) =>
 export async function readBrowser(
 	client: Client,
 	{ space, ref }: BrowserRef,
-	settings: Settings = {},
+	poll?: Poll,
 ): Promise<Browser> {
-	const request = { ...settings, path: browserPath(ref), space };
+	const request = { ...poll, path: browserPath(ref), space };
 	return await client.read(request, isBrowser).catch(noSuchBrowser(ref));
 }
 
@@ -75,35 +73,29 @@ export async function readBrowser(
 export async function readWithLastRun(
 	client: Client,
 	which: BrowserRef,
-	settings: Settings = {},
+	poll?: Poll,
 ): Promise<Browser> {
-	const browser = await readBrowser(client, which, settings);
+	const browser = await readBrowser(client, which, poll);
 	if (browser.currentRun) return browser;
 	const runs: List<BrowserRun> = {
 		path: `${browserPath(browser.id)}/runs`,
 		space: which.space,
-		deadline: settings.deadline,
+		deadline: poll?.deadline,
 		isEntry: objectWith('id', 'status'),
 	};
 	const [currentRun = null] = await collect(client, runs, 1);
 	return { ...browser, currentRun };
 }
 
-/** Keeps the browser's saved state. Gives it as it is after the stop, or after `wait` seconds. */
+/** Keeps the browser's saved state. Gives it as it is after the stop, or when the wait is over. */
 export async function stopBrowser(
 	client: Client,
 	which: BrowserRef,
 	record?: WriteRecord,
-	wait = 0,
+	query = { wait: 0 },
 ): Promise<Browser> {
 	const path = `${browserPath(which.ref)}/stop`;
-	const request: ApiRequest = {
-		method: 'POST',
-		path,
-		space: which.space,
-		query: { wait },
-		body: {},
-	};
+	const request: ApiRequest = { method: 'POST', path, space: which.space, query, body: {} };
 	return await client.write(request, isBrowser, record).catch(async (error: unknown) => {
 		if (!hasStatus(error, 409)) return noSuchBrowser(which.ref)(error);
 		// BCTRL may refuse to stop a browser that is idle, or stopping already.

@@ -78,17 +78,18 @@ export interface StartForm {
 
 export function readStartForm(values: Values): StartForm {
 	const options = values.group(optionsField);
-	const ref = values.narrowing(browser, browserRef);
-	const country = options.narrowing(proxyCountry, countryCode);
+	const ref = values.optional(browser, browserRef);
+	const country = options.optional(proxyCountry, countryCode);
 	const settings: BrowserSettings = {
 		timeoutSeconds:
-			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS)) ?? Number(timeout.default),
-		stealth: options.expected(stealth, oneOf(['normal', 'best', 'experimental'])),
-		recording: options.expected(recording, flag),
+			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS), 'setting') ??
+			Number(timeout.default),
+		stealth: options.optional(stealth, oneOf(['normal', 'best', 'experimental']), 'setting'),
+		recording: options.optional(recording, flag, 'setting'),
 		proxy: country ? { type: 'managed-rotating', country } : undefined,
 	};
 	const unusable = [proxyCountry, recording, stealth].find(
-		(field) => ref && options.optional(field, String) !== undefined,
+		(field) => ref && options.optional(field, String, 'setting') !== undefined,
 	);
 	if (unusable) {
 		throw new Problem(

@@ -1,10 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import type { Client } from '../../http/client';
 import { eachItem, type Operation } from '../../run/operation';
-import { FIRST_POLL_SECONDS, waitFor, type Awaitable } from '../../run/waiting';
+import { firstPoll, waitFor, type Awaitable } from '../../run/waiting';
 import { browserField, browserRef, locateBrowser } from './locator';
-import { shownBrowser } from './output';
 import { hasEnded, readBrowser, stopBrowser, type Browser } from './routes';
 
 const TIMEOUT_SECONDS = 120;
@@ -20,31 +18,27 @@ export const stop: Operation = {
 		description: 'Stop a browser, and keep its cookies and logins for its next start',
 	},
 	fields: [browser],
-	plan: eachItem(async ({ values }, { client, concurrency, isForModel }) => {
+	plan: eachItem(async ({ values, client, concurrency }) => {
 		const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
+		const wait = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
 		return {
 			changes: chosen,
 			wants: chosen.ref,
 			async run(progress) {
 				const accepted = await (progress.resultId
 					? readBrowser(client, chosen)
-					: stopBrowser(client, chosen, progress, FIRST_POLL_SECONDS));
-				const activity = stopping(client, chosen.space, accepted);
-				const waiting = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
-				const { current } = await waitFor(client, activity, chosen.ref, waiting, accepted);
-				return { json: { browser: shownBrowser(current, isForModel) } };
+					: stopBrowser(client, chosen, progress, firstPoll(wait)));
+				const awaited = stopping(chosen.space, accepted);
+				const { current } = await waitFor(client, awaited, chosen.ref, wait, accepted);
+				return { json: { browser: current } };
 			},
 		};
 	}),
 };
 
-const stopping = (
-	client: Client,
-	space: string | undefined,
-	accepted: Browser,
-): Awaitable<Browser> => ({
+const stopping = (space: string | undefined, accepted: Browser): Awaitable<Browser> => ({
 	noun: 'browser',
-	read: async (ref, settings) => await readBrowser(client, { space, ref }, settings),
+	read: async (client, ref, poll) => await readBrowser(client, { space, ref }, poll),
 	stateOf: (current) => ({
 		status: 'stopping',
 		// Someone may have started it again between two polls.

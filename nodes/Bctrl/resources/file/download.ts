@@ -1,18 +1,11 @@
 import type { IBinaryData, IDataObject, INodeProperties } from 'n8n-workflow';
 
 import { trimmed } from '../../parse/scalars';
-import { eachItem, type Operation, type Run } from '../../run/operation';
+import { eachItem, type Item, type Operation } from '../../run/operation';
 import { idOf } from '../../run/reference';
 import { readChosenSpace } from '../space/locator';
 import { fileField } from './locator';
-import {
-	downloadFile,
-	fileKind,
-	readFile,
-	shownFile,
-	TRANSFERS_AT_ONCE,
-	type FileFacts,
-} from './routes';
+import { downloadFile, fileKind, readFile, TRANSFERS_AT_ONCE, type FileFacts } from './routes';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
 const MOST_BYTES_FOR_MODEL = 100_000;
@@ -36,8 +29,8 @@ export const download: Operation = {
 	},
 	fields: [fileField, outputField],
 	concurrency: TRANSFERS_AT_ONCE,
-	plan: eachItem(async ({ values, binary: incoming, index }, run) => {
-		const { client, context, isForModel } = run;
+	plan: eachItem(async (item) => {
+		const { values, client, context } = item;
 		const id = values.read(fileField, idOf(fileKind));
 		const field = values.read(outputField, trimmed);
 		const address = { id, space: await readChosenSpace(values, client) };
@@ -46,20 +39,18 @@ export const download: Operation = {
 				const reading = readFile(client, address);
 				const data = await downloadFile(client, context.helpers, address, reading);
 				const file = await reading;
-				const content = isForModel && (await contentForModel(run, index, file, data));
 				return {
-					json: { file: shownFile(file, isForModel), ...content },
-					binary: { ...incoming, [field]: data },
+					json: { file },
+					binary: { ...item.binary, [field]: data },
+					inPlaceOfBinary: async () => await asText(item, file, data),
 				};
 			},
 		};
 	}),
 };
 
-/** A model sees no binary data. */
-async function contentForModel(
-	{ context }: Run,
-	index: number,
+async function asText(
+	{ context, index }: Item,
 	{ contentType, sizeBytes }: FileFacts,
 	data: IBinaryData,
 ): Promise<IDataObject> {

@@ -17,7 +17,6 @@ export const fileField: INodeProperties = {
 };
 
 export const searchFiles = picker({
-	noun: 'files',
 	list: async (values, client) => ({
 		path: FILES_PATH,
 		space: await readSpace(values, client),

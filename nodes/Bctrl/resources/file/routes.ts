@@ -1,4 +1,4 @@
-import type { BinaryHelperFunctions, IBinaryData, IDataObject } from 'n8n-workflow';
+import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import type { Destination } from '../../http/download';
@@ -9,7 +9,7 @@ import type { Kind } from '../../run/reference';
 /** What BCTRL says of a file's content. */
 export type FileFacts = { filename: string; contentType: string; sizeBytes: number };
 
-export type StoredFile = FileFacts & { id: string; path: string; downloadUrl?: string };
+export type StoredFile = FileFacts & { id: string; path: string };
 
 export interface FileAddress {
 	space?: string;
@@ -58,13 +58,4 @@ export async function downloadFile(
 	return await saving.catch((error: unknown) => {
 		throw Problem.from(error).with('', { fileId: id });
 	});
-}
-
-/** The file as it may leave the node. Its `downloadUrl` may work without a key. */
-export function shownFile(file: StoredFile, isForModel: boolean): IDataObject {
-	const { id, filename, path, contentType, sizeBytes } = file;
-	if (isForModel) return { id, filename, path, contentType, sizeBytes };
-	const shown = { ...file };
-	delete shown.downloadUrl;
-	return shown;
 }

@@ -17,10 +17,10 @@ export interface Source extends FileFacts {
 
 /** Takes the name of one of the item's binary fields, or binary data from an expression. */
 export const binaryOf =
-	({ helpers }: IExecuteFunctions, { index, binary = {} }: Item): Parser<IBinaryData> =>
+	({ context, index, binary = {} }: Item): Parser<IBinaryData> =>
 	(value) => {
 		const field = isBinaryValue(value) ? (value as IBinaryData) : trimmed(value);
-		const data = unlessThrown(() => helpers.assertBinaryData(index, field));
+		const data = unlessThrown(() => context.helpers.assertBinaryData(index, field));
 		if (!data || !isBinaryValue(data)) throw noSuchField(field, Object.keys(binary));
 		if ([...(data.fileName ?? '')].length <= LONGEST_NAME) return data;
 		throw new Problem(

@@ -8,7 +8,7 @@ import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { shownFile, TRANSFERS_AT_ONCE } from './routes';
+import { TRANSFERS_AT_ONCE } from './routes';
 import { binaryOf, sourceOf } from './source';
 import { uploadFile } from './uploadFile';
 
@@ -60,19 +60,17 @@ export const upload: Operation = {
 	fields: [inputField],
 	options: [pathField],
 	concurrency: TRANSFERS_AT_ONCE,
-	plan: eachItem(async (item, { client, context, isForModel }) => {
-		const { values, index } = item;
-		const data = values.read(inputField, binaryOf(context, item));
+	plan: eachItem(async (item) => {
+		const { values, index, client, context } = item;
+		const data = values.read(inputField, binaryOf(item));
 		const source = await sourceOf(context, data);
-		const path = values.group(optionsField).narrowing(pathField, pathFor(source.filename));
+		const path = values.group(optionsField).optional(pathField, pathFor(source.filename));
 		const wanted = { space: await readSpace(values, client), source, path };
 		const first = path ? remembered(claims(client), `${wanted.space}/${path}`, () => index) : index;
 		if (first !== index) throw pathTaken(String(path), first);
 		return {
 			wants: wanted,
-			run: async (progress) => ({
-				json: { file: shownFile(await uploadFile(client, wanted, progress), isForModel) },
-			}),
+			run: async (progress) => ({ json: { file: await uploadFile(client, wanted, progress) } }),
 		};
 	}),
 };

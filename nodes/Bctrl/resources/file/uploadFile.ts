@@ -7,7 +7,7 @@ import { RUN_LIMITS } from '../../http/retries';
 import { streamOver } from '../../http/streams';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import type { Progress } from '../../run/retryRecord';
+import type { Progress } from '../../run/progress';
 import { FILES_PATH, isStoredFile, readFile, type StoredFile } from './routes';
 import type { Source } from './source';
 

@@ -2,7 +2,6 @@ import type { INodeProperties } from 'n8n-workflow';
 
 import { fromList, picker } from '../../form/picker';
 import { objectWith } from '../../http/request';
-import type { ApiVersion } from '../../http/versions';
 import { trimmed, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { isIdOf } from '../../run/reference';
@@ -29,7 +28,6 @@ export const secretField: INodeProperties = {
 };
 
 export const searchSecrets = picker({
-	noun: 'secrets',
 	list: async (values, client) => ({
 		path: '/v1/secrets',
 		space: await readSpace(values, client),
@@ -45,17 +43,21 @@ const REFERENCE = /^secret:[\w.-]+(\/[\w.-]+)*(#\w+)?(@\d+)?$/;
 /** How signing secrets are usually written: with Standard Webhooks' prefix, or as a long run of hex. */
 const SECRET_VALUE = /^(secret:)?(whsec_|[0-9a-f]{32,}(#|$))/i;
 
-/** What a tool holds to name a stored secret. No message shows the text, which may be the secret itself. */
-export const secretReference =
-	({ isDated }: ApiVersion): Parser<string> =>
-	(value) => {
-		const typed = trimmed(value);
-		if (SECRET_VALUE.test(typed)) throw notAPath("looks like a secret's own value");
-		if (isIdOf({ idPrefix: 'sec' }, typed)) throw notAPath("is a secret's ID");
-		if (!isDated || REFERENCE.test(typed)) return typed;
-		if (PATH.test(typed)) return `secret:${typed}#value`;
-		throw notAPath('is neither the path of a secret nor a reference to one');
-	};
+/** No message shows the text, which may be the secret itself. */
+export const secretName: Parser<string> = (value) => {
+	const typed = trimmed(value);
+	if (SECRET_VALUE.test(typed)) throw notAPath("looks like a secret's own value");
+	if (isIdOf({ idPrefix: 'sec' }, typed)) throw notAPath("is a secret's ID");
+	return typed;
+};
+
+/** What a tool holds to name a stored secret. */
+export const secretReference: Parser<string> = (value) => {
+	const typed = secretName(value);
+	if (REFERENCE.test(typed)) return typed;
+	if (PATH.test(typed)) return `secret:${typed}#value`;
+	throw notAPath('is neither the path of a secret nor a reference to one');
+};
 
 const notAPath = (cause: string): Problem =>
 	new Problem(

@@ -1,4 +1,3 @@
-import { hashOf } from '../../hash';
 import { perClient, type Client } from '../../http/client';
 import { objectWith } from '../../http/request';
 import { Problem } from '../../problem';
@@ -8,16 +7,16 @@ type Identity = Scope & { organizationId: string; effectiveScope?: Scope };
 
 const REMEMBERED_MS = 5 * 60_000;
 
-/** Across runs, by the hash of a connection, since nearly every run needs it. */
+/** Across runs, by account, since nearly every run needs it. */
 const known = new Map<string, { id: string; until: number }>();
 
-/** Undefined on an unversioned server, which has a word for it instead. */
-export const defaultSpaceId = perClient(async (client: Client): Promise<string | undefined> => {
-	if (!client.version.isDated) return undefined;
+export const defaultSpaceId = perClient(async (client: Client): Promise<string> => {
 	for (const [key, { until }] of known) if (until <= Date.now()) known.delete(key);
-	const key = hashOf(client.connection);
-	const entry = known.get(key) ?? { id: await ask(client), until: Date.now() + REMEMBERED_MS };
-	known.set(key, entry);
+	const entry = known.get(client.account) ?? {
+		id: await ask(client),
+		until: Date.now() + REMEMBERED_MS,
+	};
+	known.set(client.account, entry);
 	return entry.id;
 });
 

@@ -7,7 +7,7 @@ import { collect } from '../../http/pager';
 import { remembered } from '../../memo';
 import { identifier, quote } from '../../parse/scalars';
 import { hasStatus, Problem } from '../../problem';
-import { isIdOf, type Kind, type Reference, type Subject } from '../../run/reference';
+import { isIdOf, type Kind, type Subject } from '../../run/reference';
 import { defaultSpaceId } from './defaultSpace';
 import { isLive, spaceKind, spaceList, type Space } from './routes';
 
@@ -25,8 +25,6 @@ export const spaceField: INodeProperties = {
 };
 
 export const searchSpaces = picker({
-	noun: 'Spaces',
-	worksUnversioned: true,
 	list: () => spaceList,
 	row: (space) => isLive(space) && { name: space.name, value: space.id },
 });
@@ -35,27 +33,26 @@ const idsByName = perClient(() => new Map<string, Promise<string | undefined>>()
 
 /** The ID of the Space that the form names, if it names one. Enough for a request by ID. */
 export async function readChosenSpace(values: Values, client: Client): Promise<string | undefined> {
-	const ref = values.narrowing(spaceField, identifier);
-	if (!ref || !client.version.isDated || isIdOf(spaceKind, ref)) return ref;
+	const ref = values.optional(spaceField, identifier);
+	if (!ref || isIdOf(spaceKind, ref)) return ref;
 	return await remembered(idsByName(client), ref, async () => await findId(client, ref));
 }
 
 /** The ID of the chosen Space, or else of the default one. Without one, BCTRL may look in all. */
-export async function readSpace(values: Values, client: Client): Promise<string | undefined> {
+export async function readSpace(values: Values, client: Client): Promise<string> {
 	return (await readChosenSpace(values, client)) ?? (await defaultSpaceId(client));
 }
 
-/** What a locator names, in the form's Space. */
+/** What a locator names, in the form's Space. A name works wherever an ID does. */
 export async function locate(
 	values: Values,
 	client: Client,
 	kind: Kind,
-	{ ref, isName }: Omit<Reference, 'space'>,
+	ref: string,
+	isName = !isIdOf(kind, ref),
 ): Promise<Subject> {
-	// On a dated API, a name works wherever an ID does.
-	const mayBeName = isName || (client.version.isDated && !isIdOf(kind, ref));
-	const space = await (mayBeName ? readSpace : readChosenSpace)(values, client);
-	return { kind, space, ref, isName: mayBeName };
+	const space = await (isName ? readSpace : readChosenSpace)(values, client);
+	return { kind, space, ref, isName };
 }
 
 async function findId(client: Client, name: string): Promise<string | undefined> {

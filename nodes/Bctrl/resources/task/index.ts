@@ -1,13 +1,16 @@
 import type { Resource } from '../../run/operation';
-import { cancel } from './cancel';
-import { get } from './get';
+import { cancelOperation, getOperation } from '../activity/operations';
 import { getAll } from './getAll';
-import { searchTasks } from './locator';
+import { downloadFilesField, readOutput } from './output';
+import { searchTasks } from './picker';
 import { respond } from './respond';
+import { tasks } from './routes';
 import { run } from './run';
+
+const get = getOperation(tasks, [downloadFilesField], readOutput);
 
 export const taskResource: Resource = {
 	entry: { name: 'Task', value: 'task', defaultOperation: 'run' },
-	operations: [cancel, get, getAll, respond, run],
+	operations: [cancelOperation(tasks), get, getAll, respond, run],
 	methods: { listSearch: { searchTasks } },
 };

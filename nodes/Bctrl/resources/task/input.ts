@@ -1,13 +1,14 @@
-import type { IExecuteFunctions, INodeProperties, JsonValue } from 'n8n-workflow';
+import type { IBinaryData, INodeProperties, JsonValue } from 'n8n-workflow';
 
+import { jsonOrText } from '../../form/data';
 import { optionsField } from '../../form/options';
 import type { Client } from '../../http/client';
 import { isObject } from '../../json';
-import { exactJson, looksNested } from '../../parse/jsonText';
-import { entriesOf, text, upTo, type Parser } from '../../parse/scalars';
+import { entriesOf, text, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
-import { stepOf, type Progress } from '../../run/retryRecord';
+import type { Progress } from '../../run/progress';
+import { fit } from '../../schema/fit';
 import { binaryOf, sourceOf, type Source } from '../file/source';
 import { uploadFile } from '../file/uploadFile';
 
@@ -51,23 +52,20 @@ export interface TaskInput {
 
 const instruction = upTo(100_000, text);
 
-/** Text from an expression stays text, such as "007", unless it spells an object or a list. */
-const computedData: Parser<JsonValue> = (value) =>
-	typeof value === 'string' && !looksNested(value) ? text(value) : exactJson(value);
-
-export async function readInput(context: IExecuteFunctions, item: Item): Promise<TaskInput> {
+export async function readInput(item: Item): Promise<TaskInput> {
 	const options = item.values.group(optionsField);
 	const typed = item.values.read(instructionField, instruction);
-	const data = options.expected(dataField, options.isDynamic(dataField) ? computedData : exactJson);
+	// Text that is the JSON of an object or a list becomes one.
+	const parse = (value: unknown): JsonValue => fit(jsonOrText(options, dataField)(value), {});
+	const data = options.optional(dataField, parse, 'input');
 	const mostFiles = MAX_PARTS - (data === undefined ? 1 : 2);
-	const binaries = options.expected(filesField, (value) => {
+	const someFiles = (value: unknown): IBinaryData[] => {
 		const fields = new Set(isObject(value) ? [value] : entriesOf(value));
-		if (fields.size <= mostFiles) return [...fields].map(binaryOf(context, item));
+		if (fields.size <= mostFiles) return [...fields].map(binaryOf(item));
 		throw new Problem(`names ${fields.size} files`, `This task can take at most ${mostFiles}`);
-	});
-	const files = await Promise.all(
-		(binaries ?? []).map(async (each) => await sourceOf(context, each)),
-	);
+	};
+	const binaries = options.optional(filesField, someFiles, 'input') ?? [];
+	const files = await Promise.all(binaries.map(async (each) => await sourceOf(item.context, each)));
 	return { instruction: typed, data, files };
 }
 
@@ -80,7 +78,7 @@ export async function sendableInput(
 ): Promise<JsonValue> {
 	if (data === undefined && files.length === 0) return instruction;
 	const uploads = files.map(async (source, position) => {
-		const step = stepOf(progress, `file${position}`);
+		const step = progress.step(`file${position}`);
 		const fileId = step.resultId ?? (await uploadFile(client, { space, source }, step)).id;
 		return { type: 'file', fileId };
 	});

@@ -1,13 +1,13 @@
-import type { IBinaryData, IBinaryKeyData, IDataObject, INodeProperties } from 'n8n-workflow';
+import type { IBinaryData, IBinaryKeyData, INodeProperties } from 'n8n-workflow';
 
 import { optionsField } from '../../form/options';
-import type { Values } from '../../form/values';
 import { flag } from '../../parse/scalars';
-import { hideToken, Problem } from '../../problem';
-import type { Output, Run } from '../../run/operation';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
 import { inOrder } from '../../run/order';
+import type { Output } from '../../run/output';
+import type { Waited } from '../../run/waiting';
 import { downloadFile } from '../file/routes';
-import { shownQuestion, type Audience } from '../toolCall/output';
 import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
@@ -21,34 +21,17 @@ export const downloadFilesField: INodeProperties = {
 		'Whether to put the files that the task made in the binary fields data, data_1 and so on',
 };
 
-export const readDownloadFiles = (values: Values): boolean =>
-	values.group(optionsField).optional(downloadFilesField, flag) ?? true;
-
-/** The task as it may leave the node. */
-export function shownTask(task: Task, audience: Audience): IDataObject {
-	const { id, status, conversationId, artifacts, errorCode } = task;
-	const errorMessage = task.errorMessage && hideToken(task.errorMessage);
-	const inputRequest = shownQuestion(task.inputRequest, audience);
-	if (!audience.isForModel) return { ...task, errorMessage, inputRequest };
-	const details = Object.entries({ errorCode, errorMessage, inputRequest });
-	return {
-		...{ id, status, conversationId },
-		...Object.fromEntries(details.filter(([, value]) => value)),
-		...(artifacts.length > 0 && { artifacts }),
+/** Gives what makes the item's output. The result is nested, so that an `error` key in it is data. */
+export function readOutput(item: Item): (waited: Waited<Task>) => Promise<Output> {
+	const downloadsFiles = item.values.group(optionsField).optional(downloadFilesField, flag) ?? true;
+	return async ({ current: task }) => {
+		const json = { task, ...(task.status === 'succeeded' && { result: task.output }) };
+		if (!downloadsFiles || task.artifacts.length === 0) return { json };
+		return { json, binary: await downloadArtifacts(item, task) };
 	};
 }
 
-/** One task with its result and its files. The result is nested, so that an `error` key in it is data. */
-export async function taskOutput(run: Run, task: Task, downloadsFiles: boolean): Promise<Output> {
-	const json = {
-		task: shownTask(task, { isForModel: run.isForModel, showsViewUrl: true }),
-		...(task.status === 'succeeded' && { result: task.output }),
-	};
-	if (!downloadsFiles || task.artifacts.length === 0) return { json };
-	return { json, binary: await downloadArtifacts(run, task) };
-}
-
-async function downloadArtifacts({ client, context }: Run, task: Task): Promise<IBinaryKeyData> {
+async function downloadArtifacts({ client, context }: Item, task: Task): Promise<IBinaryKeyData> {
 	const files: IBinaryData[] = [];
 	let failure: Problem | undefined;
 	await inOrder([...task.artifacts.entries()], DOWNLOADS_AT_ONCE, async ([position, artifact]) => {

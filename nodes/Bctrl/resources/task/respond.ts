@@ -1,10 +1,10 @@
-import { answerField, fitAnswer, readAnswer } from '../../form/answer';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { hasEffect } from '../../run/retryRecord';
-import { readTask, taskField } from './locator';
-import { shownTask } from './output';
-import { openQuestion, taskActivity, writeToTask, type Task } from './routes';
+import type { Progress } from '../../run/progress';
+import { answerField, fitAnswer, readAnswer } from '../activity/answer';
+import { openQuestion, tasks, type Task } from './routes';
+
+type AnswerProgress = Progress<{ requestId: string }>;
 
 export const respond: Operation = {
 	resource: 'task',
@@ -14,29 +14,26 @@ export const respond: Operation = {
 		action: 'Respond to task',
 		description: 'Answer the question of a task that is awaiting input',
 	},
-	fields: [taskField, answerField],
-	plan: eachItem(async ({ values }, { client, isForModel }) => {
-		const typed = readAnswer(values);
-		const task = await readTask(values, client);
-		let input = typed;
+	fields: [tasks.traits.idField, answerField],
+	plan: eachItem(async (item) => {
+		const answer = readAnswer(item.values);
+		const task = await tasks.chosen(item);
+		let input = answer.value;
 		return {
 			changes: task,
-			wants: [task, typed],
-			async precheck(progress) {
-				const current = await taskActivity(client, task.space).read(task.ref, {});
+			wants: [task, input],
+			async precheck({ notes, hasEffect }: AnswerProgress) {
+				const current = await tasks.read(item.client, task);
 				const question = openQuestion(current);
 				// A retry answers the question that the first try saw, and never the one after it.
-				const notes = (progress.notes ??= {});
 				notes.requestId ??= question?.id;
-				if (question && question.id === notes.requestId) {
-					input = fitAnswer(values, typed, question.schema);
-				} else if (!hasEffect(progress)) throw notAsking(current);
+				if (question && question.id === notes.requestId) input = fitAnswer(answer, question.schema);
+				else if (!hasEffect) throw notAsking(current);
 			},
-			async run(progress) {
+			async run(progress: AnswerProgress) {
 				// Without the question's ID, BCTRL would take the answer as a new instruction.
-				const body = { requestId: progress.notes?.requestId, input };
-				const answered = await writeToTask(client, task, { route: 'input', body }, progress);
-				return { json: { task: shownTask(answered, { isForModel }) } };
+				const body = { requestId: progress.notes.requestId, input };
+				return { json: { task: await tasks.post(item.client, task, ['input', body], progress) } };
 			},
 		};
 	}),

@@ -1,13 +1,10 @@
-import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
+import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
 
-import type { Client } from '../../http/client';
-import type { List } from '../../http/pager';
-import { objectWith, type ApiRequest } from '../../http/request';
-import type { WriteRecord } from '../../http/writeRecord';
-import { ifMissing, Problem } from '../../problem';
-import type { Reference } from '../../run/reference';
-import type { Activity } from '../../run/waiting';
-import { isOver, type ToolCall } from '../toolCall/routes';
+import { fromList } from '../../form/picker';
+import { objectWith } from '../../http/request';
+import { idOf } from '../../run/reference';
+import { ActivityKind } from '../activity/kind';
+import type { Status } from '../activity/status';
 
 export type Artifact = { fileId: string; name: string; contentType: string; sizeBytes: number };
 
@@ -15,86 +12,44 @@ export type Task = {
 	id: string;
 	spaceId: string;
 	conversationId: string;
-	status: ToolCall['status'];
+	status: Status;
 	input: JsonValue;
 	output: JsonValue;
 	artifacts: Artifact[];
 	errorCode: string | null;
 	errorMessage: string | null;
-	inputRequest: { id: string; summary: string; schema?: JsonObject; viewUrl?: string } | null;
+	inputRequest: { id: string; summary: string; schema?: JsonObject } | null;
 };
 
-const TASKS_PATH = '/v1/tasks';
-
-const isTask = (body: unknown): body is Task =>
-	objectWith<Task>('id', 'status')(body) && Array.isArray(body.artifacts);
-
-const taskPath = (id: string): string => `${TASKS_PATH}/${encodeURIComponent(id)}`;
-
-const noSuchTask = (id: string): ((error: unknown) => never) =>
-	ifMissing(
-		`There is no task with the ID "${id}"`,
-		"Check 'Task', and that 'Space' is the one that the task ran in",
-	);
-
-export const taskList = (space: string | undefined, query?: IDataObject): List<Task> => ({
-	path: TASKS_PATH,
-	space,
-	query,
-	keepsDigits: true,
-	isEntry: isTask,
-});
+const idField: INodeProperties = {
+	displayName: 'Task',
+	name: 'taskId',
+	type: 'resourceLocator',
+	default: { mode: 'list', value: '' },
+	required: true,
+	description: "Its ID is under 'task' in the output of Run and of Get Many",
+	modes: [
+		fromList('searchTasks'),
+		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. task_u3fQ…' },
+	],
+};
 
 export const openQuestion = ({ status, inputRequest }: Task): Task['inputRequest'] =>
 	status === 'awaiting_input' ? inputRequest : null;
 
-export const taskActivity = (client: Client, space?: string): Activity<Task> => ({
+export const tasks = new ActivityKind<Task>({
 	noun: 'task',
-	read: async (id, settings) =>
-		await client
-			.read({ ...settings, path: taskPath(id), space, keepsDigits: true }, isTask)
-			.catch(noSuchTask(id)),
-	cancel: async (id, settings) =>
-		await writeToTask(client, { space, ref: id }, { ...settings, route: 'cancel', body: {} }),
-	stateOf: (task) => ({
-		status: task.status,
-		isOver: isOver(task),
-		question: openQuestion(task)?.summary,
-	}),
-	factsOf: (taskId) => ({ taskId }),
+	resource: 'task',
+	key: 'task',
+	root: '/v1/tasks',
+	isOne: (body): body is Task =>
+		objectWith<Task>('id', 'status')(body) && Array.isArray(body.artifacts),
+	idField,
+	parseId: idOf({ idPrefix: 'task' }),
+	cancelBody: {},
+	usualTimeoutSeconds: 1800,
 	timeoutHint:
 		"It goes on at BCTRL. Fetch its result with Task > Get, stop it with Task > Cancel, or raise 'Timeout'",
+	questionOf: (task) => openQuestion(task)?.summary,
+	failureOf: (task) => ({ subject: 'The task', reason: task.errorMessage, code: task.errorCode }),
 });
-
-/** Unlike a call's start, it takes no query and so has no long poll. */
-export async function startTask(
-	client: Client,
-	settings: Pick<ApiRequest, 'space' | 'body' | 'onStop'>,
-	record: WriteRecord,
-): Promise<Task> {
-	const request: ApiRequest = { ...settings, method: 'POST', path: TASKS_PATH, keepsDigits: true };
-	return await client.write(request, isTask, record).catch((error: unknown) => {
-		const problem = Problem.from(error);
-		throw problem.with(
-			problem.facts.code?.startsWith('conversation.') &&
-				"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
-		);
-	});
-}
-
-/** Cancels or answers a task. If an earlier try did, it only reads the task. */
-export async function writeToTask(
-	client: Client,
-	{ space, ref: id }: Omit<Reference, 'isName'>,
-	{ route, ...settings }: { route: 'cancel' | 'input' } & Pick<ApiRequest, 'body' | 'onStop'>,
-	record?: WriteRecord,
-): Promise<Task> {
-	if (record?.resultId) return await taskActivity(client, space).read(id, {});
-	const path = `${taskPath(id)}/${route}`;
-	return await client
-		.write({ ...settings, method: 'POST', path, space, keepsDigits: true }, isTask, record)
-		.catch(noSuchTask(id))
-		.catch((error: unknown) => {
-			throw Problem.from(error).with('', { taskId: id });
-		});
-}

@@ -5,17 +5,16 @@ import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import { quote, wholeNumber } from '../../parse/scalars';
-import { hideToken, Problem } from '../../problem';
+import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { idOf, type Kind } from '../../run/reference';
-import { startAndWait } from '../../run/waiting';
+import { Started } from '../../run/started';
 import { agentField, chosenAgent } from '../agent/locator';
 import type { Agent } from '../agent/routes';
-import { isOver } from '../toolCall/routes';
 import { inputOptions, instructionField, readInput, sendableInput } from './input';
-import { downloadFilesField, readDownloadFiles, taskOutput } from './output';
+import { downloadFilesField, readOutput } from './output';
 import { assertAsDescribed } from './result';
-import { startTask, taskActivity, type Task } from './routes';
+import { tasks } from './routes';
 
 const conversationKind: Kind = { idPrefix: 'conv' };
 
@@ -37,7 +36,10 @@ const versionField: INodeProperties = {
 	description: 'The number of a version to run in place of the promoted one, such as a draft',
 };
 
-const wait = waitForm('task', { waits: true, seconds: 1800 });
+const waitOptions = waitForm('task', { waits: true, seconds: tasks.traits.usualTimeoutSeconds });
+
+const AFTER_FAILURE =
+	'It may have done part of the job, so a retry does not start it again. A new execution does';
 
 export const run: Operation = {
 	resource: 'task',
@@ -48,14 +50,21 @@ export const run: Operation = {
 		description: 'Have an Agent do a job, and get its result and files',
 	},
 	fields: [agentField, instructionField, ...outputForm.fields],
-	options: [...inputOptions, conversationField, versionField, downloadFilesField, ...wait.fields],
+	options: [
+		...inputOptions,
+		conversationField,
+		versionField,
+		downloadFilesField,
+		...waitOptions.fields,
+	],
+	showsQuestionLink: true,
 	// Tasks cost money, and each may take a browser.
 	concurrency: { usual: 3, most: 1000 },
-	plan: eachItem(async (item, nodeRun) => {
-		const { client, context, concurrency } = nodeRun;
-		const waiting = wait.read(item.values);
-		const downloadsFiles = readDownloadFiles(item.values);
-		const input = await readInput(context, item);
+	plan: eachItem(async (item) => {
+		const { client } = item;
+		const wait = waitOptions.read(item);
+		const outputOf = readOutput(item);
+		const input = await readInput(item);
 		const agent = await chosenAgent(item.values, client);
 		const settings = readSettings(item.values, agent);
 		const { conversation } = settings;
@@ -67,31 +76,31 @@ export const run: Operation = {
 			wants: [settings, input],
 			async run(progress) {
 				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
-				const { current: task } = await startAndWait(
-					client,
-					taskActivity(client, space),
-					async ({ onStop }) => await startTask(client, { space, body, onStop }, progress),
-					waiting && { ...waiting, concurrency },
-					progress,
-				);
+				const path = tasks.traits.root;
+				const waited = await Started.for(progress, item, {
+					...tasks.in(space),
+					request: { method: 'POST', path, space, body, keepsDigits: true },
+					explain: explainRefusal,
+				}).run(client, wait);
+				const task = waited.current;
+				tasks.assertNotFailed(task, AFTER_FAILURE);
 				if (task.status === 'succeeded') assertAsDescribed(task, settings.outputSchema);
-				else if (isOver(task)) throw endedBadly(task);
-				return await taskOutput(nodeRun, task, downloadsFiles);
+				return await outputOf(waited);
 			},
 		};
 	}),
 };
 
-interface Settings {
+interface TaskSettings {
 	agent: string;
 	conversation?: string;
 	version?: number;
 	outputSchema?: JsonObject;
 }
 
-function readSettings(values: Values, { id, name, latestVersion }: Agent): Settings {
+function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskSettings {
 	const options = values.group(optionsField);
-	const version = options.narrowing(versionField, wholeNumber(1));
+	const version = options.optional(versionField, wholeNumber(1));
 	if (version && version > latestVersion) {
 		throw new Problem(
 			`'Agent Version' is ${version}, and the Agent ${quote(name)} has none after ${latestVersion}`,
@@ -102,15 +111,13 @@ function readSettings(values: Values, { id, name, latestVersion }: Agent): Setti
 	const outputSchema = schema && { ...schema };
 	// As BCTRL's own SDK does.
 	delete outputSchema?.$schema;
-	const conversation = options.narrowing(conversationField, idOf(conversationKind));
+	const conversation = options.optional(conversationField, idOf(conversationKind));
 	return { agent: id, conversation, version, outputSchema };
 }
 
-function endedBadly({ id, status, errorCode, errorMessage }: Task): Problem {
-	const reason = errorMessage ? `: ${hideToken(errorMessage)}` : ', and BCTRL gave no reason';
-	return new Problem(
-		`The task ended as ${status}${reason}`,
-		'It may have done part of the job, so a retry does not start it again. A new execution does',
-		{ code: errorCode ?? undefined, taskId: id },
+function explainRefusal(problem: Problem): never {
+	throw problem.with(
+		problem.facts.code?.startsWith('conversation.') &&
+			"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
 	);
 }

@@ -2,6 +2,7 @@ import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Operation, Run } from '../../run/operation';
+import { addressOf } from '../../run/reference';
 import { definitionFields } from './definition/form';
 import { readDefinitions, type DefinedTool } from './definition/items';
 import { definitionOptions } from './definition/options';
@@ -16,29 +17,30 @@ export const create: Operation = {
 		action: 'Create tool',
 		description: 'Add a webhook, code or workflow tool under a name that is still free',
 	},
-	worksUnversioned: true,
 	fields: definitionFields,
 	options: definitionOptions,
-	plan: async (run) =>
-		(await withoutRepeats(run, await readDefinitions(run))).map(({ index, tool, definition }) => ({
+	async plan(run) {
+		const defined = await withoutRepeats(run, await readDefinitions(run));
+		return defined.map(({ index, client, tool, definition }) => ({
+			client,
 			items: [index],
 			changes: tool,
 			wants: [tool, definition],
 			run: async (progress) => ({
-				json: withoutToken(await createTool(run.client, tool, definition, progress)),
+				json: withoutToken(await createTool(client, tool, definition, progress)),
 			}),
-		})),
+		}));
+	},
 };
 
 /** BCTRL would refuse a name's second use only after the first was written. */
 async function withoutRepeats(run: Run, defined: DefinedTool[]): Promise<DefinedTool[]> {
 	const firstItems = new Map<string, number>();
 	return await run.check(defined, (each) => {
-		const { space, ref } = each.tool;
-		const first = remembered(firstItems, `${space}/${ref}`, () => each.index);
+		const first = remembered(firstItems, addressOf(each.client, each.tool), () => each.index);
 		if (first === each.index) return each;
 		throw new Problem(
-			`'Name' is ${quote(ref)}, as it is for item ${first}`,
+			`'Name' is ${quote(each.tool.ref)}, as it is for item ${first}`,
 			'Give each tool a name of its own, or use Create or Update',
 		);
 	});

@@ -11,9 +11,8 @@ export const remove: Operation = {
 		action: 'Delete tool',
 		description: 'Remove a custom tool. The records of its calls are kept.',
 	},
-	worksUnversioned: true,
 	fields: [toolField],
-	plan: eachItem(async ({ values }, { client }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const tool = await readTool(values, client);
 		if (tool.isName) toolReader(client).want(tool);
 		return {

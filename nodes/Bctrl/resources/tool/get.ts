@@ -1,6 +1,7 @@
 import { eachItem, type Operation } from '../../run/operation';
 import { readTool, toolField } from './locator';
 import { toolReader } from './reader';
+import { pathInSpace } from './routes';
 import { readView, simplifyField } from './simplify';
 
 export const get: Operation = {
@@ -11,13 +12,14 @@ export const get: Operation = {
 		action: 'Get tool',
 		description: 'Read a custom or built-in tool, with its schemas',
 	},
-	worksUnversioned: true,
 	fields: [toolField, simplifyField],
-	plan: eachItem(async ({ values }, { client }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const view = readView(values);
 		const tool = await readTool(values, client);
 		const reader = toolReader(client);
 		reader.want(tool);
-		return { run: async () => view(await reader.getAsDocumented(tool)) };
+		const { space, ref, isName } = tool;
+		const path = space && !isName && !client.version.isDated ? pathInSpace(space, ref) : undefined;
+		return { run: async () => view(await reader.get(tool, path)) };
 	}),
 };

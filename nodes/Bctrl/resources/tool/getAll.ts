@@ -4,8 +4,8 @@ import { filtersField, limitFields, readLimit } from '../../form/listFields';
 import { collect } from '../../http/pager';
 import { empty, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
 import { eachItem, type Operation } from '../../run/operation';
-import { readSpace } from '../space/locator';
 import { KINDS } from './definition/settings';
+import { readToolSpace } from './locator';
 import { toolList } from './routes';
 import { readView, simplifyField } from './simplify';
 import { implementationOf, type Tool } from './types';
@@ -48,14 +48,13 @@ export const getAll: Operation = {
 		action: 'Get many tools',
 		description: 'List the custom and built-in tools of a Space',
 	},
-	worksUnversioned: true,
 	fields: [...limitFields, simplifyField, filters],
-	plan: eachItem(async ({ values }, { client }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const limit = readLimit(values);
 		const view = readView(values);
-		const part = values.group(filters).narrowing(nameContains, trimmed)?.toLowerCase();
-		const types = values.group(filters).narrowing(type, someTypes);
-		const list = toolList(client.version, await readSpace(values, client));
+		const part = values.group(filters).optional(nameContains, trimmed)?.toLowerCase();
+		const types = values.group(filters).optional(type, someTypes);
+		const list = toolList(client.version, await readToolSpace(values, client));
 
 		// The API has no filters of its own.
 		const matches = (tool: Tool): boolean =>

@@ -5,8 +5,8 @@ import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
-import type { Subject } from '../../run/reference';
-import { locate, readSpace } from '../space/locator';
+import { isIdOf, type Subject } from '../../run/reference';
+import { locate, readSpace, spaceField } from '../space/locator';
 import { toolKind } from './reader';
 import { toolList } from './routes';
 import { isBuiltIn, type Tool } from './types';
@@ -39,7 +39,10 @@ const labelOf = (tool: Tool): string => (isBuiltIn(tool) ? `${tool.name} (built-
 
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	return await forEditor(this, async (values, client) => {
-		const tools = await collect(client, toolList(client.version, await readSpace(values, client)));
+		const tools = await collect(
+			client,
+			toolList(client.version, await readToolSpace(values, client)),
+		);
 		// By name, so that the choice also holds in another Space, and for a tool that is made anew.
 		return tools.map((tool) => ({ name: labelOf(tool), value: tool.name }));
 	});
@@ -48,21 +51,28 @@ export async function getTools(this: ILoadOptionsFunctions): Promise<INodeProper
 const operation = { name: 'operation', displayName: 'Operation' };
 
 export const searchTools = picker({
-	noun: 'tools',
-	worksUnversioned: true,
-	list: async (values, client) => toolList(client.version, await readSpace(values, client)),
+	list: async (values, client) => toolList(client.version, await readToolSpace(values, client)),
 	row(tool, values) {
 		const isForChange = ['delete', 'update'].includes(values.read(operation, String));
 		return !(isForChange && isBuiltIn(tool)) && { name: labelOf(tool), value: tool.id };
 	},
 });
 
+/** An unversioned server takes a Space as it is typed, and has a word of its own for the default one. */
+export async function readToolSpace(values: Values, client: Client): Promise<string | undefined> {
+	if (client.version.isDated) return await readSpace(values, client);
+	return values.optional(spaceField, identifier);
+}
+
 export async function readTool(values: Values, client: Client): Promise<Subject> {
 	const ref = values.read(toolField, identifier);
-	return await locate(values, client, toolKind, { ref, isName: values.mode(toolField) === 'name' });
+	const isName = values.mode(toolField) === 'name';
+	// An unversioned server's IDs have no known form.
+	if (!client.version.isDated) return { ...(await toolNamed(ref, values, client)), isName };
+	return await locate(values, client, toolKind, ref, isName || !isIdOf(toolKind, ref));
 }
 
 /** The tool of this name in the form's Space. */
 export async function toolNamed(ref: string, values: Values, client: Client): Promise<Subject> {
-	return await locate(values, client, toolKind, { ref, isName: true });
+	return { kind: toolKind, space: await readToolSpace(values, client), ref, isName: true };
 }

@@ -2,7 +2,7 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { hideToken } from '../../problem';
 import type { Changes } from './definition/compare';
-import type { Settings } from './definition/settings';
+import type { ToolSettings } from './definition/settings';
 import { withoutToken } from './served';
 import type { Decision, Saved } from './writer';
 
@@ -15,13 +15,16 @@ function shownChanges({ url, ...changes }: Changes): Changes {
 }
 
 /** What was, or would be, done to a tool. */
-export const report = ({ action, changes }: Decision, { sourceTurnId }: Settings): IDataObject => ({
+export const report = (
+	{ action, changes }: Decision,
+	{ sourceTurnId }: ToolSettings,
+): IDataObject => ({
 	action,
 	changes: shownChanges(changes),
 	...(sourceTurnId && action !== 'created' && { warning: TURN_NOT_KNOWN }),
 });
 
-export const savedTool = (saved: Saved, settings: Settings): IDataObject => ({
+export const savedTool = (saved: Saved, settings: ToolSettings): IDataObject => ({
 	...withoutToken(saved.tool),
 	...report(saved, settings),
 });

@@ -3,7 +3,7 @@ import { collect, LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessMissing } from '../../problem';
-import type { Kind, Reference } from '../../run/reference';
+import { addressOf, type Kind, type Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/defaultSpace';
 import {
 	isCheaperThanSingleReads,
@@ -12,7 +12,7 @@ import {
 	READS_PER_ROUND,
 	type Listing,
 } from './listing';
-import { pathInSpace, toolList, toolPath } from './routes';
+import { toolList, toolPath } from './routes';
 import { isBuiltIn, isTool, type Tool } from './types';
 
 const nothingListed = (): Listing => listingOf([], false);
@@ -28,7 +28,11 @@ interface SpaceReads {
 
 export const toolKind: Kind = {
 	idPrefix: 'tool',
-	findId: async (client, name) => (await toolReader(client).find(name))?.id,
+	async identify(client, name, isBesideIds) {
+		const found = isBesideIds ? await toolReader(client).find(name) : undefined;
+		// Without a dated API, the default Space's ID is not known, so any two Spaces may be one.
+		return found?.id ?? addressOf(client, client.version.isDated ? name : { ref: name.ref });
+	},
 };
 
 export const noSuchTool = ({ ref, isName }: Reference): Problem =>
@@ -64,13 +68,6 @@ class ToolReader {
 	/** Like `find`, but it also finds a built-in tool. */
 	async findAny(tool: Reference, path?: string): Promise<Tool | undefined> {
 		return (await this.find(tool, path)) ?? (await this.findBuiltIn(tool));
-	}
-
-	/** Like `get`, by the route of BCTRL's Get page where that applies. */
-	async getAsDocumented(tool: Reference): Promise<Tool> {
-		const { space, ref, isName } = tool;
-		const isOldRoute = space && !isName && !this.client.version.isDated;
-		return await this.get(tool, isOldRoute ? pathInSpace(space, ref) : undefined);
 	}
 
 	async find(tool: Reference, path?: string): Promise<Tool | undefined> {

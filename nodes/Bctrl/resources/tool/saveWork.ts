@@ -1,13 +1,13 @@
 import type { Client } from '../../http/client';
 import type { Work } from '../../run/operation';
 import type { Subject } from '../../run/reference';
-import type { Settings } from './definition/settings';
+import type { ToolSettings } from './definition/settings';
 import { savedTool } from './output';
 import { toolReader } from './reader';
 import { decide, saveTool } from './writer';
 
 /** One item of Update or Create or Update. What BCTRL cannot change is refused before any write. */
-export function saveWork(client: Client, tool: Subject, settings: Settings): Work {
+export function saveWork(client: Client, tool: Subject, settings: ToolSettings): Work {
 	const wanted = { reference: tool, settings };
 	toolReader(client).want(tool);
 	return {

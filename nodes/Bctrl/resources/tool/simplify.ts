@@ -2,7 +2,7 @@ import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
 import type { Values } from '../../form/values';
 import { flag } from '../../parse/scalars';
-import type { Output } from '../../run/operation';
+import type { Output } from '../../run/output';
 import { fieldsOf } from '../../schema/inputs';
 import { withoutToken } from './served';
 import { implementationOf, type Tool } from './types';

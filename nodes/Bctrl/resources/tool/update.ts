@@ -63,18 +63,17 @@ export const update: Operation = {
 		action: 'Update tool',
 		description: 'Change some settings of a tool and keep the rest',
 	},
-	worksUnversioned: true,
 	fields: [toolField, notice, updateFields],
-	plan: eachItem(async ({ values }, { client }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const given = values.group(updateFields);
 		const settings = readSettings(given, client.version);
-		if (given.optional(removeAuthSecret, flag)) {
+		if (given.optional(removeAuthSecret, flag, 'setting')) {
 			if (settings.authSecret) {
 				throw new Problem("'Signing Secret' and 'Remove Signing Secret' are both set", 'Keep one');
 			}
 			settings.authSecret = null;
 		}
-		if (given.optional(removeRuntimeTypes, flag)) {
+		if (given.optional(removeRuntimeTypes, flag, 'setting')) {
 			if (settings.runtimeTypes) {
 				throw new Problem("'Runtime Types' and 'Remove Runtime Types' are both set", 'Keep one');
 			}

@@ -12,12 +12,12 @@ export const upsert: Operation = {
 		action: 'Create or update tool',
 		description: 'Create a new record, or update the current one if it already exists (upsert)',
 	},
-	worksUnversioned: true,
 	fields: definitionFields,
 	options: definitionOptions,
 	plan: async (run) =>
-		(await readDefinitions(run)).map(({ index, tool, definition }) => ({
+		(await readDefinitions(run)).map(({ index, client, tool, definition }) => ({
+			client,
 			items: [index],
-			...saveWork(run.client, tool, definition),
+			...saveWork(client, tool, definition),
 		})),
 };

@@ -1,15 +1,15 @@
 import type { Client } from '../../http/client';
 import { isDeletion, type ApiRequest } from '../../http/request';
-import { newWriteRecord } from '../../http/writeRecord';
 import { quote } from '../../parse/scalars';
-import { hasStatus, ifMissing, isMissing } from '../../problem';
+import { hasStatus, ifMissing, isMissing, Problem } from '../../problem';
+import { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import type { Progress } from '../../run/retryRecord';
 import { createBody, patchBody } from './definition/bodies';
 import { compare, type Changes, type Field } from './definition/compare';
-import { withDefaults, type Definition, type Settings } from './definition/settings';
+import { withDefaults, type Definition, type ToolSettings } from './definition/settings';
 import { noSuchTool, toolReader } from './reader';
 import { createRequest, toolPath } from './routes';
+import { isServed, isServedUrl } from './served';
 import { isTool, type Tool } from './types';
 
 const MAX_CONFLICTS = 10;
@@ -17,7 +17,7 @@ const MAX_CONFLICTS = 10;
 /** What a tool is to become. Only a whole definition can create one. */
 export interface Wanted {
 	reference: Reference;
-	settings: Settings | Definition;
+	settings: ToolSettings | Definition;
 	/** What the definition leaves out goes back to its default, instead of staying as it is. */
 	resetsRest?: boolean;
 	/** Sees an existing tool before it is compared, and may throw. */
@@ -38,7 +38,7 @@ export interface Saved extends Omit<Decision, 'existing'> {
 /** What a retry needs in order to send an unanswered write again, or to report a finished one. */
 type Notes = { action?: Decision['action']; fields?: Field[]; revision?: string };
 
-function settingsFor(existing: Tool, { settings, resetsRest }: Wanted): Settings {
+function settingsFor(existing: Tool, { settings, resetsRest }: Wanted): ToolSettings {
 	if (!resetsRest) return settings;
 	// Only an unversioned server has modes, and gives a new tool both.
 	return { modes: existing.modes && ['sync', 'async'], ...withDefaults(settings as Definition) };
@@ -52,6 +52,12 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 	if (!existing) return { action: 'created', changes: {} };
 
 	vet?.(existing);
+	if (isServed(existing) && ('name' in settings || settings.url) && !isServedUrl(settings.url)) {
+		throw new Problem(
+			`${quote(existing.name)} is served by an n8n workflow, which this would cut off`,
+			'Choose another name, or leave it out: its BCTRL Tool Trigger keeps it up to date',
+		);
+	}
 	const changes = compare(existing, settingsFor(existing, wanted), client.version);
 	if (Object.keys(changes).length > 0) return { existing, action: 'updated', changes };
 	return { existing, action: settings.sourceTurnId ? 'unverified' : 'unchanged', changes };
@@ -61,7 +67,7 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 export async function saveTool(
 	client: Client,
 	wanted: Wanted,
-	progress: Progress = newWriteRecord(),
+	progress: Progress<Notes> = new Progress(),
 ): Promise<Saved> {
 	const { reference, settings } = wanted;
 	if (progress.resultId) return await savedEarlier(client, wanted, progress);
@@ -81,7 +87,7 @@ export async function saveTool(
 
 		toolReader(client).forget(reference.ref, ...(existing ? [existing.id, existing.name] : []));
 		const request: ApiRequest = existing
-			? patchRequest(client, existing, wanted, progress.notes as Notes)
+			? patchRequest(client, existing, wanted, progress.notes)
 			: createRequest(
 					client.version,
 					reference.space,
@@ -108,16 +114,19 @@ function patchRequest(client: Client, tool: Tool, wanted: Wanted, notes: Notes):
 async function decidedEarlier(
 	client: Client,
 	wanted: Wanted,
-	progress: Progress,
+	{ notes }: Progress<Notes>,
 ): Promise<Decision> {
-	const notes = progress.notes as Notes;
 	if (notes.action === 'created') return { action: 'created', changes: {} };
 	const existing = await toolReader(client).get(wanted.reference);
 	return { existing, action: 'updated', changes: earlierChanges(existing, wanted, notes) };
 }
 
-async function savedEarlier(client: Client, wanted: Wanted, progress: Progress): Promise<Saved> {
-	const notes = progress.notes as Notes;
+async function savedEarlier(
+	client: Client,
+	wanted: Wanted,
+	progress: Progress<Notes>,
+): Promise<Saved> {
+	const { notes } = progress;
 	const tool = await readWritten(client, wanted.reference, progress);
 	return { tool, action: notes.action ?? 'created', changes: earlierChanges(tool, wanted, notes) };
 }
@@ -171,7 +180,7 @@ export async function createTool(
 export async function deleteTool(
 	client: Client,
 	reference: Reference,
-	progress: Progress = newWriteRecord(),
+	progress = new Progress(),
 ): Promise<string> {
 	if (progress.resultId) return progress.resultId;
 	const reader = toolReader(client);

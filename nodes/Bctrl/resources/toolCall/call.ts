@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { optionsField } from '../../form/options';
+import type { Values } from '../../form/values';
 import { waitForm, type Wait } from '../../form/waitFields';
 import { httpUrl } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -15,8 +16,9 @@ import { invokeTool } from './invoke';
 import { callItem } from './output';
 import { invokeOnPage } from './page';
 import { needsBrowser, noBrowser } from './refusals';
+import { calls } from './routes';
 
-const wait = waitForm('call', { waits: true, seconds: 300 });
+const waitOptions = waitForm('call', { waits: true, seconds: calls.traits.usualTimeoutSeconds });
 
 const browserOption = browserField(
 	'A running browser for the tool to act on, such as one from Browser > Start',
@@ -41,25 +43,25 @@ export const call: Operation = {
 		description: 'Run a custom or built-in tool and get its result',
 	},
 	fields: [toolField, ...inputFields],
-	options: [browserOption, pageUrl, ...wait.fields],
+	options: [browserOption, pageUrl, ...waitOptions.fields],
+	showsQuestionLink: true,
 	// Calls cost money and often share one browser.
 	concurrency: { usual: 1, most: 1000 },
-	plan: eachItem(async ({ values, json, binary }, run) => {
-		const { client, concurrency } = run;
+	plan: eachItem(async (item) => {
+		const { values, json, binary, client, context } = item;
 		const options = values.group(optionsField);
-		const waits = wait.read(values);
-		const url = options.narrowing(pageUrl, httpUrl);
-		const ref = options.narrowing(browserOption, browserRef);
+		const wait = waitOptions.read(item);
+		const ref = options.optional(browserOption, browserRef);
+		const url = readPageUrl(options, ref !== undefined);
 		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);
 		const tool = await readTool(values, client);
 		const getTool = async (): Promise<Tool> => await toolReader(client).get(tool);
 		const input = await readInput(values, json, getTool);
 
-		const waiting = waits && { ...waits, concurrency };
-		const invocation = { tool, input, runtimeId: browser?.ref, waiting };
+		const invocation = { tool, input, runtimeId: browser?.ref, wait };
 		const onPage = url && {
 			...invocation,
-			waiting: untilTheEnd(waiting),
+			wait: untilTheEnd(wait),
 			page: { url, space: await readSpace(values, client) },
 		};
 		// When all items are alike, BCTRL's refusal of the first comes before any write, and saves a read.
@@ -75,17 +77,26 @@ export const call: Operation = {
 			},
 			async run(progress) {
 				const outcome = await (onPage
-					? invokeOnPage(run, onPage, progress)
-					: invokeTool(client, invocation, progress));
-				return await callItem(run, outcome, binary);
+					? invokeOnPage(item, onPage, progress)
+					: invokeTool(item, invocation, progress));
+				return await callItem(context, outcome, binary);
 			},
 		};
 	}),
 };
 
+function readPageUrl(options: Values, hasBrowser: boolean): string | undefined {
+	const url = options.optional(pageUrl, httpUrl);
+	if (url || !hasBrowser || !options.isDynamic(pageUrl)) return url;
+	throw new Problem(
+		"'Page URL' is empty, so the tool would act on whatever page the browser shows",
+		'Fill in the address, or put a Filter before this node. To stay on an open page, use a Call without the option',
+	);
+}
+
 /** An item that ended before its call would lose its page to the next item, or lose its browser. */
-function untilTheEnd<T extends Wait>(waiting: T | undefined): T {
-	if (waiting?.onQuestion === 'wait') return waiting;
+function untilTheEnd(wait: Wait | undefined): Wait {
+	if (wait && wait.onQuestion !== 'return') return wait;
 	throw new Problem(
 		"'Page URL' works only when the node waits for the end of the call",
 		"Remove the options 'Wait for Result' and 'On Question'. Or use Browser > Start, and open the page with the tool browser.pages.open",

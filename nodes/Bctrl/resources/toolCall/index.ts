@@ -1,13 +1,18 @@
 import type { Resource } from '../../run/operation';
+import { cancelOperation, getOperation } from '../activity/operations';
 import { call } from './call';
-import { cancel } from './cancel';
-import { get } from './get';
 import { getAll } from './getAll';
 import { getInputFields } from './inputForm';
+import { callItem, withResult } from './output';
 import { respond } from './respond';
+import { calls } from './routes';
+
+const get = getOperation(calls, [], ({ context, client }) => async (waited, space) => {
+	return await callItem(context, await withResult(client, space, waited));
+});
 
 export const toolCallResource: Resource = {
 	entry: { name: 'Tool Call', value: 'toolCall', defaultOperation: 'get' },
-	operations: [call, cancel, get, getAll, respond],
+	operations: [call, cancelOperation(calls), get, getAll, respond],
 	methods: { resourceMapping: { getInputFields } },
 };

@@ -77,7 +77,7 @@ export async function readInput(
 	}
 	const form = values.group(mapper);
 	const isAutomatic = form.read(mappingMode, String) === 'autoMapInputData';
-	const given = isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {});
+	const given = isAutomatic ? item : (form.optional(mappedValues, asObject, 'input') ?? {});
 
 	const { name: toolName, inputSchema } = await getTool();
 	const { taken, stray } = sortFields(given, inputSchema);

@@ -8,7 +8,6 @@ import { mapperFields } from '../../form/mapperFields';
 import { editorValues, isAgentVariant } from '../../form/nodeValues';
 import { forEditor } from '../../form/picker';
 import { isNoValue, type Values } from '../../form/values';
-import { requireDated } from '../../http/versions';
 import { listOf } from '../../json';
 import { isBlank } from '../../parse/scalars';
 import { inputsOf, takesAnyField } from '../../schema/inputs';
@@ -40,7 +39,6 @@ export async function getInputFields(this: ILoadOptionsFunctions): Promise<Resou
 		return asSaved('Run the earlier nodes and open this one again to see the input fields');
 	}
 	return await forEditor(this, async (_, client) => {
-		requireDated(client.version, 'tool calls');
 		const tool = await toolReader(client).get(await readTool(values, client));
 		return formOf(tool, saved, isAgentVariant(this.getNode()));
 	}).catch(({ message }: Error) => asSaved(message));

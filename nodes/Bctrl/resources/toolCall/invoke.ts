@@ -1,21 +1,22 @@
 import type { JsonObject } from 'n8n-workflow';
 
+import type { Wait } from '../../form/waitFields';
 import { perClient, type Client } from '../../http/client';
 import { collect } from '../../http/pager';
-import type { ApiRequest } from '../../http/request';
 import { isObject } from '../../json';
 import { remembered } from '../../memo';
-import { hideToken, Problem } from '../../problem';
+import { Problem } from '../../problem';
+import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import type { Progress } from '../../run/retryRecord';
-import { startAndWait, type Waiting } from '../../run/waiting';
+import { Started, type Connected, type Startable } from '../../run/started';
+import { firstPoll } from '../../run/waiting';
 import { defaultSpaceId } from '../space/defaultSpace';
 import { toolReader } from '../tool/reader';
 import { toolPath } from '../tool/routes';
 import { isBuiltIn, type Tool } from '../tool/types';
 import { withResult, type CallOutcome } from './output';
 import { explainRefusal } from './refusals';
-import { callActivity, callList, isOver, isToolCall, type ToolCall } from './routes';
+import { calls, type ToolCall } from './routes';
 
 export interface Invocation {
 	tool: Reference;
@@ -23,7 +24,7 @@ export interface Invocation {
 	/** The ID of the browser to act on. */
 	runtimeId?: string;
 	/** Undefined to return as soon as the call has started. */
-	waiting?: Waiting;
+	wait?: Wait;
 	/** What to do when the time is up, if not the usual advice. */
 	timeoutHint?: string;
 	/** A retry makes this call again, however it ends. */
@@ -34,35 +35,31 @@ export interface Invocation {
 
 /** Calls a tool at most once for this progress, and throws unless the call went well or goes on. */
 export async function invokeTool(
-	client: Client,
+	owner: Connected,
 	invocation: Invocation,
 	progress: Progress,
 ): Promise<CallOutcome> {
-	const { tool, input, runtimeId, waiting, timeoutHint } = invocation;
+	const { client } = owner;
+	const { tool, input, runtimeId, wait, timeoutHint, isRepeatable } = invocation;
 	const { space } = tool;
-	const activity = { ...callActivity(client, space), ...(timeoutHint && { timeoutHint }) };
-	const start = async (settings: Partial<ApiRequest>): Promise<ToolCall> => {
-		const path = `${toolPath(tool.ref)}/calls`;
-		const request: ApiRequest = {
-			...settings,
-			method: 'POST',
-			path,
-			space,
-			body: { input, runtimeId },
-		};
-		return await client.write(request, isToolCall, progress).catch(explainRefusal(tool, runtimeId));
+	const path = `${toolPath(tool.ref)}/calls`;
+	const work: Startable<ToolCall> = {
+		...calls.in(space),
+		...(timeoutHint && { timeoutHint }),
+		request: { method: 'POST', path, space, query: firstPoll(wait), body: { input, runtimeId } },
+		explain: explainRefusal(tool, runtimeId),
 	};
 	const lastOldFailure = client.isRetry ? await newestFailure(client, space) : undefined;
 
 	for (;;) {
-		const waited = await startAndWait(client, activity, start, waiting, progress);
+		const waited = await Started.for(progress, owner, work).run(client, wait);
 		const call = waited.current;
 		if (mayStartAgain(call)) {
 			progress.resultId = undefined;
 			// An earlier retry of the same execution has used this key, and BCTRL gave its call back.
 			if (lastOldFailure && isNoNewer(call, lastOldFailure)) continue;
 		}
-		if (isOver(call) && call.status !== 'succeeded') throw endedBadly(call, invocation);
+		calls.assertNotFailed(call, isRepeatable ? '' : retryHint(call));
 		const outcome = await withResult(client, space, waited);
 		await assertNoFailureInResult(client, invocation, outcome);
 		return outcome;
@@ -79,7 +76,7 @@ async function newestFailure(client: Client, space?: string): Promise<ToolCall |
 	const read = async (): Promise<ToolCall[]> =>
 		await collect(
 			client,
-			callList(space ?? (await defaultSpaceId(client)), { status: 'failed' }),
+			calls.list(space ?? (await defaultSpaceId(client)), { status: 'failed' }),
 			1,
 		);
 	// Without it, the worst outcome is an old failure reported again.
@@ -90,18 +87,10 @@ async function newestFailure(client: Client, space?: string): Promise<ToolCall |
 const isNoNewer = (call: ToolCall, than: ToolCall): boolean =>
 	call.id === than.id || Date.parse(call.createdAt) < Date.parse(than.createdAt);
 
-function endedBadly(call: ToolCall, { isRepeatable }: Invocation): Problem {
-	const { id, tool, status, error } = call;
-	const reason = error?.message ? `: ${hideToken(error.message)}` : ', and BCTRL gave no reason';
-	const retryHint = mayStartAgain(call)
+const retryHint = (call: ToolCall): string =>
+	mayStartAgain(call)
 		? 'BCTRL marks it as safe to start again, which a retry does'
 		: 'It may have taken effect, so a retry does not start it again';
-	return new Problem(
-		`The call of "${tool}" ended as ${status}${reason}`,
-		isRepeatable ? '' : retryHint,
-		{ code: error?.code, callId: id },
-	);
-}
 
 /** Some built-in tools succeed as a call, and say in their result that they could not do the job. */
 async function assertNoFailureInResult(
@@ -110,6 +99,8 @@ async function assertNoFailureInResult(
 	{ call, result }: CallOutcome,
 ): Promise<void> {
 	if (!isObject(result) || result.success !== false) return;
+	// There was nothing to solve, so the way is clear.
+	if (call.tool === 'captcha.solve' && result.reason === 'no_captcha') return;
 	if (!isBuiltIn(definition ?? (await toolReader(client).get(tool)))) return;
 	const reason = [result.message, result.error, result.reason].find(
 		(each) => typeof each === 'string' && each !== '',

@@ -1,16 +1,13 @@
 import type { JsonObject } from 'n8n-workflow';
 
-import type { Client } from '../../http/client';
-import { newWriteRecord } from '../../http/writeRecord';
+import type { Wait } from '../../form/waitFields';
 import { isObject } from '../../json';
-import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import type { Run } from '../../run/operation';
-import type { Progress } from '../../run/retryRecord';
-import type { Waiting } from '../../run/waiting';
+import { Progress } from '../../run/progress';
+import type { Connected } from '../../run/started';
 import { temporary } from '../browser/lifecycles';
-import { OwnBrowser } from '../browser/ownBrowser';
+import { endBrowser, startBrowser } from '../browser/startUp';
 import { invokeTool, type Invocation } from './invoke';
 import type { CallOutcome } from './output';
 import { isBrowserGone } from './refusals';
@@ -18,69 +15,63 @@ import { isBrowserGone } from './refusals';
 /** A call that is made on a page. Without a `runtimeId`, it gets a browser of its own. */
 export interface PageInvocation extends Invocation {
 	page: { url: string; space?: string };
-	waiting: Waiting;
+	wait: Wait;
 }
 
-/** The start-up, the page and the call may each take the whole timeout. */
-export const lifetimeSeconds = ({ timeoutSeconds }: Waiting): number => 3 * timeoutSeconds + 60;
+type PageProgress = Progress<{ browserId: string }>;
 
-/** A job's temporary browser, for its next try under Retry On Fail. */
-const ownBrowsers = new WeakMap<Progress, OwnBrowser>();
+/** The start-up, the page and the call may each take the whole timeout. */
+export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeoutSeconds + 60;
 
 export async function invokeOnPage(
-	{ context, client }: Run,
+	owner: Connected,
 	invocation: PageInvocation,
-	progress: Progress,
+	progress: PageProgress,
 ): Promise<CallOutcome> {
-	const { page, runtimeId, waiting } = invocation;
-	if (runtimeId) return await openAndInvoke(client, invocation, progress, async () => runtimeId);
+	const { page, runtimeId, wait } = invocation;
+	if (runtimeId) return await openAndInvoke(owner, invocation, progress, async () => runtimeId);
 
-	const settings = { timeoutSeconds: lifetimeSeconds(waiting) };
-	const own = remembered(ownBrowsers, progress, () => {
-		return new OwnBrowser(context, client, temporary(page.space, settings));
-	});
+	const lifecycle = temporary(page.space, { timeoutSeconds: lifetimeSeconds(wait) });
 	const timeoutHint = "Its temporary browser is deleted, which ends it. Raise 'Timeout'";
 	try {
-		return await openAndInvoke(client, { ...invocation, timeoutHint }, progress, async () => {
-			return (await own.start(client, waiting)).id;
+		return await openAndInvoke(owner, { ...invocation, timeoutHint }, progress, async () => {
+			return (await startBrowser(owner, lifecycle, { ends: 'withNode', wait }, progress)).id;
 		});
 	} finally {
 		// After a request that got no answer, the next try goes on in the same browser.
-		const isInDoubt = progress.doubt === 'unanswered' || own.id === undefined;
-		if (!isInDoubt || !context.getNode().retryOnFail) await own.end();
+		if (progress.doubt !== 'unanswered') await endBrowser(owner.client, progress);
 	}
 }
 
 async function openAndInvoke(
-	client: Client,
+	owner: Connected,
 	invocation: PageInvocation,
-	progress: Progress,
+	progress: PageProgress,
 	getBrowserId: () => Promise<string>,
 ): Promise<CallOutcome> {
-	const invoke = async (): Promise<CallOutcome> => {
-		const runtimeId = String(progress.notes?.browserId);
-		return await invokeTool(client, { ...invocation, runtimeId }, progress);
-	};
-	if (progress.resultId ?? progress.doubt) {
+	const invoke = async (): Promise<CallOutcome> =>
+		await invokeTool(owner, { ...invocation, runtimeId: progress.notes.browserId }, progress);
+	const mayBeMade = (): boolean => Boolean(progress.resultId ?? progress.doubt);
+	if (mayBeMade()) {
 		// An earlier try made the call, unless it never arrived and its browser is gone.
 		const earlier = await invoke().catch((error: unknown) => {
-			if (!isBrowserGone(error)) throw error;
+			if (mayBeMade() || !isBrowserGone(error)) throw error;
 		});
 		if (earlier) return earlier;
 	}
 	const browserId = await getBrowserId();
-	await openPage(client, { ...invocation, runtimeId: browserId });
+	await openPage(owner, { ...invocation, runtimeId: browserId });
 	progress.notes = { browserId };
 	return await invoke();
 }
 
 /** Done before each new call, as the browser may show something else since an earlier try. */
-async function openPage(client: Client, invocation: PageInvocation): Promise<void> {
+async function openPage(owner: Connected, invocation: PageInvocation): Promise<void> {
 	const { url, space } = invocation.page;
 	try {
-		const { result } = await prepare(client, invocation, space, 'browser.pages.open', { url });
+		const { result } = await prepare(owner, invocation, space, 'browser.pages.open', { url });
 		if (isObject(result) && result.active === false) {
-			await activatePage(client, invocation, space, String(result.id));
+			await activatePage(owner, invocation, space, String(result.id));
 		}
 	} catch (error) {
 		throw notOpened(url, Problem.from(error));
@@ -89,24 +80,24 @@ async function openPage(client: Client, invocation: PageInvocation): Promise<voi
 
 /** Brings a page to the front of the browser that a call is about to use. */
 export async function activatePage(
-	client: Client,
+	owner: Connected,
 	before: Invocation,
 	space: string | undefined,
 	pageId: string,
 ): Promise<void> {
-	await prepare(client, before, space, 'browser.pages.activate', { pageId });
+	await prepare(owner, before, space, 'browser.pages.activate', { pageId });
 }
 
 async function prepare(
-	client: Client,
-	{ runtimeId, waiting, timeoutHint }: Invocation,
+	owner: Connected,
+	{ runtimeId, wait, timeoutHint }: Invocation,
 	space: string | undefined,
 	builtIn: string,
 	input: JsonObject,
 ): Promise<CallOutcome> {
 	const tool = { space, ref: builtIn, isName: true };
-	const step = { tool, input, runtimeId, waiting, timeoutHint, isRepeatable: true };
-	return await invokeTool(client, step, newWriteRecord());
+	const step = { tool, input, runtimeId, wait, timeoutHint, isRepeatable: true };
+	return await invokeTool(owner, step, new Progress());
 }
 
 const notOpened = (url: string, { message, hint, facts, origin }: Problem): Problem =>

@@ -1,9 +1,14 @@
+import type { Client } from '../../http/client';
 import { quote } from '../../parse/scalars';
 import { isMissing, Problem } from '../../problem';
 import type { Reference } from '../../run/reference';
-import { noSuchBrowser } from '../browser/routes';
+import { noSuchBrowser, readWithLastRun } from '../browser/routes';
 import { noSuchTool } from '../tool/reader';
 import type { Tool } from '../tool/types';
+
+const BROWSER_MISSING = /^(runtime|browser)\.not_found$/;
+const BROWSER_ENDED =
+	/^(browser\.not_running|(runtime|run)\.not_active|tool\.(run_not_active|runtime_unavailable))$/;
 
 export const takesBrowser = ({ runtimeTypes }: Tool): boolean =>
 	runtimeTypes?.includes('browser') ?? false;
@@ -18,29 +23,27 @@ export const noBrowser = ({ ref }: Pick<Reference, 'ref'>): Problem =>
 		"Add the option 'Page URL' to open a page in a temporary browser, or the option 'Browser' to use one that is running",
 	);
 
-const isBrowserMissing = (error: unknown): boolean =>
-	isMissing(error) && /^(runtime|browser)\./.test(error.facts.code ?? '');
-
-const isBrowserIdle = (error: unknown): boolean =>
-	/^(browser.not_running|runtime.not_active)$/.test(Problem.from(error).facts.code ?? '');
-
-/** BCTRL refused a call, as its browser is deleted or stopped. */
+/** A call was refused, or failed, as its browser is deleted or stopped. */
 export const isBrowserGone = (error: unknown): boolean =>
-	!Problem.from(error).facts.callId && (isBrowserMissing(error) || isBrowserIdle(error));
+	[BROWSER_MISSING, BROWSER_ENDED].some((code) => code.test(Problem.from(error).facts.code ?? ''));
 
-/** For `.catch` on the start of a call. */
+/** For the start of a call. */
 export const explainRefusal =
 	(tool: Reference, runtimeId?: string) =>
-	(error: unknown): never => {
-		const problem = Problem.from(error);
-		const { code } = problem.facts;
+	async (problem: Problem, client: Client): Promise<never> => {
+		const { code = '' } = problem.facts;
 		if (code === 'idempotency.mismatch') {
 			throw problem.with('Another retry of this execution has made this call. Look at that one');
 		}
-		if (runtimeId && isBrowserMissing(problem)) return noSuchBrowser(runtimeId)(problem);
-		if (isBrowserIdle(problem)) {
-			const message = `The browser ${runtimeId} is not running`;
-			throw problem.reworded(message, 'Start it first, with Browser > Start');
+		if (runtimeId && BROWSER_MISSING.test(code)) return noSuchBrowser(runtimeId)(problem);
+		if (runtimeId && BROWSER_ENDED.test(code)) {
+			const address = { space: tool.space, ref: runtimeId };
+			const browser = await readWithLastRun(client, address).catch(() => undefined);
+			const reason = browser?.currentRun?.endReason;
+			throw problem.reworded(
+				`The browser ${runtimeId} is not running${reason ? `, as its last run has ended: ${reason}` : ''}`,
+				`If it ran out of time, raise 'Timeout' in Browser > Start, or a saved browser's limit in BCTRL. If this workflow has not started it, put Browser > Start first`,
+			);
 		}
 		if (code !== 'runtime.required' && !isMissing(problem)) throw problem;
 		const { message, hint } = code === 'runtime.required' ? noBrowser(tool) : noSuchTool(tool);

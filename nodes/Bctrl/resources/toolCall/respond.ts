@@ -1,8 +1,6 @@
-import { answerField, fitAnswer, readAnswer } from '../../form/answer';
 import { eachItem, type Operation } from '../../run/operation';
-import { callIdField, readCall } from './fields';
-import { shownCall } from './output';
-import { callActivity, writeToCall } from './routes';
+import { answerField, fitAnswer, readAnswer } from '../activity/answer';
+import { calls } from './routes';
 
 export const respond: Operation = {
 	resource: 'toolCall',
@@ -12,26 +10,18 @@ export const respond: Operation = {
 		action: 'Respond to tool call',
 		description: 'Answer the question of a call that is awaiting input',
 	},
-	fields: [callIdField, answerField],
-	plan: eachItem(async ({ values }, { client, isForModel }) => {
-		const typed = readAnswer(values);
-		const call = await readCall(values, client);
-		const asking = values.isDynamic(answerField)
-			? await callActivity(client, call.space).read(call.ref, {})
-			: undefined;
-		const answer = fitAnswer(values, typed, asking?.inputRequest?.schema);
+	fields: [calls.traits.idField, answerField],
+	plan: eachItem(async (item) => {
+		const answer = readAnswer(item.values);
+		const call = await calls.chosen(item);
+		const asking = answer.needsSchema ? await calls.read(item.client, call) : undefined;
+		const body = fitAnswer(answer, asking?.inputRequest?.schema);
 		return {
 			changes: call,
-			wants: [call, typed],
-			async run(progress) {
-				const answered = await writeToCall(
-					client,
-					call,
-					{ route: 'respond', body: answer },
-					progress,
-				);
-				return { json: { call: shownCall(answered, { isForModel }) } };
-			},
+			wants: [call, answer.value],
+			run: async (progress) => ({
+				json: { call: await calls.post(item.client, call, ['respond', body], progress) },
+			}),
 		};
 	}),
 };

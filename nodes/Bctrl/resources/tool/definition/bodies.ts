@@ -2,7 +2,7 @@ import type { ApiVersion } from '../../../http/versions';
 import { secretKey } from '../routes';
 import { implementationOf, type Tool } from '../types';
 import { settingsOf, type Field } from './compare';
-import { NO_FIELDS, type Definition, type Settings } from './settings';
+import { NO_FIELDS, type Definition, type ToolSettings } from './settings';
 
 const IN_IMPLEMENTATION: Field[] = ['url', 'source', 'authSecret', 'timeoutMs'];
 
@@ -30,7 +30,7 @@ export function createBody(definition: Definition, version: ApiVersion): object 
 /** Sets these fields of the tool to the wanted values. */
 export function patchBody(
 	tool: Tool,
-	wanted: Settings,
+	wanted: ToolSettings,
 	fields: Field[],
 	version: ApiVersion,
 ): object {

@@ -5,10 +5,10 @@ import { sameJson, sameMembers } from '../../../json';
 import { Problem } from '../../../problem';
 import { secretKey } from '../routes';
 import type { Implementation, Tool } from '../types';
-import { assertSuitsKind, type Settings } from './settings';
+import { assertSuitsKind, type ToolSettings } from './settings';
 
 /** The settings that an existing tool can change. */
-export type Field = Exclude<keyof Settings, 'type' | 'sourceTurnId'>;
+export type Field = Exclude<keyof ToolSettings, 'type' | 'sourceTurnId'>;
 
 export type Changes = Partial<Record<Field, { from: JsonValue; to: JsonValue }>>;
 
@@ -31,7 +31,7 @@ export function settingsOf(tool: Tool, version: ApiVersion): Record<Field, JsonV
 }
 
 /** What must change for the tool to have the wanted settings. Throws if BCTRL cannot get it there. */
-export function compare(tool: Tool, wanted: Settings, version: ApiVersion): Changes {
+export function compare(tool: Tool, wanted: ToolSettings, version: ApiVersion): Changes {
 	const { type } = changeableImplementation(tool, wanted);
 	const changes: Changes = {};
 	for (const [key, from = null] of Object.entries(settingsOf(tool, version))) {
@@ -57,7 +57,7 @@ function isSame(held: JsonValue, wanted: JsonValue): boolean {
 
 function changeableImplementation(
 	{ name, implementation }: Tool,
-	wanted: Settings,
+	wanted: ToolSettings,
 ): Implementation {
 	if (!implementation || implementation.type === 'builtin') {
 		throw new Problem(

@@ -91,7 +91,8 @@ const isJsonMode = (values: Values): boolean =>
 export function definesNothing({ values, json }: Item): boolean {
 	try {
 		const ignored = readIgnored(values);
-		const given = values.read(isJsonMode(values) ? definitionJson : fields.name, (value) => value);
+		const field = isJsonMode(values) ? definitionJson : fields.name;
+		const given = values.read(field, (value) => value, 'input');
 		if (isObject(given)) return isBlankRow(given, ignored);
 		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
 	} catch {
@@ -111,7 +112,7 @@ export function readDefinition(values: Values, version: ApiVersion): Definition 
 		...readSettings(values.group(additionalFields), version),
 		name,
 		type,
-		description: values.optional(fields.description, description),
+		description: values.optional(fields.description, description, 'setting'),
 		...readImplementation(values, type),
 		inputSchema: type === 'workflow' ? undefined : inputForm.read(values),
 		outputSchema: type === 'workflow' ? undefined : outputForm.read(values),

@@ -18,7 +18,7 @@ import {
 	readSettings,
 	type Definition,
 	type Kind,
-	type Settings,
+	type ToolSettings,
 } from './settings';
 
 export interface JsonOptions {
@@ -89,7 +89,7 @@ function kindOf(cells: JsonObject, defaultUrl?: string): Kind {
 }
 
 /** A row may describe each side in any of the form's ways. */
-function schemasOf(cells: JsonObject): Settings {
+function schemasOf(cells: JsonObject): ToolSettings {
 	const sides = Object.entries({ inputSchema: inputForm, outputSchema: outputForm });
 	const described = sides.flatMap(([setting, form]) => {
 		const [wayField, list, example, schema] = form.fields;
@@ -111,7 +111,7 @@ function schemasOf(cells: JsonObject): Settings {
 		const asForm = { ...cells, [wayField.name]: stated ?? filled[0][0], [list.name]: rows };
 		return [[setting, form.read(new Values(asForm))]];
 	});
-	return Object.fromEntries(described) as Settings;
+	return Object.fromEntries(described) as ToolSettings;
 }
 
 /** By its label or its stored value. */
@@ -138,7 +138,7 @@ function fieldRows(cell: JsonValue | undefined): unknown {
 }
 
 /** An explicit null, "" or [] clears a field. */
-function cleared(cells: JsonObject, type: Kind): Settings {
+function cleared(cells: JsonObject, type: Kind): ToolSettings {
 	const isCleared = ([key]: [string, unknown]): boolean =>
 		key in cells && (isBlank(cells[key]) || sameJson(cells[key], []));
 	return Object.fromEntries(Object.entries(defaultsOf(type)).filter(isCleared));

@@ -1,8 +1,9 @@
+import type { Client } from '../../../http/client';
 import { remembered } from '../../../memo';
 import { quote } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import type { Item, Run } from '../../../run/operation';
-import type { Subject } from '../../../run/reference';
+import { addressOf, type Subject } from '../../../run/reference';
 import { toolNamed } from '../locator';
 import { readDefinition } from './form';
 import { inNamespace } from './names';
@@ -11,6 +12,7 @@ import type { Definition } from './settings';
 
 export interface DefinedTool {
 	index: number;
+	client: Client;
 	tool: Subject;
 	definition: Definition;
 }
@@ -22,13 +24,13 @@ export async function readDefinitions(
 	namespace?: string,
 ): Promise<DefinedTool[]> {
 	const givenNames = new Map<string, Set<string>>();
-	const read = await run.check(items, async ({ values }) => {
-		const typed = readDefinition(values, run.client.version);
+	const read = await run.check(items, async ({ values, client }) => {
+		const typed = readDefinition(values, client.version);
 		const givenName = inNamespace(namespace, typed.name);
 		const definition = { ...typed, name: readName(values, givenName) };
-		const tool = await toolNamed(definition.name, values, run.client);
-		const spellings = remembered(givenNames, `${tool.space}/${tool.ref}`, () => new Set<string>());
-		return { tool, definition, spellings: spellings.add(givenName) };
+		const tool = await toolNamed(definition.name, values, client);
+		const spellings = remembered(givenNames, addressOf(client, tool), () => new Set<string>());
+		return { client, tool, definition, spellings: spellings.add(givenName) };
 	});
 	return await run.check(read, ({ spellings, ...defined }) => {
 		if (spellings.size === 1) return defined;

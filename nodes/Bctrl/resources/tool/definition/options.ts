@@ -49,7 +49,7 @@ export const readIgnored = (values: Values): Set<string> =>
 	values.group(optionsField).optional(ignoreFields, keySet) ?? new Set();
 
 export const readDefaultUrl = (values: Values): string | undefined =>
-	values.group(optionsField).optional(defaultUrl, webhookUrl);
+	values.group(optionsField).optional(defaultUrl, webhookUrl, 'setting');
 
 /** The name to send, fixed if the user asks for that. */
 export function readName(values: Values, given: string): string {

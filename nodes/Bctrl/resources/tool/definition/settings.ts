@@ -1,4 +1,4 @@
-import type { JsonObject } from 'n8n-workflow';
+import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
@@ -17,7 +17,7 @@ import type { Parser } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import { isIdOf } from '../../../run/reference';
 import { jsonSchema } from '../../../schema/check';
-import { secretField, secretReference } from '../../secret/locator';
+import { secretField, secretName, secretReference } from '../../secret/locator';
 import { isServedUrl } from '../served';
 import * as fields from './fields';
 
@@ -25,7 +25,7 @@ export const KINDS = ['webhook', 'code', 'workflow'] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** What a user set. Undefined means "not given"; a null secret means "remove it". */
-export interface Settings {
+export interface ToolSettings {
 	type?: Kind;
 	description?: string;
 	url?: string;
@@ -39,7 +39,7 @@ export interface Settings {
 	modes?: string[];
 }
 
-export interface Definition extends Settings {
+export interface Definition extends ToolSettings {
 	name: string;
 	type: Kind;
 }
@@ -47,7 +47,7 @@ export interface Definition extends Settings {
 export const NO_FIELDS = { type: 'object', properties: {} };
 
 /** What a new tool has for each setting that it is not given. */
-export const defaultsOf = (type: Kind): Settings => ({
+export const defaultsOf = (type: Kind): ToolSettings => ({
 	description: '',
 	runtimeTypes: [],
 	...(type !== 'workflow' && { timeoutMs: 30_000, inputSchema: NO_FIELDS, outputSchema: {} }),
@@ -99,28 +99,27 @@ const turnId: Parser<string> = (value) => {
 };
 
 /** The one setting that a tool of this kind cannot do without. */
-export function readImplementation(values: Values, type: Kind): Settings {
+export function readImplementation(values: Values, type: Kind): ToolSettings {
 	if (type === 'webhook') return { url: values.read(fields.url, webhookUrl) };
 	if (type === 'code') return { source: values.read(fields.source, source) };
 	return { sourceTurnId: values.read(fields.sourceTurnId, turnId) };
 }
 
 /** Every setting, each one optional. */
-export function readSettings(values: Values, version: ApiVersion): Settings {
+export function readSettings(values: Values, version: ApiVersion): ToolSettings {
+	const read = <T>(field: INodeProperties, parse: Parser<T>): T | undefined =>
+		values.optional(field, parse, 'setting');
 	const settings = {
-		description: values.optional(fields.description, description),
-		url: values.optional(fields.url, webhookUrl),
-		source: values.optional(fields.source, source),
-		sourceTurnId: values.optional(fields.sourceTurnId, turnId),
-		authSecret: values.expected(secretField, secretReference(version)),
-		timeoutMs: values.optional(fields.timeoutMs, timeoutMs),
-		inputSchema: values.optional(inputForm.jsonField, jsonSchema),
-		outputSchema: values.optional(outputForm.jsonField, jsonSchema),
-		runtimeTypes: values.optional(
-			fields.runtimeTypes,
-			someOf(['browser', 'desktop', 'spreadsheet']),
-		),
-		modes: values.optional(fields.modes, someOf(['sync', 'async'])),
+		description: read(fields.description, description),
+		url: read(fields.url, webhookUrl),
+		source: read(fields.source, source),
+		sourceTurnId: read(fields.sourceTurnId, turnId),
+		authSecret: read(secretField, version.isDated ? secretReference : secretName),
+		timeoutMs: read(fields.timeoutMs, timeoutMs),
+		inputSchema: read(inputForm.jsonField, jsonSchema),
+		outputSchema: read(outputForm.jsonField, jsonSchema),
+		runtimeTypes: read(fields.runtimeTypes, someOf(['browser', 'desktop', 'spreadsheet'])),
+		modes: read(fields.modes, someOf(['sync', 'async'])),
 	};
 	if (version.isDated && settings.modes) throw unsupported(version, 'modes');
 	if (version.isDated && settings.runtimeTypes?.includes('spreadsheet')) {
@@ -129,7 +128,7 @@ export function readSettings(values: Values, version: ApiVersion): Settings {
 	return settings;
 }
 
-const ONLY_FOR: Array<[setting: keyof Settings, label: string, kinds: string[]]> = [
+const ONLY_FOR: Array<[setting: keyof ToolSettings, label: string, kinds: string[]]> = [
 	['url', fields.url.displayName, ['webhook']],
 	['authSecret', secretField.displayName, ['webhook']],
 	['source', fields.source.displayName, ['code']],
@@ -139,7 +138,7 @@ const ONLY_FOR: Array<[setting: keyof Settings, label: string, kinds: string[]]>
 	['outputSchema', outputForm.jsonField.displayName, ['webhook', 'code']],
 ];
 
-export function assertSuitsKind(settings: Settings, kind: string): void {
+export function assertSuitsKind(settings: ToolSettings, kind: string): void {
 	for (const [setting, label, kinds] of ONLY_FOR) {
 		if (settings[setting] === undefined || kinds.includes(kind)) continue;
 		throw new Problem(

@@ -1,13 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import type { Values } from '../../../form/values';
-import type { Client } from '../../../http/client';
 import { sameJson } from '../../../json';
 import { flag, wholeNumber } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import type { Item } from '../../../run/operation';
-import { readSpace, spaceField } from '../../space/locator';
+import { spaceField } from '../../space/locator';
 import { baseNamespaceField, namespace } from '../definition/names';
+import { readToolSpace } from '../locator';
 
 const dryRun: INodeProperties = {
 	displayName: 'Dry Run',
@@ -61,29 +61,29 @@ const LABELS: Record<keyof SyncSettings, string> = {
 
 const count = wholeNumber(0);
 
-const read = async (values: Values, client: Client): Promise<SyncSettings> => ({
+const read = async ({ values, client }: Item): Promise<SyncSettings> => ({
 	dryRun: values.read(dryRun, flag),
-	namespace: values.narrowing(namespaceField, namespace),
+	namespace: values.optional(namespaceField, namespace),
 	maxDeletions: values.read(deleteMissing, flag) ? values.read(maxDeletions, count) : undefined,
-	space: await readSpace(values, client),
+	space: await readToolSpace(values, client),
 });
 
 /** Whether every run of the node owns the same tools. */
 export const hasFixedScope = (values: Values): boolean =>
 	![spaceField, namespaceField].some((field) => values.isDynamic(field));
 
-/** The items are one set, so they must agree on what is done with it. */
-export async function readSyncSettings(items: Item[], client: Client): Promise<SyncSettings> {
-	const settings = await read(items[0].values, client);
+/** The items of one credential are one set, so they must agree on what is done with it. */
+export async function readSyncSettings(items: Item[]): Promise<SyncSettings> {
+	const settings = await read(items[0]);
 	const mayDiffer = [spaceField, ...syncFields].some((field) => items[0].values.isDynamic(field));
-	for (const { values, index } of mayDiffer ? items : []) {
-		const own = await read(values, client);
+	for (const item of mayDiffer ? items : []) {
+		const own = await read(item);
 		const keys = Object.keys(LABELS) as Array<keyof SyncSettings>;
 		const differing = keys.find((key) => !sameJson(own[key], settings[key]));
 		if (!differing) continue;
 		throw new Problem(
-			`'${LABELS[differing]}' differs between items ${items[0].index} and ${index}`,
-			'Sync takes all items as one set. Use a Sync node, or a loop round, for each value',
+			`'${LABELS[differing]}' differs between items ${items[0].index} and ${item.index}`,
+			'Sync takes the items of one account as one set. Use a Sync node, or a loop round, for each value',
 		);
 	}
 	return settings;

@@ -1,6 +1,9 @@
 import type { Client } from '../../../http/client';
+import { remembered } from '../../../memo';
 import { Problem, unlessMissing } from '../../../problem';
-import type { Job, Operation, Output, Run } from '../../../run/operation';
+import type { Item, Job, Operation, Run } from '../../../run/operation';
+import type { Output } from '../../../run/output';
+import type { Progress } from '../../../run/progress';
 import { definesNothing, definitionFields } from '../definition/form';
 import { definitionOptions } from '../definition/options';
 import { report } from '../output';
@@ -20,7 +23,6 @@ export const sync: Operation = {
 		description:
 			'Make a Space match all input items, such as the rows of a sheet, with a plan first',
 	},
-	worksUnversioned: true,
 	fields: [...syncFields, ...definitionFields],
 	options: definitionOptions,
 	async plan(run) {
@@ -31,23 +33,45 @@ export const sync: Operation = {
 				'Check the node that reads them',
 			);
 		}
-		const settings = await readSyncSettings(items, run.client);
-		const plan = await planSync(run, items, settings);
-		if (settings.dryRun) hintAtDryRun(run, plan);
-		if (plan.hasInvalidItems && settings.maxDeletions !== undefined) {
-			run.context.addExecutionHints({
-				message: NO_DELETIONS,
-				type: 'warning',
-				location: 'outputPane',
-			});
+		const sets = new Map<Client, Item[]>();
+		for (const { client, item } of await run.check(items, (item) => ({
+			client: item.client,
+			item,
+		}))) {
+			remembered(sets, client, () => []).push(item);
 		}
-		return [
-			...plan.tools.map((tool) => saveJob(run.client, tool, settings)),
-			...plan.deletions.map((tool) => deleteJob(run.client, tool, settings)),
-			...(plan.clash ? [failingJob(plan.clash)] : []),
-		];
+		return (
+			await Promise.all([...sets.values()].map(async (set) => await jobsFor(run, set)))
+		).flat();
 	},
 };
+
+/** What a retry needs to report a deletion, of which BCTRL has no trace. */
+type Deletion = { account: string; id: string; name: string };
+
+async function jobsFor(run: Run, items: Item[]): Promise<Job[]> {
+	const [{ client }] = items;
+	const settings = await readSyncSettings(items);
+	const plan = await planSync(run, items, settings);
+	if (settings.dryRun) hintAtDryRun(run, plan);
+	if (plan.hasInvalidItems && settings.maxDeletions !== undefined) {
+		run.context.addExecutionHints({
+			message: NO_DELETIONS,
+			type: 'warning',
+			location: 'outputPane',
+		});
+	}
+	const begun = run.earlierJobs
+		.filter(({ hasEffect }) => hasEffect)
+		.map(({ notes }) => notes as Deletion)
+		.filter(({ account }) => account === client.account);
+	const deletions = new Map([...begun, ...plan.deletions].map(({ id, name }) => [id, name]));
+	return [
+		...plan.tools.map((tool) => saveJob(client, tool, settings)),
+		...[...deletions].map(([id, name]) => deleteJob(client, { id, name }, settings)),
+		...(plan.clash ? [failingJob(client, plan.clash)] : []),
+	];
+}
 
 function saveJob(
 	client: Client,
@@ -59,8 +83,9 @@ function saveJob(
 		const { action, ...rest } = report(done, wanted.settings);
 		return { json: { action, name, id: tool?.id ?? null, ...rest, dryRun } };
 	};
-	if (dryRun) return { items, run: async () => output(decision, decision.existing) };
+	if (dryRun) return { client, items, run: async () => output(decision, decision.existing) };
 	return {
+		client,
 		items,
 		wants: wanted,
 		async run(progress) {
@@ -72,12 +97,18 @@ function saveJob(
 	};
 }
 
-function deleteJob(client: Client, { id, name }: Tool, { space, dryRun }: SyncSettings): Job {
+function deleteJob(
+	client: Client,
+	{ id, name }: Pick<Tool, 'id' | 'name'>,
+	{ space, dryRun }: SyncSettings,
+): Job {
 	return {
+		client,
 		items: [],
-		key: `delete/${name}/${id}`,
+		key: `delete ${name} (${id})`,
 		runsLast: true,
-		async run(progress) {
+		async run(progress: Progress<Deletion>) {
+			progress.notes = { account: client.account, id, name };
 			if (!dryRun) {
 				// If someone else has deleted it meanwhile, the Space matches all the same.
 				await deleteTool(client, { space, ref: id, isName: false }, progress)
@@ -92,7 +123,8 @@ function deleteJob(client: Client, { id, name }: Tool, { space, dryRun }: SyncSe
 }
 
 /** It runs last, so that the tools which an earlier run deleted are made again first. */
-const failingJob = (problem: Problem): Job => ({
+const failingJob = (client: Client, problem: Problem): Job => ({
+	client,
 	items: [],
 	key: 'delete',
 	runsLast: true,

@@ -2,7 +2,7 @@ import type { Client } from '../../../http/client';
 import { sameJson } from '../../../json';
 import { remembered } from '../../../memo';
 import { quote } from '../../../parse/scalars';
-import { Problem } from '../../../problem';
+import { listed, Problem } from '../../../problem';
 import type { Item, Run } from '../../../run/operation';
 import { readDefinitions, type DefinedTool } from '../definition/items';
 import { isUnder } from '../definition/names';
@@ -13,8 +13,6 @@ import { isBuiltIn, type Tool } from '../types';
 import { decide, type Decision, type Wanted } from '../writer';
 import type { SyncSettings } from './fields';
 import { assertNotInLoop, clashWithEarlierRun } from './wholeSet';
-
-const NAMES_SHOWN = 10;
 
 export interface PlannedTool {
 	name: string;
@@ -34,9 +32,9 @@ export interface Plan {
 
 /** Says what makes the Space match the items, and writes nothing. */
 export async function planSync(run: Run, items: Item[], settings: SyncSettings): Promise<Plan> {
-	const { client } = run;
+	const [{ client }] = items;
 	const deletes = settings.maxDeletions !== undefined;
-	if (deletes) assertNotInLoop(run);
+	if (deletes) assertNotInLoop(items[0]);
 	const defined = await readDefinitions(run, items, settings.namespace);
 	const byName = new Map<string, DefinedTool[]>();
 	for (const each of defined) remembered(byName, each.definition.name, () => []).push(each);
@@ -46,12 +44,7 @@ export async function planSync(run: Run, items: Item[], settings: SyncSettings):
 	const decided = await run.check(defined, async ({ tool, definition }) => {
 		const twins = byName.get(definition.name) ?? [];
 		if (disagreeing.has(twins)) throw definedTwice(twins);
-		const wanted = {
-			reference: tool,
-			settings: definition,
-			resetsRest: true,
-			vet: assertNotServed,
-		};
+		const wanted = { reference: tool, settings: definition, resetsRest: true };
 		return { name: definition.name, twins, wanted, decision: await decide(client, wanted) };
 	});
 	const tools = decided
@@ -60,7 +53,7 @@ export async function planSync(run: Run, items: Item[], settings: SyncSettings):
 
 	// The tool of an invalid item would look as if it were missing from the input.
 	if (decided.length < items.length) return { tools, deletions: [], hasInvalidItems: true };
-	const clash = deletes && clashWithEarlierRun(run, new Set(byName.keys()), settings);
+	const clash = deletes && clashWithEarlierRun(items[0], new Set(byName.keys()), settings);
 	if (clash) return { tools, deletions: [], clash };
 	const deletions = existing.filter((tool) => isOwned(tool, settings) && !byName.has(tool.name));
 	assertFewEnough(deletions, settings);
@@ -86,29 +79,17 @@ const disagree = ([first, ...others]: DefinedTool[]): boolean =>
 
 const definedTwice = (twins: DefinedTool[]): Problem =>
 	new Problem(
-		`${quote(twins[0].definition.name)} has different definitions, in items ${twins
-			.slice(0, NAMES_SHOWN)
-			.map(({ index }) => index)
-			.join(', ')}`,
+		`${quote(twins[0].definition.name)} has different definitions, in items ${listed(twins.map(({ index }) => `${index}`))}`,
 		'Keep one of them, or give each a name of its own',
 	);
-
-function assertNotServed(tool: Tool): void {
-	if (!isServed(tool)) return;
-	throw new Problem(
-		`${quote(tool.name)} is served by an n8n workflow, which a Sync would cut off`,
-		'Choose another name, or leave it out of the input: its BCTRL Tool Trigger keeps it up to date',
-	);
-}
 
 const isOwned = (tool: Tool, { namespace }: SyncSettings): boolean =>
 	isUnder(namespace, tool.name) && !isBuiltIn(tool) && !isServed(tool);
 
 function assertFewEnough(deletions: Tool[], { maxDeletions = 0 }: SyncSettings): void {
 	if (deletions.length <= maxDeletions) return;
-	const names = deletions.slice(0, NAMES_SHOWN).map(({ name }) => name);
 	throw new Problem(
 		`The plan deletes ${deletions.length} tools, and 'Max Deletions' allows ${maxDeletions}, so nothing was written`,
-		`It deletes ${names.join(', ')}${deletions.length > names.length ? ' and more' : ''}. Check the input and 'Namespace', or raise 'Max Deletions'`,
+		`It deletes ${listed(deletions.map(({ name }) => name))}. Check the input and 'Namespace', or raise 'Max Deletions'`,
 	);
 }

@@ -3,15 +3,15 @@ import { remembered } from '../../../memo';
 import { quote } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import { perExecution } from '../../../run/execution';
-import type { Run } from '../../../run/operation';
+import type { Item } from '../../../run/operation';
 import { isUnder } from '../definition/names';
 import { hasFixedScope, type SyncSettings } from './fields';
 
 const LOOP_OVER_ITEMS = 'n8n-nodes-base.splitInBatches';
 
 /** Comes before any write, as the first round would delete the tools of the later ones. */
-export function assertNotInLoop({ context, items }: Run): void {
-	if (!hasFixedScope(items[0].values)) return;
+export function assertNotInLoop({ context, values }: Item): void {
+	if (!hasFixedScope(values)) return;
 	const { name: own } = context.getNode();
 	const later = new Set(context.getChildNodes(own).map(({ name }) => name));
 	const loop = context
@@ -24,16 +24,16 @@ export function assertNotInLoop({ context, items }: Run): void {
 	);
 }
 
-/** By node and Space. */
+/** By node, account and Space. */
 const namesSoFar = perExecution(() => new Map<string, Set<string>>());
 
 /** Notes this run's names, and gives a problem if it would delete one that an earlier run of the node had. */
 export function clashWithEarlierRun(
-	{ context }: Run,
+	{ context, client }: Item,
 	names: Set<string>,
 	{ space, namespace }: SyncSettings,
 ): Problem | undefined {
-	const key = `${context.getNode().name}/${space}`;
+	const key = `${context.getNode().name}/${client.account}/${space}`;
 	const earlier = remembered(namesSoFar(context), key, () => new Set<string>());
 	const lost = [...earlier].find((name) => isUnder(namespace, name) && !names.has(name));
 	for (const name of names) earlier.add(name);

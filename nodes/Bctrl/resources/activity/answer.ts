@@ -1,0 +1,30 @@
+import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
+
+import { jsonOrText } from '../../form/data';
+import type { Values } from '../../form/values';
+import { labelled } from '../../problem';
+import { fit } from '../../schema/fit';
+
+export const answerField: INodeProperties = {
+	displayName: 'Answer',
+	name: 'answer',
+	type: 'json',
+	default: '',
+	hint: 'Text, or any JSON value, e.g. true or { "approved": true }',
+};
+
+export interface Answer {
+	value: JsonValue;
+	/** It was not typed as JSON, so "123" may be the answer or the JSON for it. The question's schema tells. */
+	needsSchema: boolean;
+}
+
+export function readAnswer(values: Values): Answer {
+	// As an input, since null is an answer.
+	const value = values.read(answerField, jsonOrText(values, answerField), 'input');
+	const needsSchema = values.isDynamic(answerField) || value === values.written(answerField);
+	return { value, needsSchema };
+}
+
+export const fitAnswer = ({ value, needsSchema }: Answer, schema: JsonObject = {}): JsonValue =>
+	needsSchema ? labelled(answerField.displayName, () => fit(value, schema)) : value;

@@ -1,0 +1,54 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { waitForm } from '../../form/waitFields';
+import { eachItem, type Item, type Operation } from '../../run/operation';
+import type { Output } from '../../run/output';
+import { waitFor, type Waited } from '../../run/waiting';
+import type { Activity, ActivityKind } from './kind';
+
+export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Operation {
+	const { resource, noun, key, idField } = kind.traits;
+	const description = `Stop a ${key} that has not ended yet`;
+	return {
+		resource,
+		entry: { name: 'Cancel', value: 'cancel', action: `Cancel ${noun}`, description },
+		fields: [idField],
+		plan: eachItem(async (item) => {
+			const chosen = await kind.chosen(item);
+			return {
+				changes: chosen,
+				wants: chosen,
+				run: async (progress) => ({
+					json: { [key]: await kind.cancel(item.client, chosen, progress) },
+				}),
+			};
+		}),
+	};
+}
+
+/** @param readOutput Reads an item's `options`, and gives what makes its output. */
+export function getOperation<T extends Activity>(
+	kind: ActivityKind<T>,
+	options: INodeProperties[],
+	readOutput: (item: Item) => (waited: Waited<T>, space?: string) => Promise<Output>,
+): Operation {
+	const { resource, noun, key, idField, usualTimeoutSeconds } = kind.traits;
+	const form = waitForm(key, { waits: false, seconds: usualTimeoutSeconds });
+	const description = `Read a ${key}'s status, and its result once it has one`;
+	return {
+		resource,
+		entry: { name: 'Get', value: 'get', action: `Get ${noun}`, description },
+		fields: [idField],
+		options: [...options, ...form.fields],
+		showsQuestionLink: true,
+		plan: eachItem(async (item) => {
+			const wait = form.read(item);
+			const outputOf = readOutput(item);
+			const { space, ref } = await kind.chosen(item);
+			return {
+				run: async () =>
+					await outputOf(await waitFor(item.client, kind.in(space), ref, wait), space),
+			};
+		}),
+	};
+}

@@ -1,0 +1,29 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { oneOf } from '../../parse/scalars';
+
+const OPEN = ['queued', 'running', 'awaiting_input'] as const;
+const STATUSES = [...OPEN, 'succeeded', 'failed', 'canceled', 'unknown'] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+export const isOver = ({ status }: { status: Status }): boolean =>
+	!OPEN.some((each) => each === status);
+
+export const anyStatus = oneOf(STATUSES);
+
+export const statusField: INodeProperties = {
+	displayName: 'Status',
+	name: 'status',
+	type: 'options',
+	default: 'awaiting_input',
+	options: [
+		{ name: 'Awaiting Input', value: 'awaiting_input' },
+		{ name: 'Canceled', value: 'canceled' },
+		{ name: 'Failed', value: 'failed' },
+		{ name: 'Queued', value: 'queued' },
+		{ name: 'Running', value: 'running' },
+		{ name: 'Succeeded', value: 'succeeded' },
+		{ name: 'Unknown', value: 'unknown' },
+	],
+};

@@ -1,0 +1,51 @@
+import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
+
+import { Client } from '../http/client';
+import { CREDENTIAL, Transport } from '../http/transport';
+import { sameJson } from '../json';
+import { remembered } from '../memo';
+import { Problem } from '../problem';
+import type { RunContext } from './execution';
+import { inOrder } from './order';
+
+const READS_AT_ONCE = 8;
+
+type Read = ICredentialDataDecryptedObject | Problem;
+
+/** Gives each item's client, or throws why it has none. Items with the same credential share one. */
+export async function itemClients(
+	context: RunContext,
+	count: number,
+): Promise<(index: number) => Client> {
+	const credentials = await readCredentials(context, count);
+	const named = credentials.findIndex((each) => !(each instanceof Problem) && each.subaccountId);
+	const clients = new Map<string, Client>();
+	return (index) => {
+		const credential = credentials[index] ?? credentials[0];
+		if (credential instanceof Problem) throw credential;
+		if (named >= 0 && credential.subaccountId === '') {
+			throw new Problem(
+				`The credential's 'Subaccount ID' is empty, while item ${named} has one`,
+				'Empty means the whole organization. Fill it in, or give such items a node and a credential of their own',
+			);
+		}
+		const make = (): Client => new Client(new Transport(context, credential));
+		return remembered(clients, JSON.stringify(credential), make);
+	};
+}
+
+/** One for each item, or one for all. */
+async function readCredentials(context: RunContext, count: number): Promise<Read[]> {
+	const read = async (index: number): Promise<Read> =>
+		await context.getCredentials(CREDENTIAL, index).catch(Problem.from);
+	const all = [await read(0)];
+	if (count === 1) return all;
+
+	// A read takes 2.5 ms. Past the last item, it fails or differs only if it depends on the item.
+	const beyond = await read(count);
+	if (!(beyond instanceof Problem) && sameJson(beyond, all[0])) return all;
+	await inOrder([...Array(count).keys()].slice(1), READS_AT_ONCE, async (index) => {
+		all[index] = await read(index);
+	});
+	return all;
+}
