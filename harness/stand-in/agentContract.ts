@@ -72,5 +72,5 @@ export const accepted = {
 			'file',
 		]),
 	),
-	filePage: pageQuery({ spaceId: string }),
+	filePage: pageQuery({ spaceId: string, q: { type: 'string', minLength: 1 } }),
 };

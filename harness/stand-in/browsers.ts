@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { accepted } from './browserContract';
 import { activate, beginRun, endRun, newBrowser, savedBrowsers } from './browserState';
 import type { StoredBrowser } from './browserState';
-import { found, page, Refusal, type Call, type Route } from './route';
+import { found, isFound, page, Refusal, type Call, type Route } from './route';
 import type { Json, State } from './state';
 
 const isBusy = ({ browser, isQueued }: StoredBrowser) => Boolean(isQueued || browser.currentRun);
@@ -68,6 +68,7 @@ export class BrowserHost {
 						.filter(({ isDeleted }) => !isDeleted)
 						.map(({ browser }) => browser)
 						.filter(({ spaceId }) => visibleSpaceIds.includes(spaceId))
+						.filter(({ name }) => isFound(query, name))
 						.filter(({ status }) => (query.status ?? status) === status);
 					return page(browsers, query);
 				},

@@ -1,5 +1,5 @@
 import { accepted } from './agentContract';
-import { found, page, Refusal, type Call, type Route } from './route';
+import { found, isFound, page, Refusal, type Call, type Route } from './route';
 import { newId, timestamps, type Json, type State } from './state';
 
 interface NewFile {
@@ -64,7 +64,13 @@ export class FileStore {
 				method: 'get',
 				path: '/v1/files',
 				query: accepted.filePage,
-				handle: ({ query, visibleSpaceIds }) => page(this.all(visibleSpaceIds), query),
+				handle: ({ query, visibleSpaceIds }) =>
+					page(
+						this.all(visibleSpaceIds).filter(({ filename, path }) =>
+							isFound(query, filename, path),
+						),
+						query,
+					),
 			},
 			{
 				method: 'delete',

@@ -47,6 +47,10 @@ export function found<T>(value: T | undefined, kind: string): T {
 	return value;
 }
 
+/** Whether a list's `q` finds one of these texts. BCTRL does not say how it searches. */
+export const isFound = ({ q = '' }: Json, ...texts: Array<string | null>): boolean =>
+	texts.some((text) => (text ?? '').toLowerCase().includes(q.toLowerCase()));
+
 /** One page of entries that are given oldest first. The cursor holds characters that need encoding. */
 export function page(entries: Array<{ id: string }>, { cursor, limit = 50, order }: Json): Answer {
 	const sorted = order === 'asc' ? entries : entries.toReversed();

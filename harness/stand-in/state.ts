@@ -9,8 +9,12 @@ export const SUBACCOUNT = 'acme';
 
 export const newId = (prefix: string) => `${prefix}_u${randomBytes(16).toString('base64url')}`;
 
+let lastTime = 0;
+
+/** Up to eight records share a millisecond, however fast a test makes them. */
 export function timestamps() {
-	const now = new Date().toISOString();
+	lastTime = Math.max(Date.now(), lastTime + 1 / 8);
+	const now = new Date(lastTime).toISOString();
 	return { createdAt: now, updatedAt: now };
 }
 

@@ -1,4 +1,5 @@
 import { byId, byName, mapped, named } from '../../harness/parameters';
+import { newBrowser } from '../../harness/stand-in/browserState';
 import { setUp } from '../support/engine';
 import { first, THROTTLED } from '../support/faults';
 
@@ -51,6 +52,30 @@ test('the browser picker lists browsers, without their connection URLs', async (
 			value: api.browsers.named(name).browser.id,
 		})),
 	});
+});
+
+test.each([
+	['searchFiles', (api, filename) => api.files.add({ filename, bytes: Buffer.of(1) }, api.space())],
+	[
+		'searchBrowsers',
+		(api, name) => {
+			const stored = newBrowser(api.space(), { name });
+			api.state.browsers.push(stored);
+			return stored.browser;
+		},
+	],
+])('%s has BCTRL search, and still finds a pasted ID', async (method, add) => {
+	const { api, engine } = await setUp();
+	const { id } = add(api, 'Março report');
+	for (const { name } of named(450)) add(api, name);
+	const found = async (filter) =>
+		(await engine.load(method, get, filter)).results.map(({ value }) => value);
+
+	expect(await found(' março R')).toEqual([id]);
+	expect(api.requests.map(({ query }) => query.q)).toEqual(['março R']);
+	expect(await found(id)).toEqual([id]);
+	expect(await found('🙂'.repeat(121))).toEqual([]);
+	expect(await found(' ')).toHaveLength(200);
 });
 
 test("a picker's failure is explained in its message", async () => {

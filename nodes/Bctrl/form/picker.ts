@@ -15,6 +15,9 @@ import type { Values } from './values';
 /** The editor asks for more only when its list scrolls, so one answer has to fill it. */
 const ENOUGH_TO_SCROLL = 20;
 
+/** As much of a search as `q` takes. BCTRL does not say that `q` finds an ID, so none is sent. */
+const SEARCH_WORDS = /^(?![a-z]+_u[\w-]{22}$).{1,120}/u;
+
 const listMode = { displayName: 'From List', name: 'list' };
 
 /**
@@ -44,32 +47,36 @@ export type ListSearch = (
 ) => Promise<INodeListSearchResult>;
 
 interface Picker<T> {
+	/** BCTRL can search this list, by `q`. */
+	takesSearch?: boolean;
 	list(values: Values, client: Client): List<T> | Promise<List<T>>;
 	/** The row for an entry, or false to leave it out. */
 	row(entry: T, values: Values): INodeListSearchItems | false;
 }
 
-/** BCTRL's lists cannot be searched, so a picker pages through them until it has enough matches. */
+/** Pages through a list until it has enough matches. */
 export function picker<T>(source: Picker<T>): ListSearch {
 	return async function (filter = '', cursor) {
 		return await forEditor(this, async (values, client) => {
-			const words = filter.trim().toLowerCase();
+			const typed = filter.trim();
 			const matches = (row: INodeListSearchItems | false): row is INodeListSearchItems =>
-				row && (row.name.toLowerCase().includes(words) || row.value === filter.trim());
-			const rowsOf = (entries: T[]): INodeListSearchItems[] =>
+				row && (row.name.toLowerCase().includes(typed.toLowerCase()) || row.value === typed);
+			const rowsOf = (entries: T[]) =>
 				entries.map((entry) => source.row(entry, values)).filter(matches);
 
-			let found = 0;
-			const { entries, isComplete, newest } = await readFromBothEnds(
+			const list = await source.list(values, client);
+			const q = source.takesSearch && SEARCH_WORDS.exec(typed)?.[0];
+			const results: INodeListSearchItems[] = [];
+			const read = await readFromBothEnds(
 				client,
-				await source.list(values, client),
+				q ? { ...list, query: { ...list.query, q } } : list,
 				{
 					cursor,
-					goesOn: (fromNewest) => (found += rowsOf(fromNewest).length) < ENOUGH_TO_SCROLL,
+					goesOn: (fromNewest) => results.push(...rowsOf(fromNewest)) < ENOUGH_TO_SCROLL,
 				},
 			);
-			if (isComplete) return { results: rowsOf(entries) };
-			return { results: rowsOf(newest.entries), paginationToken: newest.cursor };
+			if (read.isComplete) return { results: rowsOf(read.entries) };
+			return { results, paginationToken: read.cursor };
 		});
 	};
 }

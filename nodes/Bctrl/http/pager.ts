@@ -15,33 +15,8 @@ export interface List<T> extends Pick<
 	'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'
 > {
 	isEntry: (entry: unknown) => entry is T;
-	/** Whether an entry has its place by time of creation, if not every one does. */
-	isInOrder?(entry: T): boolean;
-}
-
-async function* pages<T>(
-	client: Client,
-	{ isEntry, path, space, query: filters, deadline, keepsDigits }: List<T>,
-	cursor?: string,
-): AsyncGenerator<Page<T>> {
-	const isPage = (body: unknown): body is Page<T> =>
-		isObject(body) &&
-		Array.isArray(body.data) &&
-		body.data.every((entry) => isEntry(entry)) &&
-		(body.nextCursor === null || typeof body.nextCursor === 'string');
-
-	for (const seen = new Set<string | undefined>(); !seen.has(cursor);) {
-		seen.add(cursor);
-		const query = { limit: LARGEST_PAGE, ...filters, cursor };
-		const page = await client.read({ path, space, query, deadline, keepsDigits }, isPage);
-		yield page;
-		if (!page.nextCursor) return;
-		cursor = page.nextCursor;
-	}
-	throw new Problem(
-		'The server repeated a page cursor, so the list would never end',
-		'Try again later. If a proxy or cache is in between, check that it passes on the query',
-	);
+	/** For a list with a group of entries that have no known place in its order. */
+	isUnordered?(entry: T): boolean;
 }
 
 /** The first `limit` entries that match, from as few pages as will do. */
@@ -51,16 +26,11 @@ export async function collect<T>(
 	limit = Infinity,
 	matches?: (entry: T) => boolean,
 ): Promise<T[]> {
-	if (limit === Infinity) {
-		const { entries } = await readFromBothEnds(client, list);
-		return matches ? entries.filter(matches) : entries;
-	}
-	const size = matches ? LARGEST_PAGE : Math.min(limit, LARGEST_PAGE);
+	const matching = (entries: T[]): T[] => (matches ? entries.filter(matches) : entries);
+	if (limit === Infinity) return matching((await readFromBothEnds(client, list)).entries);
+	const end = new End(client, list, matches ? {} : { limit: Math.min(limit, LARGEST_PAGE) });
 	const found: T[] = [];
-	for await (const { data } of pages(client, { ...list, query: { ...list.query, limit: size } })) {
-		found.push(...(matches ? data.filter(matches) : data));
-		if (found.length >= limit) break;
-	}
+	while (found.length < limit && !end.isDone) found.push(...matching(await end.readPage()));
 	return found.slice(0, limit);
 }
 
@@ -73,66 +43,89 @@ interface Reading<T> {
 	goesOn?(fromNewest: T[], fromOldest: T[]): boolean;
 }
 
-interface Read<T> {
-	/** Newest first. Unless the list is complete, some in the middle are missing. */
-	entries: T[];
-	isComplete: boolean;
-	/** The entries from the newest on that have no gap, and where to go on after them. */
-	newest: { entries: T[]; cursor?: string };
-}
-
-/** Each page needs the cursor of the one before, so a long list is read from both ends at once, until they meet. */
+/**
+ * Each page needs the cursor of the one before, so a long list is read from both ends at once.
+ * Gives the entries newest first. Unless the list is complete, some in the middle are missing.
+ */
 export async function readFromBothEnds<T>(
 	client: Client,
 	list: List<T>,
 	{ isLong, cursor, goesOn = () => true }: Reading<T> = {},
-): Promise<Read<T>> {
-	const { isInOrder = () => true } = list;
-	const hasBothEnds = client.version.isDated && !cursor;
-	const newest = new End(pages(client, list, cursor));
-	const oldest = new End(pages(client, { ...list, query: { ...list.query, order: 'asc' } }));
-
-	function haveMet(added: T[]): boolean {
-		// Were the order ignored, both ends would start alike, and seem to have met at once.
-		const [start, otherStart] = [newest, oldest].map((end) => idOf(end.entries.find(isInOrder)));
-		const isShared = (entry: T): boolean => newest.has(entry) && oldest.has(entry);
-		return start !== otherStart && added.filter(isShared).some(isInOrder);
-	}
-
-	for (let usesBoth = isLong; ; usesBoth = true) {
-		const ends = hasBothEnds && usesBoth ? [newest, oldest] : [newest];
-		const [fromNewest, fromOldest = []] = await Promise.all(
-			ends.map(async (end) => await end.readPage()),
-		);
-		const isComplete = newest.isDone || oldest.isDone || haveMet([...fromNewest, ...fromOldest]);
+): Promise<{ entries: T[]; isComplete: boolean; cursor?: string }> {
+	const newest = new End(client, list, { cursor });
+	const oldest = new End(client, list, { order: 'asc' });
+	for (let wantsBoth = isLong; ; wantsBoth = true) {
+		const canMeet = client.version.isDated && !cursor && newest.isSorted && oldest.isSorted;
+		const [fromNewest, fromOldest] = await Promise.all([
+			newest.readPage(),
+			wantsBoth && canMeet ? oldest.readPage() : [],
+		]);
+		// Entries of one time may come in any order, so ends that only meet can have some between them.
+		const haveCrossed = newest.timeReached < oldest.timeReached;
+		// Unordered entries that neither end has shown may come last in both orders.
+		const lacksUnordered = list.isUnordered && !newest.hasUnordered && !oldest.hasUnordered;
+		const isComplete = newest.isDone || oldest.isDone || (haveCrossed && !lacksUnordered);
 		if (isComplete || !goesOn(fromNewest, fromOldest)) {
-			const rest = oldest.entries.filter((entry) => !newest.has(entry)).reverse();
-			return { entries: [...newest.entries, ...rest], isComplete, newest };
+			const all = new Map([...newest.entries, ...[...oldest.entries].reverse()]);
+			return { entries: [...all.values()], isComplete, cursor: newest.query.cursor };
 		}
 	}
 }
 
-/** What has been read from one end of a list. */
+/** Reads a list from one end, a page at a time. */
 class End<T> {
-	readonly entries: T[] = [];
-	cursor?: string;
+	readonly entries = new Map<unknown, T>();
 	isDone = false;
-	private readonly ids = new Set<unknown>();
+	hasUnordered = false;
+	/** No time of creation has gone against the order that was asked for. */
+	isSorted = true;
+	/** That of the last entry, once this end has been seen to run in its own direction. Else NaN. */
+	timeReached = NaN;
+	private readonly times: number[] = [];
+	private readonly usedCursors = new Set<string | undefined>();
 
-	constructor(private readonly source: AsyncGenerator<Page<T>>) {}
+	constructor(
+		private readonly client: Client,
+		private readonly list: List<T>,
+		readonly query: { limit?: number; order?: 'asc'; cursor?: string },
+	) {}
 
+	/** Gives the entries that are new to this end. */
 	async readPage(): Promise<T[]> {
-		const { data, nextCursor } = (await this.source.next()).value as Page<T>;
-		this.cursor = nextCursor || undefined;
-		this.isDone = !nextCursor;
-		this.entries.push(...data);
-		for (const entry of data) this.ids.add(idOf(entry));
-		return data;
+		if (this.usedCursors.has(this.query.cursor)) {
+			throw new Problem(
+				'The server repeated a page cursor, so the list would never end',
+				'Try again later. If a proxy or cache is in between, check that it passes on the query',
+			);
+		}
+		this.usedCursors.add(this.query.cursor);
+		const { isEntry, path, space, deadline, keepsDigits } = this.list;
+		const query = { limit: LARGEST_PAGE, ...this.list.query, ...this.query };
+		const isPage = (body: unknown): body is Page<T> =>
+			isObject(body) &&
+			Array.isArray(body.data) &&
+			body.data.every((entry) => isEntry(entry)) &&
+			(body.nextCursor === null || typeof body.nextCursor === 'string');
+		const page = await this.client.read({ path, space, query, deadline, keepsDigits }, isPage);
+		this.query.cursor = page.nextCursor || undefined;
+		this.isDone = !page.nextCursor;
+		return page.data.filter((entry) => this.add(entry));
 	}
 
-	has(entry: T): boolean {
-		return this.ids.has(idOf(entry));
+	private add(entry: T): boolean {
+		const { id = entry, createdAt = '' } = entry as { id?: string; createdAt?: string };
+		if (this.entries.has(id)) return false;
+		this.entries.set(id, entry);
+		if (this.list.isUnordered?.(entry)) {
+			this.hasUnordered = true;
+			this.timeReached = NaN;
+			return true;
+		}
+		const time = Date.parse(createdAt);
+		const last = this.times.at(-1) ?? time;
+		this.times.push(time);
+		this.isSorted &&= this.query.order === 'asc' ? time >= last : time <= last;
+		this.timeReached = this.isSorted && time !== this.times[0] ? time : NaN;
+		return true;
 	}
 }
-
-const idOf = (entry: unknown): unknown => (entry as { id?: string } | undefined)?.id;

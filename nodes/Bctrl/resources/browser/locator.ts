@@ -28,6 +28,7 @@ export function browserField(description: string, whenEmpty?: string): INodeProp
 
 /** Idle browsers too, as an earlier node may start one. */
 export const searchBrowsers = picker({
+	takesSearch: true,
 	list: async (values, client) => browserList(await readSpace(values, client)),
 	row: ({ id, name }) => ({ name: name || id, value: id }),
 });

@@ -17,6 +17,7 @@ export const fileField: INodeProperties = {
 };
 
 export const searchFiles = picker({
+	takesSearch: true,
 	list: async (values, client) => ({
 		path: FILES_PATH,
 		space: await readSpace(values, client),

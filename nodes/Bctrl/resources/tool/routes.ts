@@ -16,7 +16,7 @@ export const toolList = (version: ApiVersion, space?: string): List<Tool> => ({
 	space,
 	query: version.isDated ? {} : { spaceId: space ?? 'default' },
 	isEntry: isTool,
-	isInOrder: (tool) => !isBuiltIn(tool),
+	isUnordered: isBuiltIn,
 });
 
 export const createRequest = (
