@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-type JsonType = 'string' | 'number' | 'boolean' | 'object' | 'array' | 'null';
+import { remembered } from './memo';
 
 export const isObject = (value: unknown): value is JsonObject =>
 	typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -14,9 +14,9 @@ export const isDate = (value: unknown): value is { toJSON(): string | null } =>
 /** The entries of a list. Anything else has none. */
 export const listOf = (value: unknown): JsonValue[] => (Array.isArray(value) ? value : []);
 
-export function typeOf(value: unknown): JsonType {
+export function typeOf(value: unknown): string {
 	if (value === null) return 'null';
-	return Array.isArray(value) ? 'array' : (typeof value as JsonType);
+	return Array.isArray(value) ? 'array' : typeof value;
 }
 
 /** Undefined for text that is not JSON. */
@@ -27,6 +27,10 @@ export function parseOrUndefined(text: string): JsonValue | undefined {
 		return undefined;
 	}
 }
+
+/** The same JSON, with every string as `"[^"]*"`. A pattern that steps over escapes overflows on millions. */
+export const withoutEscapedQuotes = (text: string): string =>
+	text.replaceAll('\\\\', '\\u005c').replaceAll('\\"', '\\u0022');
 
 /** Equality in which the order of keys does not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
@@ -56,9 +60,7 @@ export const sameMembers = (a: string[], b: string[]): boolean =>
 export function valuesByKey(objects: JsonObject[]): Array<[string, JsonValue[]]> {
 	const groups = new Map<string, JsonValue[]>();
 	for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
-		const group = groups.get(key) ?? [];
-		group.push(value);
-		groups.set(key, group);
+		remembered(groups, key, () => []).push(value);
 	}
 	return [...groups];
 }

@@ -1,8 +1,8 @@
 import type { JsonValue } from 'n8n-workflow';
 
-import { parseOrUndefined } from './json';
+import { parseOrUndefined, withoutEscapedQuotes } from './json';
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+const STRING_OR_NUMBER = /"[^"]*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
 export const isTooLong = (literal: string): boolean =>
 	/^-?\d{16}/.test(literal) && Math.abs(Number(literal)) > Number.MAX_SAFE_INTEGER;
@@ -11,7 +11,6 @@ export const isTooLong = (literal: string): boolean =>
 export function parseKeepingDigits(text: string): JsonValue | undefined {
 	const parsed = parseOrUndefined(text);
 	if (parsed === undefined || !/\d{16}/.test(text)) return parsed;
-	return parseOrUndefined(
-		text.replace(STRING_OR_NUMBER, (literal) => (isTooLong(literal) ? `"${literal}"` : literal)),
-	);
+	const quoted = (literal: string): string => (isTooLong(literal) ? `"${literal}"` : literal);
+	return parseOrUndefined(withoutEscapedQuotes(text).replace(STRING_OR_NUMBER, quoted));
 }

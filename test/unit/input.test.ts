@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { DateTime } from 'luxon';
 
 import { sameJson } from '../../nodes/Bctrl/json';
+import { parseKeepingDigits } from '../../nodes/Bctrl/keepDigits';
 import { exactJson, json, jsonObject } from '../../nodes/Bctrl/parse/jsonText';
 import {
 	flag,
@@ -190,4 +191,16 @@ describe('scalars', () => {
 			{ numRuns: 500 },
 		);
 	});
+});
+
+test('a string with 4 million escapes is read, and a long number after it is noticed', () => {
+	const note = '\n"\\1234567890123456789'.padStart(4_000_000, '\n\\"\t').concat('\\');
+	const text = `{"note":${JSON.stringify(note)},"id":1234567890123456789}`;
+
+	expect(sameJson(parseKeepingDigits(text), { note, id: '1234567890123456789' })).toBe(true);
+	expect(refusal(exactJson, text)).toMatch(/too long to send exactly/);
+});
+
+test('an object with a field named toString is no yes or no', () => {
+	expect(refusal(flag, [{ toString: 1 }])).toMatch(/must be true or false/);
 });

@@ -15,8 +15,9 @@ const fromRows = (field) => read({ inputSchemaType: 'fields', inputFields: { fie
 describe('JSON Schema', () => {
 	test.each([
 		{},
-		{ description: 'Anything' },
-		{ 'x-order': 1, title: 'Only annotations' },
+		{ $schema: 'http://json-schema.org/draft-07/schema#', description: 'Anything' },
+		{ type: 'object', properties: [], items: null },
+		{ properties: { any: { title: 'Any' }, all: true }, dependencies: { any: ['all'] } },
 		{ required: ['a'] },
 		{ type: 'OBJECT', propertyOrdering: ['a'] },
 		{ type: 'dict', properties: { a: { type: 'float' } }, optional: [] },
@@ -41,6 +42,13 @@ describe('JSON Schema', () => {
 		[{ city: 'Lisbon' }, /a sample.*"JSON Example"/],
 		[{ type: 'invoice', title: 'May', items: [{ sku: 'a' }] }, /a sample/],
 		[{ type: 'Feature', properties: { name: 'Lisbon' } }, /a sample/],
+		[{ title: 'Broken', description: 'It jams' }, /a sample.*add its "type"/],
+		[{ id: 42 }, /a sample/],
+		[{ type: 'invoice' }, /a sample/],
+		[{ type: 'object', properties: { email: 'string' } }, /has "string" where a schema belongs/],
+		[{ type: 'object', properties: ['email'] }, /has "email" where/],
+		[{ ...CITY, properties: { ...CITY.properties, required: ['city'] } }, /has \["city"\] where/],
+		[{ anyOf: [{ $ref: '#/$defs/a' }, CITY], $defs: { a: { items: 'text' } } }, /has "text" where/],
 		[CITY.properties, /lists fields.*"properties"/],
 		[
 			{ name: 'weather', description: 'Looks', parameters: CITY },

@@ -15,6 +15,7 @@ const action = (name, fields) =>
 		{ action: { const: name }, ...fields },
 		{ required: ['action', ...Object.keys(fields)], additionalProperties: false },
 	);
+const MAP = 'https://example.com/maps/@52.5,13.4';
 const ACTIONS = { oneOf: [action('type', { text: string }), action('wait', { ms: integer })] };
 
 test.each([
@@ -53,6 +54,15 @@ test.each([
 	[listOf(string), 'Doe, John; Roe, Jane', ['Doe, John', 'Roe, Jane']],
 	[listOf(string), 'a; b,\r\nc\r\n', ['a; b', 'c']],
 	[listOf(integer), '1, 2\n3', [1, 2, 3]],
+	[listOf(integer), '1,2', [1, 2]],
+	[listOf(number), '1,2,3.5', [1, 2, 3.5]],
+	[listOf(number), '100, 200', [100, 200]],
+	[listOf(number), '1,234.50; 2,5', [1234.5, 2.5]],
+	[listOf(string), '101,102', ['101', '102']],
+	[listOf(string), MAP, [MAP]],
+	[listOf(string), `${MAP},${MAP}, b,c`, [MAP, MAP, 'b', 'c']],
+	[listOf(string), `${MAP};v=1; www.example.com/a,b;`, [`${MAP};v=1`, 'www.example.com/a,b']],
+	[listOf(string), 'https://example.com,example.org/a', ['https://example.com', 'example.org/a']],
 	[listOf(integer), ['3', '4'], [3, 4]],
 	[listOf(integer), 7, [7]],
 	[listOf(objectOf({ size: integer })), '{"size":"5"}', [{ size: 5 }]],
@@ -104,6 +114,14 @@ test.each([
 test.each([
 	[integer, '30.000', /^'a' is ambiguous.*digits only/],
 	[number, '1,234', /^'a' is ambiguous/],
+	[listOf(number), '1,234.50', /^'a' is ambiguous: "1,234.50" may be one number or several/],
+	[listOf(number), '7, 2,5', /"2,5" may be one number/],
+	[listOf(integer), '100,200,300', /may be one number/],
+	[listOf(integer), '1; 2,000', /is ambiguous/],
+	[{ anyOf: [number, listOf(number)] }, '1.234,50', /may be one number/],
+	[{ type: 'INTEGER', enum: [{ toString: 1 }, '2'] }, 3, /Use one of: 2, {"toString":1}/],
+	[{ enum: [{ toString: 1 }] }, { valueOf: 1, toString: 2 }, /Use one of: {"toString":1}/],
+	[{ ...string, pattern: '^\\S+@\\S+\\.\\S+$' }, 'ana.silva.at.example.com', /must match/],
 	[integer, '1790123456789012345', /too long to send exactly: 1790123456789012345/],
 	[integer, '1.79012E+18', /too long to send exactly/],
 	[string, Number('1790123456789012345'), /^'a' holds a number that is too long/],
@@ -140,6 +158,20 @@ test('of 10,000 choices, a few are offered, nearest first', () => {
 });
 
 describe('limits', () => {
+	test.each([
+		['^(([a-z]+-?)+\\.?)+$', 'internationalshop1'],
+		['^(a|a){40}$', `${'a'.repeat(40)}!`],
+		[`^${'(a|a)'.repeat(30)}$`, `${'a'.repeat(30)}!`],
+		[`^${'a?'.repeat(40)}$`, `${'a'.repeat(20)}!`],
+		[`^${'a*'.repeat(20)}$`, `${'a'.repeat(19)}!`],
+		[`^${'a{0,9}'.repeat(20)}$`, `${'a'.repeat(19)}!`],
+		['^b|a+$', `${'a'.repeat(5000)}!`],
+	])('the pattern %s might be slow on its text, so it is left to BCTRL', (pattern, text) => {
+		expect(fit(text, { pattern })).toBe(text);
+		const byName = { patternProperties: { [pattern]: true }, additionalProperties: false };
+		expect(fit({ [text]: 1 }, byName)).toEqual({ [text]: 1 });
+	});
+
 	test('a value 100 levels deep is converted through a recursive union', () => {
 		const nested = (leaf) => range(100).reduce((next) => ({ next }), leaf);
 		const link = objectOf({ next: { $ref: '#' } });

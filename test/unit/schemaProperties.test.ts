@@ -5,7 +5,6 @@ import type { Json } from '../../harness/stand-in/state';
 import { Problem } from '../../nodes/Bctrl/problem';
 import { Budget } from '../../nodes/Bctrl/schema/budget';
 import { fitInput } from '../../nodes/Bctrl/schema/fit';
-import { referencesOf } from '../../nodes/Bctrl/schema/references';
 import { Validator } from '../../nodes/Bctrl/schema/validator';
 import { refusal } from '../support/refusal';
 
@@ -118,7 +117,7 @@ const firstFew = (faults: Json[]) => faults.slice(0, 2).map((fault) => JSON.stri
 
 test('the validator agrees with Ajv', () => {
 	const faults = cases.filter(({ schema, a, isValid }) => {
-		const verdict = new Validator(referencesOf(schema), new Budget()).check(schema, { a });
+		const verdict = new Validator(schema, new Budget()).check(schema, { a });
 		return verdict === 'unsure' || (verdict === 'accepted') !== isValid({ a });
 	});
 	expect(firstFew(faults)).toEqual([]);

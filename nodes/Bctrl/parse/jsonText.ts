@@ -1,12 +1,11 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isDate, isObject, typeOf } from '../json';
+import { isDate, isObject, typeOf, withoutEscapedQuotes } from '../json';
 import { Problem } from '../problem';
 import { mayBeRounded, roundedNumbersIn, tooLong } from './longNumbers';
 import { assertIntact, empty, flattened, type Parser } from './scalars';
 
 const MAX_DEPTH = 200;
-const STRING_LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?/g;
 /** After any comments: a document marker, a list entry or a bare key. */
 const YAML = /^\s*(#[^\n]*\n\s*){0,50}(---|- |[\w$-]+:(\s|$))/;
 
@@ -112,7 +111,8 @@ function explainSyntax(text: string, error: SyntaxError): Problem {
 	);
 }
 
-const outsideStrings = (text: string): string => text.replace(STRING_LITERAL, '""');
+const outsideStrings = (text: string): string =>
+	withoutEscapedQuotes(text).replace(/"[^"]*"?/g, '""');
 
 function assertSendable(value: unknown, key: string, levelsLeft: number, inspect: Inspect): void {
 	if (typeof value === 'number' && !Number.isFinite(value)) {

@@ -30,6 +30,16 @@ export function numberIn(text: string, takesDecimals: boolean): number | undefin
 	return number;
 }
 
+/** For text that is about to be split into numbers at its commas. */
+export function assertNotOneNumber(text: string, takesDecimals: boolean): void {
+	const mayBeOne = GROUPED.test(text) || (takesDecimals && DECIMAL_COMMA.test(text));
+	if (!mayBeOne || !text.includes(',')) return;
+	throw new Problem(
+		`is ambiguous: ${quote(text)} may be one number or several`,
+		'Put a comma and a space between numbers, and write each like 1234.5',
+	);
+}
+
 function withoutSeparators(written: string): string | undefined {
 	if (PLAIN.test(written)) return written;
 	if (DECIMAL_COMMA.test(written)) return written.replace(',', '.');

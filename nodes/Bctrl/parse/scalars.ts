@@ -106,7 +106,7 @@ export const wholeNumber =
 	};
 
 export const flag: Parser<boolean> = (value) => {
-	const word = String(value).trim().toLowerCase();
+	const word = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
 	if (['true', 'yes', '1'].includes(word)) return true;
 	if (['false', 'no', '0'].includes(word)) return false;
 	throw new Problem(`must be true or false, but is ${quote(value)}`, 'Enter true or false');

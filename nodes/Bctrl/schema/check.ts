@@ -4,19 +4,15 @@ import { isObject } from '../json';
 import { asObject, jsonRoundingOnly } from '../parse/jsonText';
 import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
-import { mapOf, SCHEMA_KEYWORDS, SCHEMA_MAP_KEYWORDS, typesOf } from './keywords';
+import { mapOf, SCHEMA_KEYWORDS, SCHEMA_MAP_KEYWORDS, subschemasOf, typesOf } from './keywords';
 import { referencesOf } from './references';
 
 /** Generators write the ends of 64-bit ranges here, and no harm comes of rounding those. */
 const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties|Contains)$/;
 
-/** Keywords that are also everyday field names, so that they tell neither way. */
-const EVERYDAY_KEYWORD =
-	/^(x-.*|id|type|title|description|default|examples?|format|required|deprecated|nullable|readOnly|writeOnly)$/;
-
 /** Keywords that a sample would hardly have. */
 const TELLING_KEYWORD =
-	/^(\$.+|definitions|enum|const|pattern|multipleOf|uniqueItems|dependentRequired|content(Encoding|MediaType|Schema))$/;
+	/^(\$.+|definitions|dependencies|enum|const|pattern|multipleOf|uniqueItems|dependentRequired|content(Encoding|MediaType|Schema))$/;
 
 /** Where the formats of tool definitions keep their schema. */
 const DEFINITION_KEYS = ['parameters', 'input_schema', 'inputSchema', 'schema'];
@@ -33,7 +29,7 @@ export const jsonSchema: Parser<JsonObject> = (value) => {
 				)
 			: new Problem(
 					'looks like a sample of the data, not a JSON Schema',
-					'To take the fields from a sample, describe them as "JSON Example" instead',
+					'To take the fields from a sample, describe them as "JSON Example" instead. For a schema, add its "type"',
 				);
 	}
 	for (const [{ $ref }, target] of referencesOf(schema)) {
@@ -41,6 +37,18 @@ export const jsonSchema: Parser<JsonObject> = (value) => {
 		throw new Problem(
 			`has a "$ref" that points nowhere: ${quote($ref)}`,
 			'Add the definition that it names, or paste the whole schema with its "$defs"',
+		);
+	}
+	const parts = new Set([schema, ...referencesOf(schema).values()].filter(isObject));
+	for (const part of parts) {
+		for (const each of subschemasOf(part).filter(isObject)) parts.add(each);
+		const { properties, items } = part;
+		const fields = isObject(properties) ? Object.values(properties) : [properties].flat();
+		const misplaced = [...fields, ...[items].flat()].find(cannotBeSchema);
+		if (misplaced === undefined) continue;
+		throw new Problem(
+			`has ${quote(misplaced)} where a schema belongs`,
+			'Describe each field as an object, such as "email": { "type": "string" }',
 		);
 	}
 	return schema;
@@ -64,30 +72,30 @@ export function notASchema(sample: JsonValue): JsonValue {
 
 const namesType = (value: unknown): boolean => isObject(value) && typesOf(value) !== undefined;
 
-/** To a validator any object is a schema. This asks for a sign that it is meant as one, or none against. */
+/** To a validator any object is a schema. This asks for a sign that it is meant as one. */
 function mayBeSchema(value: unknown): boolean {
 	if (!isObject(value)) return typeof value === 'boolean';
 	const isSign = ([key, held]: [string, JsonValue]): boolean =>
 		TELLING_KEYWORD.test(key) ||
 		BOUND.test(key) ||
-		(SCHEMA_KEYWORDS.includes(key) && [held].flat().every(mayBeSchema)) ||
+		(key === 'required' && Array.isArray(held)) ||
+		(SCHEMA_KEYWORDS.includes(key) && [held].flat().some(mayBeSchema)) ||
 		(SCHEMA_MAP_KEYWORDS.includes(key) &&
 			isObject(held) &&
-			Object.values(held).every((each) => typeof each === 'object' || typeof each === 'boolean'));
-	return (
-		namesType(value) ||
-		Object.entries(value).some(isSign) ||
-		Object.keys(value).every((key) => EVERYDAY_KEYWORD.test(key))
-	);
+			!Object.values(held).some(cannotBeSchema));
+	return namesType(value) || Object.keys(value).length === 0 || Object.entries(value).some(isSign);
 }
+
+const cannotBeSchema = (value: unknown): boolean =>
+	typeof value === 'string' || typeof value === 'number' || Array.isArray(value);
 
 function isSurelySchema(value: unknown): boolean {
 	if (!isObject(value)) return false;
 	if (typeof value.$schema === 'string' && value.$schema.includes('json-schema.org')) return true;
 	const fields = Object.values(mapOf(value.properties));
-	if (value.type === undefined) return fields.some(namesType) && fields.every(mayBeSchema);
+	if (value.type === undefined) return fields.some(namesType) && fields.every(isObject);
 	const types = typesOf(value) ?? [];
-	if (types.includes('array')) return isObject(value.items) && mayBeSchema(value.items);
+	if (types.includes('array')) return isObject(value.items);
 	return (
 		types.includes('object') && (isObject(value.properties) || Object.keys(value).length === 1)
 	);

@@ -30,7 +30,7 @@ export class Converter {
 		const readings = [
 			() => value,
 			...readingsOf(value, shape),
-			...(mayBeList ? listReadingsOf(value) : []),
+			...(mayBeList ? listReadingsOf(value, this.shapeOf(shape.items)) : []),
 		];
 		return this.firstFitting(readings, (reading) => {
 			// A faulty reading matters only if no other fits, and is explained then.
@@ -50,7 +50,7 @@ export class Converter {
 				let value: JsonValue = Array.isArray(whole)
 					? whole.map((entry, at) => this.convert(schemaOfEntry(schema, at), entry, true))
 					: this.convertFields(schema, whole);
-				for (const part of this.validator.companions(schema, value)) {
+				for (const part of this.validator.alsoApplying(schema, value)) {
 					value = this.convertParts(part, value);
 				}
 				for (const variants of unionsOf(schema)) value = this.convertByVariant(variants, value);

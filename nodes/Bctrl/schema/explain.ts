@@ -5,7 +5,7 @@ import { empty, isBlank, quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { allows, schemaTypeOf } from './keywords';
 import { listReadingsOf, readingsOf } from './readings';
-import type { Choice, Shape, ShapeReader } from './shape';
+import type { Choice, ShapeReader } from './shape';
 import type { Mismatch } from './verdict';
 
 const CHOICES_SHOWN = 8;
@@ -23,14 +23,15 @@ const TYPE_NAMES: Record<string, string> = {
 /** Throws a problem that names the part at fault, the cause and the fix. */
 export function refuse(mismatch: Mismatch, shapeOf: ShapeReader): never {
 	const [step, ...path] = mismatch.path;
-	if (step === undefined) throw problemWith(mismatch, shapeOf(mismatch.schema));
+	if (step === undefined) throw problemWith(mismatch, shapeOf);
 	const label = typeof step === 'number' ? `Entry ${step + 1}` : step;
 	return labelled(label, () => refuse({ ...mismatch, path }, shapeOf));
 }
 
-function problemWith({ value, rule }: Mismatch, shape: Shape): Problem {
+function problemWith({ value, rule, schema }: Mismatch, shapeOf: ShapeReader): Problem {
 	if (value === undefined || isBlank(value)) return empty();
 	if (rule) return new Problem(`${rule}, but is ${quote(value)}`, 'Change it to fit the schema');
+	const shape = shapeOf(schema);
 	const { types, choices } = shape;
 	if (types?.length === 0) return new Problem('has no place in the schema', 'Leave it out');
 	if (choices) return new Problem(`cannot be ${quote(value)}`, offer(choices, value));
@@ -39,7 +40,7 @@ function problemWith({ value, rule }: Mismatch, shape: Shape): Problem {
 	}
 	// A faulty reading, such as broken JSON, tells the cause best.
 	const others = { ...shape, types: types.filter((type) => type !== 'boolean') };
-	const lists = types.includes('array') ? listReadingsOf(value) : [];
+	const lists = types.includes('array') ? listReadingsOf(value, shapeOf(shape.items)) : [];
 	for (const reading of [...readingsOf(value, others), ...lists]) reading();
 	const expected = types.map((type) => TYPE_NAMES[type]).join(' or ');
 	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);

@@ -7,29 +7,28 @@ import { Budget } from './budget';
 import { Converter } from './converter';
 import { refuse } from './explain';
 import { fieldsOf } from './inputs';
-import { referencesOf } from './references';
 import { shapeReader } from './shape';
 import { Validator } from './validator';
 import { isMismatch } from './verdict';
 
 /**
  * A value as its schema wants it, or a problem that says why it cannot be.
- * What is valid stays as it is, except that text which spells an object or list that fits becomes one.
+ * What is valid stays as it is, except that JSON text for an object or list that fits is parsed.
  */
 export function fit(value: unknown, schema: JsonObject): JsonValue {
-	const { fitted, spelled } = fitter(schema);
-	return spelled(schema, fitted(asData(value)));
+	const { fitted, parsedIfMeant } = fitter(schema);
+	return parsedIfMeant(schema, fitted(asData(value)));
 }
 
 /** The same for a tool's input, of which each field may be such text. */
 export function fitInput(values: Record<string, unknown>, schema: JsonObject): JsonObject {
-	const { fitted, spelled, rejects } = fitter(schema);
+	const { fitted, parsedIfMeant, rejects } = fitter(schema);
 	const given = Object.entries(values).filter(([, value]) => value !== undefined);
 	const input = fitted(mapValues(given, (value, name) => labelled(name, () => asData(value))));
 	// A schema for a list would have had the input wrapped in one.
 	const fields = Object.entries(asObject(input));
 	const parsed = mapValues(fields, (value, name) =>
-		labelled(name, () => spelled(fieldsOf(schema).get(name) ?? true, value)),
+		labelled(name, () => parsedIfMeant(fieldsOf(schema).get(name) ?? true, value)),
 	);
 	return rejects(schema, parsed) ? asObject(input) : parsed;
 }
@@ -37,7 +36,7 @@ export function fitInput(values: Record<string, unknown>, schema: JsonObject): J
 function fitter(root: JsonObject) {
 	const budget = new Budget();
 	const shapeOf = shapeReader(root, budget);
-	const validator = new Validator(referencesOf(root), budget);
+	const validator = new Validator(root, budget);
 	const rejects = (schema: JsonValue, value: JsonValue): boolean =>
 		isMismatch(validator.check(schema, value));
 	return {
@@ -47,7 +46,7 @@ function fitter(root: JsonObject) {
 			const verdict = validator.check(root, converted);
 			return isMismatch(verdict) ? refuse(verdict, shapeOf) : converted;
 		},
-		spelled(schema: JsonValue, value: JsonValue): JsonValue {
+		parsedIfMeant(schema: JsonValue, value: JsonValue): JsonValue {
 			if (typeof value !== 'string' || !looksNested(value)) return value;
 			const nested = unlessThrown(() => json(value));
 			const isMeant = typeof nested === 'object' && nested && !rejects(schema, nested);

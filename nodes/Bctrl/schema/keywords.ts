@@ -49,7 +49,9 @@ export function enumOf(schema: JsonObject): JsonValue[] | undefined {
 	if (!Array.isArray(schema.enum)) return undefined;
 	// Gemini writes the choices of an integer as text.
 	if (schema.type !== 'INTEGER') return schema.enum;
-	return listOf(schema.enum).map((each) => parseOrUndefined(String(each)) ?? each);
+	return listOf(schema.enum).map((each) =>
+		typeof each === 'string' ? (parseOrUndefined(each) ?? each) : each,
+	);
 }
 
 export const requiredOf = oncePerObject(
@@ -62,7 +64,7 @@ export const unionsOf = ({ anyOf, oneOf }: JsonObject): JsonValue[][] =>
 	[listOf(anyOf), listOf(oneOf)].filter((variants) => variants.length > 0);
 
 /** Stands for a schema of which it cannot be told here whether it applies. */
-export const UNJUDGED: JsonObject = { $dynamicRef: '' };
+export const LEFT_TO_BCTRL: JsonObject = { $dynamicRef: '' };
 
 /** The schemas that this one has for an object's field. */
 export function schemasOfField(schema: JsonObject, name: string): JsonValue[] {
@@ -70,7 +72,7 @@ export function schemasOfField(schema: JsonObject, name: string): JsonValue[] {
 	const schemas = Object.hasOwn(properties, name) ? [properties[name]] : [];
 	for (const [pattern, subschema] of Object.entries(mapOf(schema.patternProperties))) {
 		const isMatch = matches(pattern, name);
-		if (isMatch !== false) schemas.push(isMatch ? subschema : UNJUDGED);
+		if (isMatch !== false) schemas.push(isMatch ? subschema : LEFT_TO_BCTRL);
 	}
 	return schemas.length > 0 ? schemas : [schema.additionalProperties ?? true];
 }
@@ -82,11 +84,20 @@ export function schemaOfEntry(schema: JsonObject, index: number): JsonValue {
 	return listOf(tuple)[index] ?? rest ?? true;
 }
 
-/** A careless pattern takes time exponential in the length of the text, and would freeze all of n8n. */
-const LONGEST_MATCHED = 20;
+const LONGEST_PATTERN = 200;
+const MAX_PATTERN_STEPS = 1_000_000;
 
-/** Undefined when it is left to BCTRL: for long text, or a pattern in another dialect. */
+/**
+ * Undefined when it is left to BCTRL: the pattern is in another dialect, or might be slow on this
+ * text, which would freeze all of n8n. A time limit would make the answer depend on n8n's load.
+ */
 export function matches(pattern: string, text: string): boolean | undefined {
-	if (text.length > LONGEST_MATCHED) return undefined;
+	const repeatsGroup = /\)[*+{]/.test(pattern);
+	if (repeatsGroup || pattern.length > LONGEST_PATTERN) return undefined;
+	const count = (marks: RegExp): number => pattern.match(marks)?.length ?? 0;
+	// Each repeat may end anywhere in the text, and a match without an anchor may start anywhere.
+	const openEnds = count(/[*+]|,\d*\}/g) + (/^\^[^|]*$/.test(pattern) ? 0 : 1);
+	const ways = (text.length + 1) ** openEnds * 2 ** count(/[?|]/g);
+	if (ways * pattern.length > MAX_PATTERN_STEPS) return undefined;
 	return unlessThrown(() => new RegExp(pattern, 'u').test(text));
 }

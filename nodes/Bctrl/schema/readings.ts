@@ -3,7 +3,7 @@ import type { JsonValue } from 'n8n-workflow';
 import { isObject, parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
-import { numberIn } from '../parse/numberText';
+import { assertNotOneNumber, numberIn } from '../parse/numberText';
 import { flag, isBlank } from '../parse/scalars';
 import { allows, schemaTypeOf } from './keywords';
 import type { Choice, Shape } from './shape';
@@ -25,7 +25,7 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 	if (typeof value !== 'string' && takes(schemaTypeOf(value)) && !choices) return [];
 	const text = String(value).trim();
 	if (looksNested(text) && (takes('object') || takes('array'))) return [() => exactJson(text)];
-	// In a list, "1,5" is two entries.
+	// In a list, "1,5" may be two entries.
 	const mayBeNumber = takes('integer') && !(types?.includes('array') && text.includes(','));
 	const readings: Array<Reading | false | undefined> = [
 		() => text,
@@ -38,23 +38,35 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 	return readings.filter((reading) => typeof reading === 'function');
 }
 
-/** The lists that one value may stand for. */
-export function listReadingsOf(value: JsonValue): Reading[] {
+/** Its own commas and semicolons are those that no space or further URL follows. */
+const URL_IN_TEXT =
+	/(?:https?:\/\/|www\.)[^\s/?,;]{1,255}[/?]\S*?(?=[,;]?(?:\s|$)|[,;](?:https?:|www\.))/;
+
+/** The lists that one value may stand for, given the shape of their entries. */
+export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading[] {
 	if (isBlank(value) || Array.isArray(value)) return [];
 	if (typeof value !== 'string') return [() => [value]];
 	if (looksNested(value)) return [() => [exactJson(value)].flat()];
+	const text = value.trim();
+	const isQuoted = text.startsWith('"') && parseOrUndefined(`[${text}]`) !== undefined;
+	if (isQuoted) return [() => exactJson(`[${text}]`)];
 
-	const split = (separator: RegExp): string[] =>
-		value
-			.split(separator)
-			.map((entry) => entry.trim().replace(/[,;]$/, '').trimEnd())
-			.filter(Boolean);
 	// Entries on lines of their own may hold semicolons, and those between semicolons may hold commas.
-	const strongest = [/[\r\n]/, /;/].find((separator) => separator.test(value.trim())) ?? /,/;
-	const isQuoted = value.trim().startsWith('"') && parseOrUndefined(`[${value}]`) !== undefined;
-	if (isQuoted) return [() => exactJson(`[${value}]`)];
-	return [strongest, /[,;\r\n]/].map((separator) => () => exactJson(split(separator)));
+	const strongest = ['\r\n', ';'].find((marks) => split(text, marks).length > 1) ?? ',';
+	return [strongest, ',;\r\n'].map((marks) => () => {
+		if (marks.includes(',') && allows(types, 'integer') && !types.includes('string')) {
+			for (const part of text.split(/[;\r\n]|,\s/))
+				assertNotOneNumber(part.trim(), types.includes('number'));
+		}
+		const entries = split(text, marks).map((entry) => entry.trim().replace(/[,;]$/, '').trimEnd());
+		return exactJson(entries.filter(Boolean));
+	});
 }
+
+const split = (text: string, marks: string): string[] =>
+	text
+		.replace(new RegExp(`(${URL_IN_TEXT.source})|[${marks}]`, 'gi'), (_, url = '\n') => url)
+		.split('\n');
 
 /** By value or title, in lower case. A name that two choices share leads to neither. */
 const choicesByName = oncePerObject((choices: Choice[]) => {

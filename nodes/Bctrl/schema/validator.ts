@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 import { canonicalJson, isObject, listOf, sameJson } from '../json';
 import { oncePerObject } from '../memo';
 import { brokenBound, isLeftToBctrl } from './bounds';
-import { Budget } from './budget';
+import type { Budget } from './budget';
 import {
 	allows,
 	enumOf,
@@ -13,10 +13,10 @@ import {
 	schemasOfField,
 	schemaTypeOf,
 	typesOf,
-	UNJUDGED,
+	LEFT_TO_BCTRL,
 } from './keywords';
-import { referencesOf, type References } from './references';
-import { everyOf, isMismatch, someOf, under, type Mismatch, type Verdict } from './verdict';
+import { referencesOf } from './references';
+import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
 import { Visits } from './visits';
 
 const choicesOf = oncePerObject((schema: JsonObject) => {
@@ -24,32 +24,20 @@ const choicesOf = oncePerObject((schema: JsonObject) => {
 	return choices && new Set(choices.map(canonicalJson));
 });
 
-/** Whether a value is left unjudged. `isOptional` is for an object's field that is not required. */
-export type Excuse = (value: JsonValue, isOptional: boolean) => boolean;
-
-/** Why a schema surely rejects a value as it is, if it does. */
-export function mismatchIn(
-	value: JsonValue,
-	schema: JsonObject,
-	isExcused: Excuse,
-): Mismatch | undefined {
-	const verdict = new Validator(referencesOf(schema), new Budget(), isExcused).check(schema, value);
-	return isMismatch(verdict) ? verdict : undefined;
-}
-
 /** The one answer to whether a schema accepts a value. It never rejects what BCTRL might accept. */
 export class Validator {
 	private readonly visits = new Visits<Verdict>();
 
 	constructor(
-		private readonly references: References,
+		private readonly root: JsonObject,
 		private readonly budget: Budget,
-		private readonly isExcused?: Excuse,
+		/** `isOptional` is for an object's field that is not required. */
+		private readonly isLeftUnchecked?: (value: JsonValue, isOptional: boolean) => boolean,
 	) {}
 
 	check(schema: JsonValue, value: JsonValue, isOptional = false): Verdict {
 		this.budget.spend(1);
-		if (this.isExcused?.(value, isOptional)) return 'unsure';
+		if (this.isLeftUnchecked?.(value, isOptional)) return 'unsure';
 		if (!isObject(schema)) return schema === false ? { path: [], value, schema } : 'accepted';
 		const judge = (): Verdict => this.budget.nested(() => this.judge(schema, value));
 		// Other checks are cheaper to repeat than to remember.
@@ -58,13 +46,13 @@ export class Validator {
 	}
 
 	/** The schemas that this value must fit besides `schema` itself, apart from unions. */
-	companions(schema: JsonObject, value: JsonValue): JsonValue[] {
+	alsoApplying(schema: JsonObject, value: JsonValue): JsonValue[] {
 		const parts = [...listOf(schema.allOf)];
-		if ('$ref' in schema) parts.push(this.references.get(schema) ?? UNJUDGED);
+		if ('$ref' in schema) parts.push(referencesOf(this.root).get(schema) ?? LEFT_TO_BCTRL);
 		if ('if' in schema) {
 			const verdict = this.check(schema.if, value);
 			const branch = verdict === 'accepted' ? schema.then : schema.else;
-			parts.push(verdict === 'unsure' ? UNJUDGED : (branch ?? true));
+			parts.push(verdict === 'unsure' ? LEFT_TO_BCTRL : (branch ?? true));
 		}
 		for (const keyword of ['dependencies', 'dependentSchemas', 'dependentRequired']) {
 			for (const [name, part] of Object.entries(mapOf(schema[keyword]))) {
@@ -95,7 +83,7 @@ export class Validator {
 		const rule = brokenBound(schema, value);
 		if (rule) verdicts.push({ ...here, rule });
 		if (isLeftToBctrl(schema, value)) verdicts.push('unsure');
-		for (const part of this.companions(schema, value)) verdicts.push(this.check(part, value));
+		for (const part of this.alsoApplying(schema, value)) verdicts.push(this.check(part, value));
 
 		for (const keyword of ['anyOf', 'oneOf']) {
 			const variants = listOf(schema[keyword]).map((variant) => this.check(variant, value));

@@ -3,23 +3,25 @@ import type { JsonObject } from 'n8n-workflow';
 import { isTooLong } from '../../keepDigits';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
-import { mismatchIn, type Excuse } from '../../schema/validator';
-import type { Mismatch } from '../../schema/verdict';
+import { Budget } from '../../schema/budget';
+import { Validator } from '../../schema/validator';
+import { isMismatch, type Mismatch } from '../../schema/verdict';
 import type { Task } from './routes';
 
 /** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
 export function assertAsDescribed({ id, output }: Task, schema: JsonObject = {}): void {
-	const mismatch = unlessThrown(() => mismatchIn(output, schema, isExcused));
-	if (!mismatch) return;
+	const validator = new Validator(schema, new Budget(), isLeftUnchecked);
+	const verdict = unlessThrown(() => validator.check(schema, output));
+	if (!verdict || !isMismatch(verdict)) return;
 	throw new Problem(
-		`The task succeeded, but its result is not as described: ${describe(mismatch)}`,
+		`The task succeeded, but its result is not as described: ${describe(verdict)}`,
 		'Task > Get gives all of it. A retry does not start the task again',
 		{ taskId: id },
 	);
 }
 
 /** Models write null for an optional field without a value, and a number too long to hold has become text. */
-const isExcused: Excuse = (value, isOptional) =>
+const isLeftUnchecked = (value: unknown, isOptional: boolean): boolean =>
 	value === null ? isOptional : typeof value === 'string' && isTooLong(value);
 
 function describe({ path, value, rule }: Mismatch): string {
