@@ -1,5 +1,7 @@
+import { until } from '../../harness/n8n/service';
 import { byName, named, webhookForm } from '../../harness/parameters';
 import { setUp } from '../support/engine';
+import { THROTTLED } from '../support/faults';
 
 const get = { operation: 'get', tool: byName('={{ $json.name }}') };
 
@@ -83,7 +85,7 @@ test.concurrent('all succeed under a rate limit, and none is refused', async () 
 	expect(api.writes).toHaveLength(500);
 });
 
-test.concurrent('executions that share a rate limit all finish, with few refusals', async () => {
+test.concurrent('executions that share a rate limit all finish', async () => {
 	const { api, engine } = await setUp();
 	api.limitWrites({ perSecond: 20, kind: 'window' });
 	const runs = named(10).map(({ name }) =>
@@ -91,6 +93,24 @@ test.concurrent('executions that share a rate limit all finish, with few refusal
 	);
 
 	expect((await Promise.all(runs)).flat()).toHaveLength(300);
-	// The first request of each item goes out before any reply has told the limit.
-	expect(api.writes.length - 300).toBeLessThan(300 + 300);
+});
+
+test.concurrent('after refusals, one sound reply does not send all the rest at once', async () => {
+	const { api, engine } = await setUp();
+	const items = named(60);
+	let isHolding = true;
+	// Refuses the first try of every item, answers one more request, and holds the others.
+	api.intercept = async () => {
+		const place = api.writes.length;
+		if (place <= 60) return await until('every first try', () => api.writes[59] && THROTTLED);
+		if (place > 61) await until('the release', () => !isHolding);
+		return undefined;
+	};
+	const running = engine.output(webhookForm('create'), { items });
+	// The reply lets two go. Each further one goes only after a second without a reply.
+	const held = await until('four held requests', () => api.writes[64] && api.writes.length - 61);
+	isHolding = false;
+
+	expect(await running).toMatchObject(items);
+	expect(held).toBeLessThan(30);
 });

@@ -1,5 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
-
 import { until } from '../../harness/n8n/service';
 import { byId, byName, callWithJson, locate, mapped } from '../../harness/parameters';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
@@ -52,7 +50,9 @@ describe('Call', () => {
 	});
 
 	test.concurrent('long-polls a slow call, within the limits of the API', async () => {
-		const { api, engine } = await withTool(() => delay(2500, 'late'));
+		const { api, engine } = await withTool(() =>
+			until('the poll', () => api.requests[1] && 'late'),
+		);
 		const output = await engine.output({ ...call, options: { timeoutSeconds: 3600 } });
 
 		expect(output).toMatchObject([{ call: { status: 'succeeded' }, result: 'late' }]);
@@ -60,7 +60,9 @@ describe('Call', () => {
 	});
 
 	test.concurrent('need not wait, and Get fetches the result later', async () => {
-		const { engine } = await withTool(() => delay(1000, 'late'));
+		const { api, engine } = await withTool(() =>
+			until('the poll', () => api.requests.some(({ query }) => Number(query.wait) > 1) && 'late'),
+		);
 		const items = await engine.output({ ...call, options: { wait: false } });
 		expect(items).toEqual([{ call: expect.objectContaining({ status: 'running' }) }]);
 
@@ -222,11 +224,22 @@ test.concurrent.each([1, 2])('Stop during request %d cancels the call at BCTRL',
 	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);
 });
 
-test.concurrent('Stop in the pause of Retry On Fail cancels the call', async () => {
+test('Stop in the pause of Retry On Fail cancels the call', async () => {
 	const { api, engine, started } = await withTool(never);
 	api.intercept = ({ method }) => (method === 'GET' ? { status: 403 } : undefined);
-	const stopWhen = until('the failed try', () => api.requests[1]?.status).then(() => delay(200));
-	await engine.run(call, { node: { ...RETRY, waitBetweenTries: 5000 }, stopWhen });
+	// n8n tells of its pause only by setting a timer, so Stop is pressed at that moment.
+	const waitBetweenTries = 1234;
+	const stopWhen = new Promise<void>((stop) => {
+		const setTimer = setTimeout;
+		const timers = jest.spyOn(globalThis, 'setTimeout').mockImplementation((wake, ms, ...rest) => {
+			if (ms === waitBetweenTries) {
+				timers.mockRestore();
+				stop();
+			}
+			return setTimer(wake, ms, ...rest);
+		});
+	});
+	await engine.run(call, { node: { ...RETRY, waitBetweenTries }, stopWhen });
 
 	await until('the cancellation', () => started()[0].call.finishedAt);
 	expect(started()).toMatchObject([{ call: { status: 'canceled' } }]);

@@ -1,13 +1,15 @@
-import { setTimeout as delay } from 'node:timers/promises';
-
 import { until } from '../../harness/n8n/service';
 import { callWithJson } from '../../harness/parameters';
 import { CONTINUE, setUp } from '../support/engine';
-import { first } from '../support/faults';
+import { first, outage, THROTTLED } from '../support/faults';
 
 const never = async () => await new Promise<never>(() => {});
 const call = (options = {}) => callWithJson('shop.order', { options });
 const isPoll = ({ path }) => /^\/v1\/tool-calls\/[^/]+$/.test(path);
+
+/** A call's result, which comes only once it has been asked for this often. */
+const afterPolls = async (api, count) =>
+	await until('the polls', () => api.requests.filter(isPoll).length >= count && 'done');
 
 async function withTool(behaviour) {
 	const { api, engine } = await setUp();
@@ -50,9 +52,9 @@ describe('a question', () => {
 });
 
 test.concurrent('an outage that outlasts the usual attempts does not end the wait', async () => {
-	const { api, engine } = await withTool(() => delay(1500, 'late'));
-	api.intercept = first(Array(6).fill({ status: 503 }), isPoll);
-	expect(await engine.output(call())).toMatchObject([{ result: 'late' }]);
+	const { api, engine } = await withTool(() => afterPolls(api, 7));
+	api.intercept = first(outage({ status: 503 }), isPoll);
+	expect(await engine.output(call())).toMatchObject([{ result: 'done' }]);
 });
 
 test.concurrent('a poll that gets no reply ends with the timeout', async () => {
@@ -64,16 +66,25 @@ test.concurrent('a poll that gets no reply ends with the timeout', async () => {
 	expect(api.requests.filter(isPoll)).toHaveLength(1);
 });
 
-test.concurrent('the timeout counts from the start at BCTRL, not from the queue', async () => {
-	const { api, engine } = await withTool(() => delay(500, 'done'));
-	api.limitWrites({ perSecond: 10, kind: 'window' });
-	const items = Array(120).fill({});
-	const output = await engine.output(call({ concurrency: 200, timeoutSeconds: 5 }), { items });
-	expect(output.map(({ result }) => result)).toEqual(Array(120).fill('done'));
+test('the timeout counts from the start at BCTRL, not from the first try to start', async () => {
+	const { api, engine } = await withTool(() => afterPolls(api, 1));
+	const { now } = Date;
+	const clock = jest.spyOn(Date, 'now');
+	api.intercept = () => {
+		if (api.requests.length > 1) return undefined;
+		clock.mockImplementation(() => now() + 3_600_000);
+		return THROTTLED;
+	};
+	const output = await engine
+		.output(call({ timeoutSeconds: 600 }))
+		.finally(() => clock.mockRestore());
+
+	expect(output).toMatchObject([{ result: 'done' }]);
+	expect(api.requests.find(isPoll)?.query.wait).toBe('30');
 });
 
 test.concurrent('running calls finish though another start is told to wait an hour', async () => {
-	const { api, engine } = await withTool(() => delay(2000, 'done'));
+	const { api, engine } = await withTool(() => afterPolls(api, 5));
 	const tooLong = { status: 429, headers: { 'Retry-After': '3600' } };
 	api.intercept = first([...Array(5).fill(undefined), tooLong]);
 	const output = await engine.output(call({ concurrency: 6 }), {

@@ -1,19 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 
 import { CACHE, cached, ROOT, run } from '../../harness/n8n/cache';
 import { communityFolder } from '../../harness/n8n/install';
 import type { Json } from '../../harness/stand-in/state';
 
-const COMMIT = '0436881';
-
-/** The package as it was first released, built once from this repository's history. */
-export async function buildFirstRelease() {
-	const folder = path.join(CACHE, `release-${COMMIT}`);
+/** The package as it was released in this commit, built once from this repository's history. */
+export async function buildRelease(commit: string) {
+	const folder = path.join(CACHE, `release-${commit}`);
 	await cached(folder, async () => {
 		mkdirSync(folder);
-		const input = execFileSync('git', ['archive', COMMIT], { cwd: ROOT, maxBuffer: Infinity });
+		const input = execFileSync('git', ['archive', commit], { cwd: ROOT, maxBuffer: Infinity });
 		execFileSync('tar', ['-x', '-C', folder], { input });
 		const modules = path.join(folder, 'node_modules');
 		symlinkSync(path.join(ROOT, 'node_modules'), modules);
@@ -21,8 +19,10 @@ export async function buildFirstRelease() {
 		rmSync(modules);
 	});
 	return {
-		example: (name: string): Json =>
-			JSON.parse(readFileSync(path.join(folder, 'examples', `${name}.json`), 'utf8')),
+		examples: readdirSync(path.join(folder, 'examples')).map((file): [string, Json] => [
+			path.basename(file, '.json'),
+			JSON.parse(readFileSync(path.join(folder, 'examples', file), 'utf8')),
+		]),
 
 		install(userFolder: string): void {
 			const target = path.join(communityFolder(userFolder), 'node_modules/n8n-nodes-bctrl');
