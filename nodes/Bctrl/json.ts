@@ -34,14 +34,11 @@ export const withoutEscapedQuotes = (text: string): string =>
 
 /** Equality in which the order of keys does not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
-	if (Array.isArray(a) && Array.isArray(b)) {
-		return a.length === b.length && a.every((entry, index) => sameJson(entry, b[index]));
-	}
-	if (!isObject(a) || !isObject(b)) return a === b;
-	const keys = Object.keys(a);
+	if (!a || typeof a !== 'object' || typeOf(a) !== typeOf(b)) return a === b;
+	const [entries, other] = [Object.entries(a), b as JsonObject];
 	return (
-		keys.length === Object.keys(b).length &&
-		keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
+		entries.length === Object.keys(other).length &&
+		entries.every(([key, value]) => Object.hasOwn(other, key) && sameJson(value, other[key]))
 	);
 }
 

@@ -37,7 +37,7 @@ describe.each([FIRST, SECOND])('after an upgrade from %s', (commit) => {
 		ids.renamed = await n8n.publish(serve('renamed.tool'));
 		replacedUrl = urlOf(n8n, 'renamed.tool');
 		// In the first release, renaming the node was the way to replace a token.
-		await republish(n8n, ids.renamed, isFirst ? {} : { tokenVersion: 2 }, 'Renamed');
+		await republish(n8n, ids.renamed, isFirst ? {} : { options: { tokenVersion: 2 } }, 'Renamed');
 		writer = withSlowWriter(
 			n8n,
 			chain(node('Trigger', 'bctrlTrigger', { otherEvents: 'old.event' })),

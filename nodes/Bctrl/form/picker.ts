@@ -1,9 +1,4 @@
-import type {
-	ILoadOptionsFunctions,
-	INodeListSearchItems,
-	INodeListSearchResult,
-	INodePropertyMode,
-} from 'n8n-workflow';
+import type { ILoadOptionsFunctions, INodeListSearchItems, INodePropertyMode } from 'n8n-workflow';
 
 import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
@@ -40,12 +35,6 @@ export async function forEditor<T>(
 	});
 }
 
-export type ListSearch = (
-	this: ILoadOptionsFunctions,
-	filter?: string,
-	cursor?: string,
-) => Promise<INodeListSearchResult>;
-
 interface Picker<T> {
 	/** BCTRL can search this list, by `q`. */
 	takesSearch?: boolean;
@@ -55,8 +44,8 @@ interface Picker<T> {
 }
 
 /** Pages through a list until it has enough matches. */
-export function picker<T>(source: Picker<T>): ListSearch {
-	return async function (filter = '', cursor) {
+export function picker<T>(source: Picker<T>) {
+	return async function (this: ILoadOptionsFunctions, filter = '', cursor?: string) {
 		return await forEditor(this, async (values, client) => {
 			const typed = filter.trim();
 			const matches = (row: INodeListSearchItems | false): row is INodeListSearchItems =>

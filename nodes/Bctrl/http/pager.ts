@@ -5,11 +5,6 @@ import type { ApiRequest } from './request';
 
 export const LARGEST_PAGE = 200;
 
-interface Page<T> {
-	data: T[];
-	nextCursor: string | null;
-}
-
 export interface List<T> extends Pick<
 	ApiRequest,
 	'path' | 'space' | 'query' | 'deadline' | 'keepsDigits'
@@ -101,7 +96,7 @@ class End<T> {
 		this.usedCursors.add(this.query.cursor);
 		const { isEntry, path, space, deadline, keepsDigits } = this.list;
 		const query = { limit: LARGEST_PAGE, ...this.list.query, ...this.query };
-		const isPage = (body: unknown): body is Page<T> =>
+		const isPage = (body: unknown): body is { data: T[]; nextCursor: string | null } =>
 			isObject(body) &&
 			Array.isArray(body.data) &&
 			body.data.every((entry) => isEntry(entry)) &&

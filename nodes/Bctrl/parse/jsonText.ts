@@ -9,9 +9,6 @@ const MAX_DEPTH = 200;
 /** After any comments: a document marker, a list entry or a bare key. */
 const YAML = /^\s*(#[^\n]*\n\s*){0,50}(---|- |[\w$-]+:(\s|$))/;
 
-/** Sees each part of a value, with the key that it is under. */
-type Inspect = (part: unknown, key: string) => void;
-
 const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 	[/[“”„‘’]/, 'Replace the curly quotes with straight ones (")'],
 	[/\{\{/, 'To use {{ }}, switch the field from Fixed to Expression'],
@@ -31,22 +28,14 @@ const slips: Array<[outsideStrings: RegExp, hint: string]> = [
 ];
 
 /** JSON as text or as a ready value. */
-export const json: Parser<JsonValue> = (value) => read(value, () => {});
+export const json: Parser<JsonValue> = (value) => read(value, () => true);
 
 /** JSON that is data, so that nothing in it may have been rounded or garbled on the way. */
-export const exactJson: Parser<JsonValue> = (value) => {
-	const assertExact = roundingCheck(value);
-	return read(value, (part) => {
-		assertIntact(part);
-		assertExact(part);
-	});
-};
+export const exactJson: Parser<JsonValue> = (value) => read(value, () => false, assertIntact);
 
 /** JSON in which a long number may be rounded only under the keys that match. */
-export function jsonRoundingOnly(keys: RegExp, value: unknown): JsonValue {
-	const assertExact = roundingCheck(value);
-	return read(value, (part, key) => keys.test(key) || assertExact(part));
-}
+export const jsonRoundingOnly = (keys: RegExp, value: unknown): JsonValue =>
+	read(value, (key) => keys.test(key));
 
 /** Whether text is meant as a JSON object or list, valid or not. */
 export const looksNested = (text: string): boolean => /^\s*(```|[{[])/.test(text);
@@ -61,21 +50,39 @@ export function asObject(value: unknown): JsonObject {
 
 export const jsonObject: Parser<JsonObject> = (value) => asObject(json(value));
 
-function read(value: unknown, inspect: Inspect): JsonValue {
+function read(
+	value: unknown,
+	mayRound: (key: string) => boolean,
+	checkPart?: (part: unknown) => void,
+): JsonValue {
 	if (value === undefined) throw empty();
 	const result = typeof value === 'string' ? parse(unwrap(value)) : value;
-	assertSendable(result, '', MAX_DEPTH, inspect);
+	// Text shows which numbers its parsing rounds. Of a ready number, only its size tells.
+	const typed = typeof value === 'string' ? roundedNumbersIn(outsideStrings(value)) : undefined;
+
+	function check(part: unknown, key: string, depth: number): void {
+		if (typeof part === 'number') {
+			if (!Number.isFinite(part)) {
+				throw new Problem(
+					`holds ${part}, which JSON would turn into null`,
+					'Give an ordinary number',
+				);
+			}
+			const isRounded = typed ? typed.has(part) : mayBeRounded(part);
+			if (isRounded && !mayRound(key)) throw tooLong(typed?.get(part) ?? part);
+		}
+		checkPart?.(part);
+		if (typeof part !== 'object' || part === null) return;
+		// JSON would turn an invalid date into null.
+		if (isDate(part)) return assertIntact(part);
+		if (depth === MAX_DEPTH) {
+			throw new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it');
+		}
+		for (const [name, child] of Object.entries(part)) check(child, name, depth + 1);
+	}
+	check(result, '', 0);
 	// A ready value may hold dates or undefined, which must compare as they will be sent.
 	return (result === value ? JSON.parse(JSON.stringify(value)) : result) as JsonValue;
-}
-
-/** Text shows which numbers its parsing rounds. Of a ready number, only its size tells. */
-function roundingCheck(source: unknown): (part: unknown) => void {
-	const typed = typeof source === 'string' ? roundedNumbersIn(outsideStrings(source)) : undefined;
-	return (part) => {
-		if (typeof part !== 'number') return;
-		if (typed ? typed.has(part) : mayBeRounded(part)) throw tooLong(typed?.get(part) ?? part);
-	};
 }
 
 /** Drops a byte-order mark, and a code fence if it wraps the whole text. */
@@ -113,19 +120,3 @@ function explainSyntax(text: string, error: SyntaxError): Problem {
 
 const outsideStrings = (text: string): string =>
 	withoutEscapedQuotes(text).replace(/"[^"]*"?/g, '""');
-
-function assertSendable(value: unknown, key: string, levelsLeft: number, inspect: Inspect): void {
-	if (typeof value === 'number' && !Number.isFinite(value)) {
-		throw new Problem(`holds ${value}, which JSON would turn into null`, 'Give an ordinary number');
-	}
-	inspect(value, key);
-	if (typeof value !== 'object' || value === null) return;
-	// JSON would turn an invalid date into null.
-	if (isDate(value)) return assertIntact(value);
-	if (levelsLeft === 0) {
-		throw new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Flatten it');
-	}
-	for (const [name, child] of Object.entries(value)) {
-		assertSendable(child, name, levelsLeft - 1, inspect);
-	}
-}

@@ -8,12 +8,12 @@ export function nearestFirst<T>(
 	candidates: T[],
 	nameOf: (candidate: T) => string,
 ): T[] {
-	const bareTyped = bare(typed.slice(0, COMPARED_LENGTH));
+	const start = (name: string): string => bare(name.slice(0, COMPARED_LENGTH));
 	return candidates
-		.map((candidate) => {
-			const name = bare(nameOf(candidate).slice(0, COMPARED_LENGTH));
-			return { candidate, edits: editDistance(bareTyped, name) };
-		})
+		.map((candidate) => ({
+			candidate,
+			edits: editDistance(start(typed), start(nameOf(candidate))),
+		}))
 		.sort((a, b) => a.edits - b.edits)
 		.map(({ candidate }) => candidate);
 }

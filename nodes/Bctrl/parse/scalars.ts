@@ -17,18 +17,16 @@ export const flattened = (): Problem =>
 		'Remove every space and line break outside the {{ }}, or wrap the object in JSON.stringify()',
 	);
 
-const invalidDate = (): Problem =>
-	new Problem(
-		'holds an invalid date',
-		'Check the date that the expression reads, and that it has the format that the expression expects',
-	);
-
 /** Refuses what is left of an expression that went wrong: an invalid date, or an object turned into text. */
 export function assertIntact(value: unknown): void {
-	if (isDate(value) && value.toJSON() === null) throw invalidDate();
-	if (typeof value !== 'string') return;
-	if (/^\s*Invalid Date(Time)?\s*$/.test(value)) throw invalidDate();
-	if (/^\s*(\[object Object\],?)+\s*$/.test(value)) throw flattened();
+	const written = typeof value === 'string' ? value : '';
+	if (/^\s*(\[object Object\],?)+\s*$/.test(written)) throw flattened();
+	if (isDate(value) ? value.toJSON() === null : /^\s*Invalid Date(Time)?\s*$/.test(written)) {
+		throw new Problem(
+			'holds an invalid date',
+			'Check the date that the expression reads, and that it has the format that the expression expects',
+		);
+	}
 }
 
 export function quote(value: unknown): string {
@@ -62,26 +60,22 @@ export const upTo =
 		throw new Problem(`is longer than ${limit} characters`, "Shorten it to BCTRL's limit");
 	};
 
-/** An ID or name, fit for a URL path and for a header. */
-export const identifier: Parser<string> = (value) => {
-	const id = upTo(200, trimmed)(value);
-	if (/^\.\.?$|[/\\?#\p{Cc}\p{Cs}]/u.test(id)) {
-		throw new Problem(`is not an ID or name: ${quote(id)}`, 'Enter it alone, not as a path or URL');
-	}
-	return id;
+const reference = (limit: number, unfit: RegExp, hint: string) => (value: unknown) => {
+	const ref = upTo(limit, trimmed)(value);
+	if (!/^\.\.?$/.test(ref) && !unfit.test(ref)) return ref;
+	throw new Problem(`is not an ID or name: ${quote(ref)}`, hint);
 };
 
+/** An ID or name, fit for a URL path and for a header. */
+export const identifier = reference(
+	200,
+	/[/\\?#\p{Cc}\p{Cs}]/u,
+	'Enter it alone, not as a path or URL',
+);
+
 /** For an Agent or a browser, whose name may hold any character that a URL's path can carry encoded. */
-export const nameOrId =
-	(limit: number): Parser<string> =>
-	(value) => {
-		const ref = upTo(limit, trimmed)(value);
-		if (!/^\.\.?$|[\p{Cc}\p{Cs}]/u.test(ref)) return ref;
-		throw new Problem(
-			`is not an ID or name: ${quote(ref)}`,
-			'Pick it from the list, or enter its ID',
-		);
-	};
+export const nameOrId = (limit: number): Parser<string> =>
+	reference(limit, /[\p{Cc}\p{Cs}]/u, 'Pick it from the list, or enter its ID');
 
 export const wholeNumber =
 	(min: number, max = Infinity): Parser<number> =>
@@ -90,14 +84,8 @@ export const wholeNumber =
 		// "30.000" is thirty to some and thirty thousand to others, so it is refused.
 		const isNumeric = typeof value === 'string' && /^\+?\d+(\.00?)?$/.test(value.trim());
 		const number = isNumeric ? Number(value) : value;
-		if (
-			typeof number === 'number' &&
-			Number.isSafeInteger(number) &&
-			number >= min &&
-			number <= max
-		) {
-			return number;
-		}
+		const isWhole = typeof number === 'number' && Number.isSafeInteger(number);
+		if (isWhole && number >= min && number <= max) return number;
 		const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
 		throw new Problem(
 			`must be a whole number ${range}, but is ${quote(value)}`,
@@ -123,7 +111,7 @@ export const oneOf =
 
 /** The entries of a ready list, of one written as JSON, or of text split by comma, semicolon or line. */
 export function entriesOf(value: unknown): unknown[] {
-	const list = typeof value === 'string' ? (parseOrUndefined(value) ?? value) : value;
+	const list = typeof value === 'string' ? parseOrUndefined(value) : value;
 	if (Array.isArray(list)) return list;
 	return text(value)
 		.split(/[,;\r\n]/)

@@ -1,27 +1,26 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { canonicalJson } from '../json';
+import { canonicalJson, isObject } from '../json';
 import { matches } from './keywords';
 
 /** The rule on size or form that a value breaks, if any. It continues a sentence about the value. */
 export function brokenBound(schema: JsonObject, value: JsonValue): string | undefined {
 	if (typeof value === 'number') return brokenByNumber(schema, value);
 	if (typeof value === 'string') {
-		const { pattern, minLength, maxLength } = schema;
+		const { pattern } = schema;
 		if (typeof pattern === 'string' && matches(pattern, value) === false) {
 			return `must match the pattern ${pattern.slice(0, 200)}`;
 		}
-		return brokenCount(minLength, maxLength, 'characters', () => [...value].length);
+		return brokenCount(schema, 'Length', 'characters', () => [...value].length);
 	}
 	if (Array.isArray(value)) {
 		if (schema.uniqueItems === true && new Set(value.map(canonicalJson)).size < value.length) {
 			return 'must not repeat an entry';
 		}
-		return brokenCount(schema.minItems, schema.maxItems, 'entries', () => value.length);
+		return brokenCount(schema, 'Items', 'entries', () => value.length);
 	}
-	if (value === null || typeof value !== 'object') return undefined;
-	const { minProperties, maxProperties } = schema;
-	return brokenCount(minProperties, maxProperties, 'fields', () => Object.keys(value).length);
+	if (!isObject(value)) return undefined;
+	return brokenCount(schema, 'Properties', 'fields', () => Object.keys(value).length);
 }
 
 function brokenByNumber(schema: JsonObject, value: number): string | undefined {
@@ -37,12 +36,9 @@ function brokenByNumber(schema: JsonObject, value: number): string | undefined {
 	return isBroken ? `must be a multiple of ${multipleOf}` : undefined;
 }
 
-function brokenCount(
-	least: JsonValue,
-	most: JsonValue,
-	unit: string,
-	count: () => number,
-): string | undefined {
+/** For `minLength` and `maxLength`, and their like. */
+function brokenCount(schema: JsonObject, keyword: string, unit: string, count: () => number) {
+	const [least, most] = [schema[`min${keyword}`], schema[`max${keyword}`]];
 	if (typeof least === 'number' && count() < least) return `must have ${least} or more ${unit}`;
 	if (typeof most === 'number' && count() > most) return `must have ${most} or fewer ${unit}`;
 	return undefined;
@@ -59,7 +55,5 @@ export function isLeftToBctrl(schema: JsonObject, value: JsonValue): boolean {
 	// Validators differ on whether 0.3 is a multiple of 0.1.
 	if (typeof value === 'number') return has('multipleOf') && !Number.isInteger(schema.multipleOf);
 	if (Array.isArray(value)) return has('contains', 'unevaluatedItems');
-	return (
-		typeof value === 'object' && value !== null && has('propertyNames', 'unevaluatedProperties')
-	);
+	return isObject(value) && has('propertyNames', 'unevaluatedProperties');
 }

@@ -22,15 +22,14 @@ export const jsonSchema: Parser<JsonObject> = (value) => {
 	const schema = asObject(jsonRoundingOnly(BOUND, value));
 	if (!mayBeSchema(schema)) {
 		assertNotDefinition(schema);
-		throw Object.values(schema).every(namesType)
-			? new Problem(
-					'lists fields, but is not a JSON Schema',
-					'Put them inside { "type": "object", "properties": … }',
-				)
-			: new Problem(
-					'looks like a sample of the data, not a JSON Schema',
-					'To take the fields from a sample, describe them as "JSON Example" instead. For a schema, add its "type"',
-				);
+		if (Object.values(schema).every(namesType)) {
+			const hint = 'Put them inside { "type": "object", "properties": … }';
+			throw new Problem('lists fields, but is not a JSON Schema', hint);
+		}
+		throw new Problem(
+			'looks like a sample of the data, not a JSON Schema',
+			'To take the fields from a sample, describe them as "JSON Example" instead. For a schema, add its "type"',
+		);
 	}
 	for (const [{ $ref }, target] of referencesOf(schema)) {
 		if (target !== undefined) continue;

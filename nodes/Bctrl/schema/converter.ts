@@ -63,15 +63,10 @@ export class Converter {
 		const fields: Array<[string, JsonValue]> = [];
 		for (const [name, given] of Object.entries(object)) {
 			const schemas = schemasOfField(schema, name);
-			const isLeftOut =
-				isBlank(given) &&
-				!requiredOf(schema).has(name) &&
-				schemas.some((each) => this.validator.check(each, given) !== 'accepted');
-			if (isLeftOut) continue;
-			fields.push([
-				name,
-				schemas.reduce<JsonValue>((value, each) => this.convert(each, value), given),
-			]);
+			const isUnfit = (each: JsonValue) => this.validator.check(each, given) !== 'accepted';
+			if (isBlank(given) && !requiredOf(schema).has(name) && schemas.some(isUnfit)) continue;
+			const convert = (value: JsonValue, each: JsonValue) => this.convert(each, value);
+			fields.push([name, schemas.reduce(convert, given)]);
 		}
 		for (const name of requiredOf(schema)) {
 			// OpenAI's strict schemas write an optional field as a required one that takes null.
@@ -101,14 +96,14 @@ export class Converter {
 		ways: T[],
 		tryOut: (way: T) => [schema: JsonValue, value: JsonValue] | undefined,
 	): JsonValue {
-		const failures: Array<[JsonValue, Mismatch]> = [];
+		const failures: Array<Mismatch & { whole: JsonValue }> = [];
 		for (const way of ways) {
 			const tried = tryOut(way);
 			if (!tried) continue;
 			const verdict = this.validator.check(...tried);
 			if (!isMismatch(verdict)) return tried[1];
-			failures.push([tried[1], verdict]);
+			failures.push({ ...verdict, whole: tried[1] });
 		}
-		return nearest(failures, ([, mismatch]) => mismatch)[0];
+		return nearest(failures).whole;
 	}
 }

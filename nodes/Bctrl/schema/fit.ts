@@ -37,8 +37,7 @@ function fitter(root: JsonObject) {
 	const budget = new Budget();
 	const shapeOf = shapeReader(root, budget);
 	const validator = new Validator(root, budget);
-	const rejects = (schema: JsonValue, value: JsonValue): boolean =>
-		isMismatch(validator.check(schema, value));
+	const rejects = (part: JsonValue, value: JsonValue) => isMismatch(validator.check(part, value));
 	return {
 		rejects,
 		fitted(value: JsonValue): JsonValue {

@@ -33,8 +33,7 @@ export const fieldsOf = oncePerObject((root: JsonObject): Map<string, JsonValue>
 	const { certain, possible } = topLevelParts(root);
 	const declared = (parts: JsonObject[]): Map<string, JsonValue[]> =>
 		new Map(valuesByKey(parts.map(({ properties }) => mapOf(properties))));
-	const required = (parts: JsonObject[]): string[] =>
-		parts.flatMap((part) => [...requiredOf(part)]);
+	const required = (parts: JsonObject[]) => parts.flatMap((part) => [...requiredOf(part)]);
 	const [always, sometimes] = [declared(certain), declared(possible)];
 	// A condition may test a field that nothing else names.
 	const conditions = possible.map((part) => mapOf(part.if));

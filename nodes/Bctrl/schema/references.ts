@@ -2,6 +2,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject } from '../json';
 import { oncePerObject } from '../memo';
+import { unlessThrown } from '../problem';
 import { subschemasOf } from './keywords';
 
 /**
@@ -37,12 +38,8 @@ const isAddress = (id: unknown): boolean => typeof id === 'string' && /^[^#]/.te
 function valuesAlong(pointer: string, root: JsonObject): Array<JsonValue | undefined> {
 	const path: Array<JsonValue | undefined> = [root];
 	for (const step of pointer.split('/').slice(1)) {
-		const key = step
-			.replace(/(%[0-9a-f]{2})+/gi, (bytes) =>
-				Buffer.from(bytes.replaceAll('%', ''), 'hex').toString(),
-			)
-			.replaceAll('~1', '/')
-			.replaceAll('~0', '~');
+		const decoded = unlessThrown(() => decodeURIComponent(step)) ?? step;
+		const key = decoded.replaceAll('~1', '/').replaceAll('~0', '~');
 		const parent = Object(path.at(-1)) as JsonObject;
 		path.push(Object.hasOwn(parent, key) ? parent[key] : undefined);
 	}

@@ -76,23 +76,22 @@ function ownShape(schema: JsonObject): Shape {
 
 /** A value must fit every one of these. */
 function all(shapes: Shape[], budget: Budget): Shape {
-	budget.spend(sizeOf(shapes.map(({ required }) => required)));
-	const types = shapes.some((shape) => shape.types)
-		? shapes.flatMap((shape) => shape.types ?? [])
-		: undefined;
+	const required = shapes.flatMap((shape) => shape.required);
+	budget.spend(required.length);
+	const named = dedupe(shapes.flatMap((shape) => shape.types ?? []));
+	const shared = named.filter((type) => shapes.every((shape) => allows(shape.types, type)));
 	return {
 		...annotations(shapes),
-		types:
-			types && dedupe(types).filter((type) => shapes.every((each) => allows(each.types, type))),
+		types: first(shapes, 'types') && shared,
 		choices: first(shapes, 'choices'),
-		required: dedupe(shapes.flatMap(({ required }) => required)),
+		required: dedupe(required),
 	};
 }
 
 /** A value must fit one of these. */
 function either(variants: Shape[], budget: Budget): Shape {
 	const shapes = variants.filter((shape) => shape !== NOTHING);
-	budget.spend(sizeOf(shapes.flatMap(({ choices, required }) => [choices ?? [], required])));
+	for (const { choices = [], required } of shapes) budget.spend(choices.length + required.length);
 	const union = <T>(lists: Array<T[] | undefined>): T[] | undefined =>
 		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
 	const types = union(shapes.map((shape) => shape.types));
@@ -118,8 +117,6 @@ const annotations = (shapes: Shape[]): Partial<Shape> => ({
 
 const first = <K extends keyof Shape>(shapes: Shape[], key: K): Shape[K] | undefined =>
 	shapes.find((shape) => shape[key] !== undefined)?.[key];
-
-const sizeOf = (lists: unknown[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
 
 const textOf = (value: unknown): string | undefined =>
 	typeof value === 'string' ? value : undefined;

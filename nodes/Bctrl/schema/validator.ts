@@ -65,19 +65,14 @@ export class Validator {
 	}
 
 	private judge(schema: JsonObject, value: JsonValue): Verdict {
-		const verdict = this.judgeByKeywords(schema, value);
-		// OpenAPI's and Gemini's way to allow null, which validators differ on.
-		return value === null && schema.nullable === true && isMismatch(verdict) ? 'unsure' : verdict;
-	}
-
-	private judgeByKeywords(schema: JsonObject, value: JsonValue): Verdict {
 		const here = { path: [], value, schema };
+		// OpenAPI's and Gemini's way to allow null. Validators differ on whether it outweighs other keywords.
+		const isAllowedNull = value === null && schema.nullable === true;
 		const isOfKind =
-			(allows(typesOf(schema), schemaTypeOf(value)) ||
-				(value === null && schema.nullable === true)) &&
+			(isAllowedNull || allows(typesOf(schema), schemaTypeOf(value))) &&
 			(!('const' in schema) || sameJson(schema.const, value)) &&
 			(choicesOf(schema)?.has(canonicalJson(value)) ?? true);
-		if (!isOfKind) return here;
+		if (!isOfKind) return isAllowedNull ? 'unsure' : here;
 
 		const verdicts = this.checkParts(schema, value);
 		const rule = brokenBound(schema, value);
@@ -97,7 +92,7 @@ export class Validator {
 			const verdict = this.check(schema.not, value);
 			if (!isMismatch(verdict)) verdicts.push(verdict === 'unsure' ? verdict : here);
 		}
-		return everyOf(verdicts);
+		return isAllowedNull && verdicts.some(isMismatch) ? 'unsure' : everyOf(verdicts);
 	}
 
 	/** The verdicts on a list's entries or an object's fields. */

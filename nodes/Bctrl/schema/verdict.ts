@@ -45,7 +45,7 @@ export function someOf(verdicts: Verdict[]): Verdict {
 	if (mismatches.length < verdicts.length) {
 		return verdicts.includes('accepted') ? 'accepted' : 'unsure';
 	}
-	const meant = nearest(mismatches, (each) => each);
+	const meant = nearest(mismatches);
 	if (nearness(meant) === 2) return meant;
 	// No variant was meant, so say what all of them take.
 	const alike = mismatches.filter(({ path }) => path[0] === meant.path[0]);
@@ -53,7 +53,5 @@ export function someOf(verdicts: Verdict[]): Verdict {
 }
 
 /** The first of those that came nearest to fitting. */
-export const nearest = <T>(failures: T[], mismatchOf: (failure: T) => Mismatch): T =>
-	failures.reduce((best, next) =>
-		nearness(mismatchOf(next)) > nearness(mismatchOf(best)) ? next : best,
-	);
+export const nearest = <T extends Mismatch>(mismatches: T[]): T =>
+	mismatches.reduce((best, next) => (nearness(next) > nearness(best) ? next : best));

@@ -23,14 +23,13 @@ export async function listWanted(
 	refs: Set<string>,
 	isWorthAnotherRound: (rounds: number, found: number) => boolean = () => true,
 ): Promise<Listing> {
-	const found = new Set<string>();
+	const missing = new Set(refs);
 	let rounds = 0;
 	const { entries, isComplete } = await readFromBothEnds(client, toolList(client.version, space), {
 		isLong: refs.size > LARGEST_PAGE,
 		goesOn(fromNewest, fromOldest) {
-			for (const ref of [...fromNewest, ...fromOldest].flatMap(refsOf))
-				if (refs.has(ref)) found.add(ref);
-			return found.size < refs.size && isWorthAnotherRound(++rounds, found.size);
+			for (const ref of [...fromNewest, ...fromOldest].flatMap(refsOf)) missing.delete(ref);
+			return missing.size > 0 && isWorthAnotherRound(++rounds, refs.size - missing.size);
 		},
 	});
 	return listingOf(entries, isComplete);
