@@ -56,8 +56,7 @@ export const sameMembers = (a: string[], b: string[]): boolean =>
 /** Gathers the values that several objects hold under each key. */
 export function valuesByKey(objects: JsonObject[]): Array<[string, JsonValue[]]> {
 	const groups = new Map<string, JsonValue[]>();
-	for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
-		remembered(groups, key, () => []).push(value);
-	}
+	const fields = objects.flatMap((object) => Object.entries(object));
+	for (const [key, value] of fields) remembered(groups, key, () => []).push(value);
 	return [...groups];
 }

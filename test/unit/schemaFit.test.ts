@@ -165,6 +165,7 @@ describe('limits', () => {
 		[`^${'a?'.repeat(40)}$`, `${'a'.repeat(20)}!`],
 		[`^${'a*'.repeat(20)}$`, `${'a'.repeat(19)}!`],
 		[`^${'a{0,9}'.repeat(20)}$`, `${'a'.repeat(19)}!`],
+		['^(a*)\\1b', 'a'.repeat(100_000)],
 		['^b|a+$', `${'a'.repeat(5000)}!`],
 	])('the pattern %s might be slow on its text, so it is left to BCTRL', (pattern, text) => {
 		expect(fit(text, { pattern })).toBe(text);

@@ -57,8 +57,8 @@ export async function readFromBothEnds<T>(
 		]);
 		// Entries of one time may come in any order, so ends that only meet can have some between them.
 		const haveCrossed = newest.timeReached < oldest.timeReached;
-		// Unordered entries that neither end has shown may come last in both orders.
-		const lacksUnordered = list.isUnordered && !newest.hasUnordered && !oldest.hasUnordered;
+		// Unordered entries that neither end has passed may come last in both orders.
+		const lacksUnordered = list.isUnordered && !newest.isPastUnordered && !oldest.isPastUnordered;
 		const isComplete = newest.isDone || oldest.isDone || (haveCrossed && !lacksUnordered);
 		if (isComplete || !goesOn(fromNewest, fromOldest)) {
 			const all = new Map([...newest.entries, ...[...oldest.entries].reverse()]);
@@ -71,11 +71,12 @@ export async function readFromBothEnds<T>(
 class End<T> {
 	readonly entries = new Map<unknown, T>();
 	isDone = false;
-	hasUnordered = false;
+	isPastUnordered = false;
 	/** No time of creation has gone against the order that was asked for. */
 	isSorted = true;
-	/** That of the last entry, once this end has been seen to run in its own direction. Else NaN. */
+	/** That of the last ordered entry, once this end has been seen to run in its own direction. Else NaN. */
 	timeReached = NaN;
+	private hasUnordered = false;
 	private readonly times: number[] = [];
 	private readonly usedCursors = new Set<string | undefined>();
 
@@ -113,9 +114,9 @@ class End<T> {
 		this.entries.set(id, entry);
 		if (this.list.isUnordered?.(entry)) {
 			this.hasUnordered = true;
-			this.timeReached = NaN;
 			return true;
 		}
+		this.isPastUnordered = this.hasUnordered;
 		const time = Date.parse(createdAt);
 		const last = this.times.at(-1) ?? time;
 		this.times.push(time);

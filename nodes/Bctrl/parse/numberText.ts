@@ -23,10 +23,10 @@ export function numberIn(text: string, takesDecimals: boolean): number | undefin
 	}
 	const plain = withoutSeparators(written);
 	const number = Number(plain);
-	if (!Number.isFinite(number)) return undefined;
+	if (!plain || !Number.isFinite(number)) return undefined;
 	// A spreadsheet cuts a long ID down to 1.79012E+18.
-	const isCut = /e/i.test(String(plain)) && mayBeRounded(number);
-	if (isCut || roundedNumbersIn(String(plain)).size > 0) throw tooLong(written);
+	const isCut = /e/i.test(plain) && mayBeRounded(number);
+	if (isCut || roundedNumbersIn(plain).size > 0) throw tooLong(written);
 	return number;
 }
 

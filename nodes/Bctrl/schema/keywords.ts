@@ -92,7 +92,7 @@ const MAX_PATTERN_STEPS = 1_000_000;
  * text, which would freeze all of n8n. A time limit would make the answer depend on n8n's load.
  */
 export function matches(pattern: string, text: string): boolean | undefined {
-	const repeatsGroup = /\)[*+{]/.test(pattern);
+	const repeatsGroup = /\)[*+{]|\\[1-9k]/.test(pattern);
 	if (repeatsGroup || pattern.length > LONGEST_PATTERN) return undefined;
 	const count = (marks: RegExp): number => pattern.match(marks)?.length ?? 0;
 	// Each repeat may end anywhere in the text, and a match without an anchor may start anywhere.

@@ -27,20 +27,19 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 	if (looksNested(text) && (takes('object') || takes('array'))) return [() => exactJson(text)];
 	// In a list, "1,5" may be two entries.
 	const mayBeNumber = takes('integer') && !(types?.includes('array') && text.includes(','));
-	const readings: Array<Reading | false | undefined> = [
+	return [
 		() => text,
 		mayBeNumber && (() => numberIn(text, takes('number'))),
 		takes('boolean') && (() => flag(text)),
 		text === 'null' && (() => null),
 		choices && (() => choicesByName(choices).get(text.toLowerCase())),
 		text.startsWith('"') && (() => parseOrUndefined(text)),
-	];
-	return readings.filter((reading) => typeof reading === 'function');
+	].filter((reading) => typeof reading === 'function');
 }
 
 /** Its own commas and semicolons are those that no space or further URL follows. */
 const URL_IN_TEXT =
-	/(?:https?:\/\/|www\.)[^\s/?,;]{1,255}[/?]\S*?(?=[,;]?(?:\s|$)|[,;](?:https?:|www\.))/;
+	/(?<![\w.])(?:https?:\/\/|www\.)[^\s/?,;]{1,255}[/?]\S*?(?=[,;]?(?:\s|$)|[,;](?:https?:|www\.))/;
 
 /** The lists that one value may stand for, given the shape of their entries. */
 export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading[] {
