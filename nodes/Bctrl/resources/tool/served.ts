@@ -1,9 +1,18 @@
 import { hideToken } from '../../problem';
 import { implementationOf, type Tool } from './types';
 
+/**
+ * How n8n tells one trigger's address from another's. The editor gives each a UUID. A workflow made
+ * elsewhere may have any ID, or the workflow's ID and the node's name, after n8n's usual prefix.
+ */
+const TRIGGER_PATH =
+	/\/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|\/webhook(-test)?(\/[^/]+){1,2}$/;
+
 /** The URL that BCTRL Tool Trigger gives a tool, with its token or as Get shows it. */
-export const isServedUrl = (url = ''): boolean =>
-	/\/webhook\?token=([0-9a-f]{64}|hidden)$/.test(url);
+export function isServedUrl(url = ''): boolean {
+	const path = /^https?:\/\/[^/]+(\/[^?]+)\/webhook\?token=(?:[0-9a-f]{64}|hidden)$/.exec(url)?.[1];
+	return path !== undefined && TRIGGER_PATH.test(path);
+}
 
 export const isServed = (tool: Tool): boolean => isServedUrl(implementationOf(tool).url);
 

@@ -4,10 +4,10 @@ import { isSameSecret } from '../secrets';
 
 const TOLERANCE_SECONDS = 5 * 60;
 
-export const keyOf = (secret: string): Buffer =>
+export const decodeSecret = (secret: string): Buffer =>
 	Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
 
-export const secretWith = (key: Buffer): string => `whsec_${key.toString('base64')}`;
+export const encodeSecret = (key: Buffer): string => `whsec_${key.toString('base64')}`;
 
 /** Tells whether a delivery has a secret's Standard Webhooks signature. Undefined if it has no fresh one at all. */
 export function signatureCheck(
@@ -21,7 +21,7 @@ export function signatureCheck(
 		return undefined;
 	}
 	return (secret) => {
-		const key = keyOf(secret);
+		const key = decodeSecret(secret);
 		const hash = createHmac('sha256', key).update(`${id}.${time}.`).update(body).digest('base64');
 		// The header holds several while a secret is being rotated.
 		return key.length > 0 && signatures.split(' ').some((each) => isSameSecret(each, `v1,${hash}`));

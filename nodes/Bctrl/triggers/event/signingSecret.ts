@@ -9,7 +9,7 @@ import {
 	type SecretStore,
 } from '../secrets';
 import { isSealed, seal, unseal } from './sealedName';
-import { keyOf, secretWith, signatureCheck } from './signature';
+import { decodeSecret, encodeSecret, signatureCheck } from './signature';
 import { Subscriptions, type Subscription } from './subscriptionRoutes';
 
 export const secretVersionField = versionField(
@@ -33,11 +33,11 @@ const passwordOf = (context: TriggerContext, subscriptionId: string): string =>
 	[context.getInstanceId(), context.getWorkflow().id, subscriptionId, versionOf(context)].join('/');
 
 export const nameHolding = (context: TriggerContext, id: string, secret: string): string | null =>
-	seal(keyOf(secret), passwordOf(context, id)) ?? null;
+	seal(decodeSecret(secret), passwordOf(context, id)) ?? null;
 
 function secretInName(context: TriggerContext, { id, name }: Subscription): string | undefined {
 	const key = isSealed(name) && unseal(name, passwordOf(context, id));
-	return key ? secretWith(key) : undefined;
+	return key ? encodeSecret(key) : undefined;
 }
 
 const store: SecretStore = {
