@@ -18,6 +18,7 @@ const BUILTINS = {
 		'selector',
 		'fileIds',
 	),
+	'captcha.solve': takes({ pageId: text('The page') }),
 	'computer.use': takes(
 		{ action: { type: 'string', enum: ['screenshot', 'left_click', 'type', 'key', 'scroll'] } },
 		'action',

@@ -7,7 +7,7 @@ import type {
 } from 'n8n-workflow';
 
 import { AGENT_VERSION, methods, operations, properties } from './operations';
-import { runItems } from './run/itemLoop';
+import { ItemLoop } from './run/itemLoop';
 
 export class Bctrl implements INodeType {
 	description: INodeTypeDescription = {
@@ -47,6 +47,6 @@ export class Bctrl implements INodeType {
 				description: `Choose one from the list. To send a request of your own, use the HTTP Request node with the BCTRL API credential.`,
 			});
 		}
-		return [await runItems(this, operation)];
+		return [await new ItemLoop(this, operation).run()];
 	}
 }

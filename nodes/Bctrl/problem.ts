@@ -151,6 +151,13 @@ export const ifMissing =
 		throw isMissing(error) ? error.reworded(message, hint) : error;
 	};
 
+/** For `.catch`, where there is more to say. */
+export const adding =
+	(hint: string | false, facts?: Facts) =>
+	(error: unknown): never => {
+		throw Problem.from(error).with(hint, facts);
+	};
+
 const MOST_LISTED = 20;
 
 /** Names for a message. */

@@ -267,6 +267,18 @@ describe('Call with a page', () => {
 		},
 	);
 
+	test.concurrent(
+		'browsers that could not be deleted at first are deleted in the end',
+		async () => {
+			const { api, engine } = await setUp();
+			const items = Array(30).fill(pages[0]);
+			const faults = items.flatMap(() => outage({ status: 503 }));
+			api.intercept = first(faults, ({ method }) => method === 'DELETE');
+			const { output, hints } = await engine.run(extract({ concurrency: 30 }), { items });
+			expect([output.length, hints, left(api)]).toEqual([30, [], []]);
+		},
+	);
+
 	test.concurrent('a timeout deletes the browser, and says so', async () => {
 		const { api, engine } = await setUp();
 		api.calls.behaviours.set('stagehand.extract', never);
@@ -295,6 +307,7 @@ describe('Call with a page', () => {
 		[extract({ pageUrl: 'example.com' }), /'Page URL' is not an http\(s\) URL/],
 		[extract({ wait: false }), /'Page URL' works only when the node waits/],
 		[extract({ onQuestion: 'return' }), /'Page URL' works only when the node waits/],
+		[extract({ browser: byName('checkout') }), /'Page URL' is empty.*item 1/],
 		[extract({ browser: byName('chekout') }), /no browser "chekout"/],
 	])('refuses before it starts anything: %#', async (form, message) => {
 		const { api, engine } = await setUp();

@@ -131,7 +131,7 @@ describe('Call', () => {
 		async (parameters) => {
 			const { api, engine } = await setUp({ version: 'unversioned' });
 			expect(await engine.failure(parameters)).toMatch(
-				/"unversioned" does not support "(Call tool|Get tool call)"/,
+				/"unversioned" does not support more than managing tools/,
 			);
 			expect(api.requests).toEqual([]);
 		},

@@ -34,7 +34,6 @@ describe("a served tool's token", () => {
 		{ operation: 'get', tool },
 		{ operation: 'getAll', simplify: true },
 		{ operation: 'update', tool, updateFields: { timeoutMs: 5 } },
-		{ operation: 'upsert', name: 'served.tool', url: HOOK_URL },
 		callWithJson('served.tool'),
 	])('is hidden by $operation', async (parameters) => {
 		const { api, engine } = await withServedTool();
@@ -49,6 +48,17 @@ describe("a served tool's token", () => {
 		const { api, engine } = await withServedTool();
 		await engine.output({ operation: 'update', tool, updateFields: { timeoutMs: 5 } });
 		expect(api.stored('served.tool')[0].tool.implementation).toMatchObject({ url, timeoutMs: 5 });
+	});
+
+	test.concurrent.each([
+		{ operation: 'upsert', name: 'served.tool', url: HOOK_URL },
+		{ operation: 'upsert', name: 'served.tool', implementationType: 'code', source: '// new' },
+		{ operation: 'update', tool, updateFields: { url: HOOK_URL } },
+	])('is not overwritten by $operation', async (parameters) => {
+		const { api, engine } = await withServedTool();
+		const { error, saved } = await engine.run(parameters);
+		expect([error.message, api.writes]).toEqual([expect.stringMatching(/served by an n8n/), []]);
+		expect(stringify(saved)).not.toContain(token);
 	});
 
 	test.concurrent('keeps the tool from being copied', async () => {

@@ -81,7 +81,7 @@ test.each([
 test("a picker's failure is explained in its message", async () => {
 	const { engine } = await setUp({ version: 'unversioned' });
 	await expect(engine.load('searchSecrets', get)).rejects.toThrow(
-		/does not support a list.*'API Version'/,
+		/does not support more than.*'API Version'/,
 	);
 });
 

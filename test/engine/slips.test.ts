@@ -5,6 +5,7 @@ import {
 	fromItem,
 	HOOK_URL,
 	locate,
+	mapped,
 	named,
 	TURN_ID,
 	webhookForm,
@@ -73,6 +74,55 @@ test('a part of a name or a description may be empty text', async () => {
 		{ name: 'crm.lookup', description: 'Finds' },
 		{ name: 'crm.lookup2', description: 'Finds2' },
 	]);
+});
+
+describe("each field of Call's form is read by itself", () => {
+	const properties = { id: { type: 'string' }, amount: { type: 'number' }, note: {} };
+	async function call(fields, item) {
+		const { api, engine } = await setUp();
+		api.seed('shop.refund', { inputSchema: { type: 'object', properties } });
+		api.calls.behaviours.set('shop.refund', (input) => input);
+		const form = { operation: 'call', tool: byName('shop.refund'), input: mapped(fields) };
+		const { error, output } = await engine.run(form, { items: [item] });
+		return error ? `${error.message} ${error.description} ${api.writes.length}` : output[0].result;
+	}
+	const item = { id: 7, amount: 5, customer: { email: 'a@example.com' }, tags: ['a', 'b'] };
+
+	test.concurrent.each([
+		[{ id: '=ord-{{ $json.Id }}' }, /'Input' > 'id' .* no value: {{ \$json.Id }}.*it has "id". 0/],
+		[{ amount: '={{ $json.Amount }}' }, /'Input' > 'amount' .* no value.*it has "amount". 0/],
+		[{ note: '={{ $json.customer.emial }}' }, /'note' .* no value.*it has "email". 0/],
+		[{ note: "={{ $('Start').item.json['Amount'] }}" }, /'note' .* no value.*it has "amount". 0/],
+		[{ note: "={{ 'Refund ' + $json.amont }}" }, /'note' .* no value.*it has "amount". 0/],
+		[{ note: '=Pay {{ $json.total * 100 }} cents' }, /'note' .* no value.* 0$/],
+		[{ note: '=For {{ $json.customer }}' }, /'note' holds "\[object Object\]".* 0$/],
+	])('%j is refused', async (fields, message) => {
+		expect(await call(fields, item)).toMatch(message);
+	});
+
+	test.concurrent('an optional field that the item plainly lacks is left out', async () => {
+		const fields = { id: '={{ $json.id }}: {{ $json.tags }}', note: '={{ $json.note }}' };
+		expect(await call(fields, item)).toEqual({ id: '7: a,b' });
+	});
+});
+
+test('a setting may be missing for some items, unless they have it under nearly that name', async () => {
+	const { engine } = await setUp();
+	const create = webhookForm('upsert', { description: '={{ $json.description }}' });
+	const described = { name: 'a.b', description: 'Finds' };
+	expect(await engine.output(create, { items: [described, { name: 'a.c' }] })).toHaveLength(2);
+	expect(
+		await engine.failure(create, { items: [described, { name: 'a.c', Description: 'Finds' }] }),
+	).toMatch(/no value.*\[item 1\].*it has "Description"/);
+});
+
+test('pasted text with braces that became an expression is refused, with the way back', async () => {
+	const { engine } = await setUp();
+	const pasted = { name: 'a.b', url: HOOK_URL, description: 'Hello {{first_name}}' };
+	const definition = `=${JSON.stringify(pasted)}`;
+	expect(await engine.failure(fromItem('create', { definition }))).toMatch(
+		/no value: {{first_name}}.*Fixed/,
+	);
 });
 
 test('empty text from an expression means "not set"', async () => {

@@ -173,7 +173,9 @@ test("the form's fields skip a blank row too, but not one whose column was renam
 	expect(planOf(await engine.output(parameters, { items: [{ name: '' }, ...named(1)] }))).toEqual([
 		'created tool.n0',
 	]);
-	expect(await engine.failure(parameters, { items: [{ Tool: 'a.b' }] })).toMatch(/'Name' has an expression/);
+	expect(await engine.failure(parameters, { items: [{ Tool: 'a.b' }] })).toMatch(
+		/'Name' has an expression/,
+	);
 });
 
 test("a code tool's changes say why it is written, and a workflow tool is not called unchanged", async () => {
@@ -346,3 +348,25 @@ test.each([199, 200, 396, 400, 1010])(
 		expect(listed.map(({ name }) => name)).toEqual(names.toReversed());
 	},
 );
+
+test('a failed run and its retry both report the deletions that went through', async () => {
+	const { api, engine } = await setUp();
+	for (const name of ['old.a', 'old.b', 'old.c']) api.seed(name);
+	const form = webhookForm('sync', {
+		dryRun: false,
+		deleteMissing: true,
+		options: { concurrency: 1 },
+	});
+	let deletions = 0;
+	api.intercept = ({ method }) =>
+		method === 'DELETE' && ++deletions === 3 ? { status: 403 } : undefined;
+
+	const { error, saved } = await engine.run(form, { items: [{ name: 'new.a' }] });
+	expect(error.description).toMatch(
+		/"old.a" was not deleted.*Also done: delete old.c.*delete old.b/,
+	);
+	expect(await engine.output(form, { retryOf: saved })).toMatchObject([
+		{ action: 'created' },
+		...['old.a', 'old.b', 'old.c'].map((name) => ({ action: 'deleted', name })),
+	]);
+});

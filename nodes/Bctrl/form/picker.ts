@@ -1,4 +1,9 @@
-import type { ILoadOptionsFunctions, INodeListSearchItems, INodePropertyMode } from 'n8n-workflow';
+import type {
+	ILoadOptionsFunctions,
+	INodeListSearchItems,
+	INodeProperties,
+	INodePropertyMode,
+} from 'n8n-workflow';
 
 import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
@@ -13,17 +18,26 @@ const ENOUGH_TO_SCROLL = 20;
 /** As much of a search as `q` takes. BCTRL does not say that `q` finds an ID, so none is sent. */
 const SEARCH_WORDS = /^(?![a-z]+_u[\w-]{22}$).{1,120}/u;
 
-const listMode = { displayName: 'From List', name: 'list' };
+const MODE_LABELS = { list: 'From List', id: 'By ID', name: 'By Name' };
 
 /**
- * The list reloads by itself when Space changes. Its locator must not name Space in `loadOptionsDependsOn`:
- * the editor then erases the locator whenever an expression in Space gets a result.
+ * A field for one of BCTRL's objects, with a mode for each placeholder. Its list reloads by itself when Space
+ * changes. Naming Space in `loadOptionsDependsOn` would erase it whenever an expression there gets a result.
  */
-export const fromList = (searchListMethod: string): INodePropertyMode => ({
-	...listMode,
-	type: 'list',
-	typeOptions: { searchListMethod, searchable: true },
-});
+export function locator(
+	field: Pick<INodeProperties, 'displayName' | 'name' | 'required' | 'description' | 'hint'>,
+	searchListMethod: string,
+	placeholders: { list?: string; id: string; name?: string },
+): INodeProperties {
+	const mode = ([name, placeholder]: [string, string | undefined]): INodePropertyMode => ({
+		...{ displayName: MODE_LABELS[name as keyof typeof MODE_LABELS], name, placeholder },
+		...(name === 'list'
+			? { type: 'list', typeOptions: { searchListMethod, searchable: true } }
+			: { type: 'string' }),
+	});
+	const modes = Object.entries({ list: undefined, ...placeholders }).map(mode);
+	return { ...field, type: 'resourceLocator', default: { mode: 'list', value: '' }, modes };
+}
 
 /** Answers a question of the editor's, quickly, and with the whole of a failure in its message. */
 export async function forEditor<T>(

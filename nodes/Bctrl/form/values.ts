@@ -3,6 +3,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { isObject } from '../json';
 import { isBlank, type Parser } from '../parse/scalars';
 import { labelled } from '../problem';
+import { optionsField } from './options';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
 
@@ -55,6 +56,10 @@ export class Values {
 	group(field: Field): Values {
 		const stored = (this.stored[field.name] ?? {}) as Record<string, unknown>;
 		return new Values(stored, this.resolve, this.parsed);
+	}
+
+	get options(): Values {
+		return this.group(optionsField);
 	}
 
 	/** Which of a locator's modes is chosen. */

@@ -2,7 +2,6 @@ import { updateDisplayOptions } from 'n8n-workflow';
 import type { INodeProperties } from 'n8n-workflow';
 
 import { flag, oneOf, wholeNumber } from '../parse/scalars';
-import { optionsField } from './options';
 import type { Values } from './values';
 
 const ON_QUESTION = ['wait', 'return'] as const;
@@ -69,8 +68,7 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 			...updateDisplayOptions({ hide: { wait: [false] } }, [onQuestionField, timeout]),
 			{ ...wait, default: usual.waits },
 		],
-		read({ values, concurrency }) {
-			const options = values.group(optionsField);
+		read({ values: { options }, concurrency }) {
 			const timeoutSeconds = options.optional(timeout, wholeNumber(1), 'setting');
 			const onQuestion = options.optional(onQuestionField, oneOf(ON_QUESTION));
 			// Someone who says how to wait means to wait.

@@ -1,7 +1,7 @@
 import { hashOf } from '../hash';
 import { parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../keepDigits';
-import { oncePerObject } from '../memo';
+import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
 import type { Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
@@ -161,5 +161,11 @@ export class Client {
 	}
 }
 
-/** Gives each client its own `make()`, so that what it holds lasts for one run. */
-export const perClient: <T>(make: (client: Client) => T) => (client: Client) => T = oncePerObject;
+/** Makes something once for each client and set of arguments, so that it lasts for one run. */
+export function perClient<Args extends unknown[], T>(
+	make: (client: Client, ...args: Args) => T,
+): (client: Client, ...args: Args) => T {
+	const madeFor = oncePerObject(() => new Map<string, T>());
+	return (client, ...args) =>
+		remembered(madeFor(client), JSON.stringify(args), () => make(client, ...args));
+}

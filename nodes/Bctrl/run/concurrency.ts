@@ -1,6 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../form/options';
 import type { Values } from '../form/values';
 import { MAX_IN_FLIGHT } from '../http/requestQueue';
 import { wholeNumber } from '../parse/scalars';
@@ -22,5 +21,5 @@ export const concurrencyField = ({ concurrency }: Operation): INodeProperties =>
 
 export function readConcurrency(values: Values, { concurrency }: Operation): number {
 	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
-	return Math.min(values.group(optionsField).optional(field, wholeNumber(1)) ?? usual, most);
+	return Math.min(values.options.optional(field, wholeNumber(1)) ?? usual, most);
 }

@@ -6,7 +6,7 @@ import { Problem } from '../problem';
 import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
 import type { Item, Job, Operation, Run } from './operation';
-import { inOrder, orderKeys } from './order';
+import { inOrder } from './order';
 import { Outcomes } from './outcomes';
 import { forModel, forWorkflow, type Output } from './output';
 import type { Progress } from './progress';
@@ -18,14 +18,7 @@ interface ReadyJob extends Job {
 }
 
 /** Checks every item, then runs the jobs, and gives their outputs in input order. */
-export async function runItems(
-	context: IExecuteFunctions,
-	operation: Operation,
-): Promise<INodeExecutionData[]> {
-	return await new ItemLoop(context, operation).run();
-}
-
-class ItemLoop {
+export class ItemLoop {
 	private readonly record: RetryRecord;
 	private readonly outcomes: Outcomes;
 	private readonly isForModel: boolean;
@@ -80,7 +73,6 @@ class ItemLoop {
 	private async prepare(jobs: Job[]): Promise<ReadyJob[]> {
 		const { parameters, credentials } = this.context.getNode();
 		const formHash = hashOf(parameters);
-		const orderKeyOf = orderKeys(jobs.flatMap(({ changes }) => changes ?? []));
 		return await this.mapValid(
 			jobs,
 			({ items }) => items,
@@ -93,7 +85,11 @@ class ItemLoop {
 					assertNotEdited(progress, hashOf([account, formHash]), hashOf([account, wants]));
 				}
 				await job.precheck?.(progress);
-				return { ...job, progress, orderKey: changes && (await orderKeyOf(client, changes)) };
+				return {
+					...job,
+					progress,
+					orderKey: typeof changes === 'string' ? changes : await changes?.(),
+				};
 			},
 		);
 	}

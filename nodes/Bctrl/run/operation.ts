@@ -9,7 +9,6 @@ import type { Values } from '../form/values';
 import type { Client } from '../http/client';
 import type { Output } from './output';
 import type { Progress } from './progress';
-import type { Subject } from './reference';
 
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
@@ -61,8 +60,8 @@ export interface Run {
 }
 
 export interface Work {
-	/** Jobs that change the same thing run in order. */
-	changes?: Subject;
+	/** Jobs that change the same thing run in order. Its ID, or what tells it once all items are planned. */
+	changes?: string | (() => Promise<string>);
 	/** All that decides what a job writes. Its hash tells a retry whether the job is still the same. */
 	wants?: unknown;
 	/** A check that comes once all items are planned, so that they can share reads, and before any job runs. */

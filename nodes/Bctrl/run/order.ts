@@ -1,6 +1,3 @@
-import type { Client } from '../http/client';
-import type { Subject } from './reference';
-
 /**
  * Works through the entries in order, `limit` at a time.
  * Entries with the same key never overlap; one without a key waits for no other.
@@ -25,13 +22,6 @@ export async function inOrder<T>(
 		}
 	}
 	await Promise.all(Array.from({ length: Math.min(limit, entries.length) }, worker));
-}
-
-/** Gives the same key to all subjects that are one object. */
-export function orderKeys(all: Subject[]): (client: Client, subject: Subject) => Promise<string> {
-	const hasIds = all.some(({ isName }) => !isName);
-	return async (client, subject) =>
-		(subject.isName && (await subject.kind.identify?.(client, subject, hasIds))) || subject.ref;
 }
 
 /** Gives a function that runs each piece of work once the earlier ones have ended. */

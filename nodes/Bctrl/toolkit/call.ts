@@ -1,16 +1,17 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import type { Values } from '../form/values';
+import { itemValues } from '../form/nodeValues';
+import { Client } from '../http/client';
+import { RUN_LIMITS } from '../http/retries';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
 import { locateBrowser } from '../resources/browser/locator';
 import { invokeTool } from '../resources/toolCall/invoke';
 import { callOutput, type CallOutcome } from '../resources/toolCall/output';
 import { needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
-import { isInExecution } from '../run/execution';
+import { isInExecution, type RunContext } from '../run/execution';
 import { forModel } from '../run/output';
 import type { Progress } from '../run/progress';
-import type { Connected } from '../run/started';
 import { assertWellFormed, toInput, type Request } from './arguments';
 import { readToolkitOptions } from './form';
 import { readOffers } from './offers';
@@ -26,14 +27,16 @@ export interface ModelCall extends Request {
 
 /** Gives what the model is to read, or throws what it is to be told. */
 export async function callForModel(
-	owner: Connected,
-	values: Values,
+	context: RunContext,
+	itemIndex: number,
 	request: ModelCall,
 	progress: Progress,
 ): Promise<IDataObject> {
-	const { context, client } = owner;
 	// First, as a stray argument could stand in for a field that the node's expressions read.
 	assertWellFormed(request);
+	const values = itemValues(context)(itemIndex);
+	const client = await Client.open(context, RUN_LIMITS, itemIndex);
+	const owner = { context, client };
 	const { browser, timeoutSeconds, maxResultCharacters } = readToolkitOptions(values);
 	const offer = (await readOffers(owner, values)).find(({ name }) => name === request.name);
 	if (!offer) throw new Problem(`There is no tool ${quote(request.name)}`, 'Use another tool');

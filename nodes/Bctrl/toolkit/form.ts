@@ -88,7 +88,7 @@ export function readSelection(values: Values): Selection {
 }
 
 export function readToolkitOptions(values: Values): ToolkitOptions {
-	const options = values.group(optionsField);
+	const { options } = values;
 	const number = (field: INodeProperties): number =>
 		options.optional(field, wholeNumber(1), 'setting') ?? Number(field.default);
 	return {

@@ -8,7 +8,6 @@ import type {
 } from 'n8n-workflow';
 
 import { itemValues } from '../form/nodeValues';
-import type { Values } from '../form/values';
 import { Client } from '../http/client';
 import { RUN_LIMITS } from '../http/retries';
 import { explained, Problem } from '../problem';
@@ -29,17 +28,15 @@ export async function supplyTools(
 		// A mistake in the options is for the workflow's owner to see, and not for the model.
 		readToolkitOptions(values);
 		noteAgentItems(context);
-		const offers = await readOffers(
-			{ context, client: await Client.open(context, RUN_LIMITS, itemIndex) },
-			values,
+		const client = await Client.open(context, RUN_LIMITS, itemIndex);
+		const tools = (await readOffers({ context, client }, values)).map(
+			({ name, description, schema }) => ({
+				name,
+				description,
+				schema,
+				invoke: async (args?: IDataObject) => await invoke(context, itemIndex, name, args ?? {}),
+			}),
 		);
-		const tools = offers.map(({ name, description, schema }) => ({
-			name,
-			description,
-			schema,
-			invoke: async (args?: IDataObject) =>
-				await invoke(context, itemIndex, values, name, args ?? {}),
-		}));
 		return { response: { tools, getTools: () => tools } };
 	});
 }
@@ -48,7 +45,6 @@ export async function supplyTools(
 async function invoke(
 	context: ISupplyDataFunctions,
 	itemIndex: number,
-	values: Values,
 	name: string,
 	args: IDataObject,
 ): Promise<string> {
@@ -56,8 +52,7 @@ async function invoke(
 	const { index } = context.addInputData(AiTool, [[{ json: { ...args, tool: name } }]]);
 	try {
 		const request = { ...fromArguments(args), name };
-		const client = await Client.open(context, RUN_LIMITS, itemIndex);
-		const json = await callForModel({ context, client }, values, request, new Progress());
+		const json = await callForModel(context, itemIndex, request, new Progress());
 		context.addOutputData(AiTool, index, [[{ json }]]);
 		return JSON.stringify(json);
 	} catch (error) {
@@ -71,16 +66,12 @@ async function invoke(
 /** How AI Agent 3 calls a tool. A model is told the whole of a returned error, but little of a thrown one. */
 export async function executeCalls(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const record = RetryRecord.open(context, 'toolkit');
-	const valuesOf = itemValues(context);
 	const output: INodeExecutionData[] = [];
 	for (const [item, { json: merged }] of context.getInputData().entries()) {
 		const request = { ...fromMergedItem(context, merged), name: merged.tool };
-		const json = await Client.open(context, RUN_LIMITS, item)
-			.then(
-				async (client) =>
-					await callForModel({ context, client }, valuesOf(item), request, record.of(`${item}`)),
-			)
-			.catch((error: unknown) => Problem.from(error).toItemJson());
+		const json = await callForModel(context, item, request, record.of(`${item}`)).catch(
+			(error: unknown) => Problem.from(error).toItemJson(),
+		);
 		output.push({ json, pairedItem: { item } });
 	}
 	if (!record.isRetriedAfter(output)) record.discard();

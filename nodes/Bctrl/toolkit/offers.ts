@@ -9,7 +9,7 @@ import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
 import { readSpace } from '../resources/space/locator';
 import { isUnder } from '../resources/tool/definition/names';
-import { toolKind, toolReader } from '../resources/tool/reader';
+import { toolReader } from '../resources/tool/reader';
 import { toolList } from '../resources/tool/routes';
 import { isTestCopy } from '../resources/tool/served';
 import { isBuiltIn, type Tool } from '../resources/tool/types';
@@ -67,7 +67,7 @@ async function readSelected(
 	refs: string[],
 ): Promise<Tool[]> {
 	const reader = toolReader(client);
-	const wanted = refs.map((ref) => ({ space, ref, isName: !isIdOf(toolKind, ref) }));
+	const wanted = refs.map((ref) => ({ space, ref, isName: !isIdOf('tool', ref) }));
 	for (const tool of wanted) reader.want(tool);
 	const found = await Promise.all(wanted.map(async (tool) => await reader.findAny(tool)));
 	const tools = found.map((tool, at) => {

@@ -5,9 +5,9 @@ import type { List } from '../../http/pager';
 import type { ApiRequest, Expected } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
 import { quote, type Parser } from '../../parse/scalars';
-import { hideToken, ifMissing, Problem, type Facts } from '../../problem';
+import { adding, hideToken, ifMissing, Problem, type Facts } from '../../problem';
 import type { Item } from '../../run/operation';
-import type { Reference, Subject } from '../../run/reference';
+import type { Address } from '../../run/reference';
 import type { Startable } from '../../run/started';
 import type { Poll } from '../../run/waiting';
 import { readChosenSpace } from '../space/locator';
@@ -35,18 +35,14 @@ interface Traits<T> {
 	failureOf(activity: T): { subject: string; reason?: string | null; code?: string | null };
 }
 
-type Address = Omit<Reference, 'isName'>;
-
 /** What tool calls and tasks have in common. */
 export class ActivityKind<T extends Activity> {
 	constructor(readonly traits: Traits<T>) {}
 
 	/** The one that the form names. */
-	async chosen({ values, client }: Item): Promise<Subject> {
-		const { key, idField, parseId } = this.traits;
-		const ref = values.read(idField, parseId);
-		const space = await readChosenSpace(values, client);
-		return { kind: { idPrefix: key }, space, ref, isName: false };
+	async chosen({ values, client }: Item): Promise<Address> {
+		const ref = values.read(this.traits.idField, this.traits.parseId);
+		return { space: await readChosenSpace(values, client), ref };
 	}
 
 	list(space: string | undefined, query?: List<T>['query']): List<T> {
@@ -71,9 +67,7 @@ export class ActivityKind<T extends Activity> {
 		return await client
 			.write(request, this.traits.isOne, record)
 			.catch(this.notFound(address))
-			.catch((error: unknown) => {
-				throw Problem.from(error).with('', this.factsOf(address.ref));
-			});
+			.catch(adding('', this.factsOf(address.ref)));
 	}
 
 	async cancel(client: Client, address: Address, record?: WriteRecord): Promise<T> {

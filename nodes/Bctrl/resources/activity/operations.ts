@@ -16,7 +16,7 @@ export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Oper
 		plan: eachItem(async (item) => {
 			const chosen = await kind.chosen(item);
 			return {
-				changes: chosen,
+				changes: chosen.ref,
 				wants: chosen,
 				run: async (progress) => ({
 					json: { [key]: await kind.cancel(item.client, chosen, progress) },

@@ -5,7 +5,7 @@ import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import { isIdOf, type Reference } from '../../run/reference';
 import { someToolsField } from '../tool/locator';
-import { toolKind, toolReader } from '../tool/reader';
+import { toolReader } from '../tool/reader';
 import type { Agent } from './routes';
 import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
 
@@ -50,7 +50,7 @@ export function readToolChoice(
 	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
 	const tools = values
 		.read(toolsField, someRefs)
-		.map((ref): Reference => ({ space, ref, isName: !isIdOf(toolKind, ref) }));
+		.map((ref): Reference => ({ space, ref, isName: !isIdOf('tool', ref) }));
 	for (const tool of tools) toolReader(client).want(tool);
 
 	async function changeOf(tool: Reference): Promise<ToolChange> {

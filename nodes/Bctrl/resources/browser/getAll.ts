@@ -1,9 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { filtersField, limitFields, readLimit } from '../../form/listFields';
-import { collect } from '../../http/pager';
 import { oneOf } from '../../parse/scalars';
-import { eachItem, type Operation } from '../../run/operation';
+import { listOperation } from '../../run/listOperation';
 import { readSpace } from '../space/locator';
 import { BROWSER_STATUSES, browserList } from './routes';
 
@@ -18,24 +16,13 @@ const status: INodeProperties = {
 	],
 };
 
-const filters: INodeProperties = { ...filtersField, options: [status] };
-
-export const getAll: Operation = {
+export const getAll = listOperation({
 	resource: 'browser',
-	entry: {
-		name: 'Get Many',
-		value: 'getAll',
-		action: 'Get many browsers',
-		description: 'List browsers, newest first',
+	plural: 'browsers',
+	description: 'List browsers, newest first',
+	filters: [status],
+	async read({ values, client }, filters) {
+		const query = { status: filters.optional(status, oneOf(BROWSER_STATUSES)) };
+		return { list: browserList(await readSpace(values, client), query) };
 	},
-	fields: [...limitFields, filters],
-	plan: eachItem(async ({ values, client }) => {
-		const limit = readLimit(values);
-		const query = { status: values.group(filters).optional(status, oneOf(BROWSER_STATUSES)) };
-		const list = browserList(await readSpace(values, client), query);
-		return {
-			run: async () =>
-				(await collect(client, list, limit)).map((browser) => ({ json: { browser } })),
-		};
-	}),
-};
+});

@@ -6,6 +6,7 @@ import { isDeletion, objectWith, type ApiRequest } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
 import { quote } from '../../parse/scalars';
 import { hasStatus, ifMissing, unlessMissing } from '../../problem';
+import type { Address } from '../../run/reference';
 import type { Poll } from '../../run/waiting';
 
 export const BROWSER_STATUSES = ['idle', 'running'] as const;
@@ -24,12 +25,6 @@ export type Browser = {
 	status: (typeof BROWSER_STATUSES)[number];
 	currentRun: BrowserRun | null;
 };
-
-/** A browser by its ID or name. */
-export interface BrowserRef {
-	space?: string;
-	ref: string;
-}
 
 export const isBrowser = objectWith<Browser>('id', 'status');
 
@@ -62,7 +57,7 @@ export const noSuchBrowser = (ref: string): ((error: unknown) => never) =>
 
 export async function readBrowser(
 	client: Client,
-	{ space, ref }: BrowserRef,
+	{ space, ref }: Address,
 	poll?: Poll,
 ): Promise<Browser> {
 	const request = { ...poll, path: browserPath(ref), space };
@@ -72,7 +67,7 @@ export async function readBrowser(
 /** With its newest run as the current one. A run that failed to start may be in the list alone. */
 export async function readWithLastRun(
 	client: Client,
-	which: BrowserRef,
+	which: Address,
 	poll?: Poll,
 ): Promise<Browser> {
 	const browser = await readBrowser(client, which, poll);
@@ -90,7 +85,7 @@ export async function readWithLastRun(
 /** Keeps the browser's saved state. Gives it as it is after the stop, or when the wait is over. */
 export async function stopBrowser(
 	client: Client,
-	which: BrowserRef,
+	which: Address,
 	record?: WriteRecord,
 	query = { wait: 0 },
 ): Promise<Browser> {
@@ -106,7 +101,7 @@ export async function stopBrowser(
 }
 
 /** Also stops it, and cancels a start that is still queued. */
-export async function deleteBrowser(client: Client, { space, ref }: BrowserRef): Promise<void> {
+export async function deleteBrowser(client: Client, { space, ref }: Address): Promise<void> {
 	const request: ApiRequest = { method: 'DELETE', path: browserPath(ref), space };
 	await client.write(request, isDeletion).catch(unlessMissing);
 }

@@ -50,7 +50,7 @@ export const start: Operation = {
 			return await startBrowser(item, lifecycle, { ends, wait }, progress);
 		}
 		return {
-			changes: chosen,
+			changes: chosen?.ref,
 			run: async (progress) => ({
 				json: {
 					browser: await ready(progress),

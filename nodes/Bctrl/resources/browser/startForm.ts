@@ -1,6 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../../form/options';
 import type { Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
@@ -77,7 +76,7 @@ export interface StartForm {
 }
 
 export function readStartForm(values: Values): StartForm {
-	const options = values.group(optionsField);
+	const { options } = values;
 	const ref = values.optional(browser, browserRef);
 	const country = options.optional(proxyCountry, countryCode);
 	const settings: BrowserSettings = {

@@ -22,7 +22,7 @@ export const stop: Operation = {
 		const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
 		const wait = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
 		return {
-			changes: chosen,
+			changes: chosen.ref,
 			wants: chosen.ref,
 			async run(progress) {
 				const accepted = await (progress.resultId

@@ -5,7 +5,7 @@ import { eachItem, type Item, type Operation } from '../../run/operation';
 import { idOf } from '../../run/reference';
 import { readChosenSpace } from '../space/locator';
 import { fileField } from './locator';
-import { downloadFile, fileKind, readFile, TRANSFERS_AT_ONCE, type FileFacts } from './routes';
+import { downloadFile, readFile, TRANSFERS_AT_ONCE, type FileFacts } from './routes';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
 const MOST_BYTES_FOR_MODEL = 100_000;
@@ -31,9 +31,9 @@ export const download: Operation = {
 	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async (item) => {
 		const { values, client, context } = item;
-		const id = values.read(fileField, idOf(fileKind));
+		const ref = values.read(fileField, idOf('file'));
 		const field = values.read(outputField, trimmed);
-		const address = { id, space: await readChosenSpace(values, client) };
+		const address = { ref, space: await readChosenSpace(values, client) };
 		return {
 			async run() {
 				const reading = readFile(client, address);

@@ -3,20 +3,13 @@ import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
 import type { Client } from '../../http/client';
 import type { Destination } from '../../http/download';
 import { objectWith } from '../../http/request';
-import { ifMissing, Problem } from '../../problem';
-import type { Kind } from '../../run/reference';
+import { adding, ifMissing } from '../../problem';
+import type { Address } from '../../run/reference';
 
 /** What BCTRL says of a file's content. */
 export type FileFacts = { filename: string; contentType: string; sizeBytes: number };
 
 export type StoredFile = FileFacts & { id: string; path: string };
-
-export interface FileAddress {
-	space?: string;
-	id: string;
-}
-
-export const fileKind: Kind = { idPrefix: 'file' };
 
 export const FILES_PATH = '/v1/files';
 
@@ -27,7 +20,7 @@ export const isStoredFile = objectWith<StoredFile>('id', 'filename');
 
 const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
 
-export async function readFile(client: Client, { space, id }: FileAddress): Promise<StoredFile> {
+export async function readFile(client: Client, { space, ref: id }: Address): Promise<StoredFile> {
 	return await client
 		.read({ path: filePath(id), space }, isStoredFile)
 		.catch(
@@ -42,7 +35,7 @@ export async function readFile(client: Client, { space, id }: FileAddress): Prom
 export async function downloadFile(
 	client: Client,
 	helpers: BinaryHelperFunctions,
-	{ space, id }: FileAddress,
+	{ space, ref: id }: Address,
 	facts: FileFacts | Promise<FileFacts>,
 ): Promise<IBinaryData> {
 	const destination = Promise.resolve(facts).then(
@@ -55,7 +48,5 @@ export async function downloadFile(
 	// When both fail, the facts' failure says more.
 	await Promise.allSettled([destination, saving]);
 	await destination;
-	return await saving.catch((error: unknown) => {
-		throw Problem.from(error).with('', { fileId: id });
-	});
+	return await saving.catch(adding('', { fileId: id }));
 }

@@ -1,9 +1,7 @@
 import { sanitizeFilename } from 'n8n-workflow';
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../../form/options';
 import { perClient } from '../../http/client';
-import { remembered } from '../../memo';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
@@ -47,7 +45,7 @@ const pathFor =
 	};
 
 /** The first item that wants each path. */
-const claims = perClient(() => new Map<string, number>());
+const claimOf = perClient((_client, _space: string, _path: string): { index?: number } => ({}));
 
 export const upload: Operation = {
 	resource: 'file',
@@ -64,9 +62,9 @@ export const upload: Operation = {
 		const { values, index, client, context } = item;
 		const data = values.read(inputField, binaryOf(item));
 		const source = await sourceOf(context, data);
-		const path = values.group(optionsField).optional(pathField, pathFor(source.filename));
+		const path = values.options.optional(pathField, pathFor(source.filename));
 		const wanted = { space: await readSpace(values, client), source, path };
-		const first = path ? remembered(claims(client), `${wanted.space}/${path}`, () => index) : index;
+		const first = path ? (claimOf(client, wanted.space, path).index ??= index) : index;
 		if (first !== index) throw pathTaken(String(path), first);
 		return {
 			wants: wanted,

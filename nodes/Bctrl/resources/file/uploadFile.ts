@@ -28,7 +28,7 @@ export async function uploadFile(
 	{ space, source, path: chosenPath }: Upload,
 	progress: Progress,
 ): Promise<StoredFile> {
-	if (progress.resultId) return await readFile(client, { space, id: progress.resultId });
+	if (progress.resultId) return await readFile(client, { space, ref: progress.resultId });
 	// Random, yet the same on every try: a repeated idempotency key needs the very same bytes.
 	const unique = hashOf(progress.id);
 	const path = chosenPath ?? `n8n/${unique}/${sanitizeFilename(source.filename)}`;

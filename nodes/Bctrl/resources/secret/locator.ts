@@ -1,31 +1,21 @@
-import type { INodeProperties } from 'n8n-workflow';
-
-import { fromList, picker } from '../../form/picker';
+import { locator, picker } from '../../form/picker';
 import { objectWith } from '../../http/request';
 import { trimmed, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
 
-export const secretField: INodeProperties = {
-	displayName: 'Signing Secret',
-	name: 'authSecret',
-	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
-	description:
-		'A secret stored in BCTRL that it signs webhook requests with. Not the value itself.',
-	modes: [
-		fromList('searchSecrets'),
-		// Saved workflows hold this mode's name, for which the editor shows "By ID" whatever its label.
-		{
-			displayName: 'By Path',
-			name: 'id',
-			type: 'string',
-			placeholder: 'Its path, e.g. webhooks/crm',
-			hint: "Enter the secret's path, not its value or the ID that starts with sec_",
-		},
-	],
-};
+export const secretField = locator(
+	{
+		displayName: 'Signing Secret',
+		name: 'authSecret',
+		description: 'A secret stored in BCTRL that it signs webhook requests with',
+		hint: "The secret's path, not its value or the ID that starts with sec_",
+	},
+	'searchSecrets',
+	// Saved workflows hold the mode "id", for which the editor shows "By ID" whatever its label.
+	{ id: 'Its path, e.g. webhooks/crm' },
+);
 
 export const searchSecrets = picker({
 	list: async (values, client) => ({
@@ -47,7 +37,7 @@ const SECRET_VALUE = /^(secret:)?(whsec_|[0-9a-f]{32,}(#|$))/i;
 export const secretName: Parser<string> = (value) => {
 	const typed = trimmed(value);
 	if (SECRET_VALUE.test(typed)) throw notAPath("looks like a secret's own value");
-	if (isIdOf({ idPrefix: 'sec' }, typed)) throw notAPath("is a secret's ID");
+	if (isIdOf('sec', typed)) throw notAPath("is a secret's ID");
 	return typed;
 };
 

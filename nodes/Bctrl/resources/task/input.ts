@@ -1,7 +1,6 @@
 import type { IBinaryData, INodeProperties, JsonValue } from 'n8n-workflow';
 
 import { jsonOrText } from '../../form/data';
-import { optionsField } from '../../form/options';
 import type { Client } from '../../http/client';
 import { isObject } from '../../json';
 import { entriesOf, text, upTo } from '../../parse/scalars';
@@ -53,7 +52,7 @@ export interface TaskInput {
 const instruction = upTo(100_000, text);
 
 export async function readInput(item: Item): Promise<TaskInput> {
-	const options = item.values.group(optionsField);
+	const { options } = item.values;
 	const typed = item.values.read(instructionField, instruction);
 	// Text that is the JSON of an object or a list becomes one.
 	const parse = (value: unknown): JsonValue => fit(jsonOrText(options, dataField)(value), {});

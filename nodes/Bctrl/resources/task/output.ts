@@ -1,6 +1,5 @@
 import type { IBinaryData, IBinaryKeyData, INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../../form/options';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
@@ -23,7 +22,7 @@ export const downloadFilesField: INodeProperties = {
 
 /** Gives what makes the item's output. The result is nested, so that an `error` key in it is data. */
 export function readOutput(item: Item): (waited: Waited<Task>) => Promise<Output> {
-	const downloadsFiles = item.values.group(optionsField).optional(downloadFilesField, flag) ?? true;
+	const downloadsFiles = item.values.options.optional(downloadFilesField, flag) ?? true;
 	return async ({ current: task }) => {
 		const json = { task, ...(task.status === 'succeeded' && { result: task.output }) };
 		if (!downloadsFiles || task.artifacts.length === 0) return { json };
@@ -36,7 +35,7 @@ async function downloadArtifacts({ client, context }: Item, task: Task): Promise
 	let failure: Problem | undefined;
 	await inOrder([...task.artifacts.entries()], DOWNLOADS_AT_ONCE, async ([position, artifact]) => {
 		if (failure) return;
-		const address = { space: task.spaceId, id: artifact.fileId };
+		const address = { space: task.spaceId, ref: artifact.fileId };
 		await downloadFile(client, context.helpers, address, {
 			...artifact,
 			filename: artifact.name,

@@ -20,7 +20,7 @@ export const respond: Operation = {
 		const task = await tasks.chosen(item);
 		let input = answer.value;
 		return {
-			changes: task,
+			changes: task.ref,
 			wants: [task, input],
 			async precheck({ notes, hasEffect }: AnswerProgress) {
 				const current = await tasks.read(item.client, task);

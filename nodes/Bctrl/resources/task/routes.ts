@@ -1,6 +1,6 @@
-import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { fromList } from '../../form/picker';
+import { locator } from '../../form/picker';
 import { objectWith } from '../../http/request';
 import { idOf } from '../../run/reference';
 import { ActivityKind } from '../activity/kind';
@@ -21,18 +21,16 @@ export type Task = {
 	inputRequest: { id: string; summary: string; schema?: JsonObject } | null;
 };
 
-const idField: INodeProperties = {
-	displayName: 'Task',
-	name: 'taskId',
-	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
-	required: true,
-	description: "Its ID is under 'task' in the output of Run and of Get Many",
-	modes: [
-		fromList('searchTasks'),
-		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. task_u3fQ…' },
-	],
-};
+const idField = locator(
+	{
+		displayName: 'Task',
+		name: 'taskId',
+		required: true,
+		description: "Its ID is under 'task' in the output of Run and of Get Many",
+	},
+	'searchTasks',
+	{ id: 'e.g. task_u3fQ…' },
+);
 
 export const openQuestion = ({ status, inputRequest }: Task): Task['inputRequest'] =>
 	status === 'awaiting_input' ? inputRequest : null;
@@ -45,7 +43,7 @@ export const tasks = new ActivityKind<Task>({
 	isOne: (body): body is Task =>
 		objectWith<Task>('id', 'status')(body) && Array.isArray(body.artifacts),
 	idField,
-	parseId: idOf({ idPrefix: 'task' }),
+	parseId: idOf('task'),
 	cancelBody: {},
 	usualTimeoutSeconds: 1800,
 	timeoutHint:

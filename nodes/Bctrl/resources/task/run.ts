@@ -1,13 +1,12 @@
 import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
-import { optionsField } from '../../form/options';
 import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import { quote, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { idOf, type Kind } from '../../run/reference';
+import { idOf } from '../../run/reference';
 import { Started } from '../../run/started';
 import { agentField, chosenAgent } from '../agent/locator';
 import type { Agent } from '../agent/routes';
@@ -15,8 +14,6 @@ import { inputOptions, instructionField, readInput, sendableInput } from './inpu
 import { downloadFilesField, readOutput } from './output';
 import { assertAsDescribed } from './result';
 import { tasks } from './routes';
-
-const conversationKind: Kind = { idPrefix: 'conv' };
 
 const conversationField: INodeProperties = {
 	displayName: 'Conversation ID',
@@ -67,12 +64,9 @@ export const run: Operation = {
 		const input = await readInput(item);
 		const agent = await chosenAgent(item.values, client);
 		const settings = readSettings(item.values, agent);
-		const { conversation } = settings;
 		const space = agent.spaceId;
 		return {
-			changes: conversation
-				? { kind: conversationKind, ref: conversation, isName: false }
-				: undefined,
+			changes: settings.conversation,
 			wants: [settings, input],
 			async run(progress) {
 				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
@@ -99,7 +93,7 @@ interface TaskSettings {
 }
 
 function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskSettings {
-	const options = values.group(optionsField);
+	const { options } = values;
 	const version = options.optional(versionField, wholeNumber(1));
 	if (version && version > latestVersion) {
 		throw new Problem(
@@ -111,7 +105,7 @@ function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskS
 	const outputSchema = schema && { ...schema };
 	// As BCTRL's own SDK does.
 	delete outputSchema?.$schema;
-	const conversation = options.optional(conversationField, idOf(conversationKind));
+	const conversation = options.optional(conversationField, idOf('conv'));
 	return { agent: id, conversation, version, outputSchema };
 }
 

@@ -2,7 +2,7 @@ import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Operation, Run } from '../../run/operation';
-import { addressOf } from '../../run/reference';
+import { addressKey } from '../../run/reference';
 import { definitionFields } from './definition/form';
 import { readDefinitions, type DefinedTool } from './definition/items';
 import { definitionOptions } from './definition/options';
@@ -24,7 +24,6 @@ export const create: Operation = {
 		return defined.map(({ index, client, tool, definition }) => ({
 			client,
 			items: [index],
-			changes: tool,
 			wants: [tool, definition],
 			run: async (progress) => ({
 				json: withoutToken(await createTool(client, tool, definition, progress)),
@@ -37,7 +36,7 @@ export const create: Operation = {
 async function withoutRepeats(run: Run, defined: DefinedTool[]): Promise<DefinedTool[]> {
 	const firstItems = new Map<string, number>();
 	return await run.check(defined, (each) => {
-		const first = remembered(firstItems, addressOf(each.client, each.tool), () => each.index);
+		const first = remembered(firstItems, addressKey(each.client, each.tool), () => each.index);
 		if (first === each.index) return each;
 		throw new Problem(
 			`'Name' is ${quote(each.tool.ref)}, as it is for item ${first}`,

@@ -16,7 +16,7 @@ export const remove: Operation = {
 		const tool = await readTool(values, client);
 		if (tool.isName) toolReader(client).want(tool);
 		return {
-			changes: tool,
+			changes: toolReader(client).orderKey(tool),
 			wants: tool,
 			run: async (progress) => ({
 				json: { deleted: true, id: await deleteTool(client, tool, progress) },

@@ -20,6 +20,6 @@ export const get: Operation = {
 		reader.want(tool);
 		const { space, ref, isName } = tool;
 		const path = space && !isName && !client.version.isDated ? pathInSpace(space, ref) : undefined;
-		return { run: async () => view(await reader.get(tool, path)) };
+		return { run: async () => ({ json: view(await reader.get(tool, path)) }) };
 	}),
 };

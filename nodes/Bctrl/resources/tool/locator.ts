@@ -1,28 +1,20 @@
 import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 
-import { forEditor, fromList, picker } from '../../form/picker';
+import { forEditor, locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
-import { isIdOf, type Subject } from '../../run/reference';
+import { isIdOf, type Reference } from '../../run/reference';
 import { locate, readSpace, spaceField } from '../space/locator';
-import { toolKind } from './reader';
 import { toolList } from './routes';
 import { isBuiltIn, type Tool } from './types';
 
-export const toolField: INodeProperties = {
-	displayName: 'Tool',
-	name: 'tool',
-	type: 'resourceLocator',
-	default: { mode: 'list', value: '' },
-	required: true,
-	modes: [
-		fromList('searchTools'),
-		{ displayName: 'By ID', name: 'id', type: 'string', placeholder: 'e.g. tool_u3fQ…' },
-		{ displayName: 'By Name', name: 'name', type: 'string', placeholder: 'e.g. crm.lookup' },
-	],
-};
+export const toolField = locator(
+	{ displayName: 'Tool', name: 'tool', required: true },
+	'searchTools',
+	{ id: 'e.g. tool_u3fQ…', name: 'e.g. crm.lookup' },
+);
 
 export const someToolsField: INodeProperties = {
 	displayName: 'Tool Names or IDs',
@@ -64,15 +56,15 @@ export async function readToolSpace(values: Values, client: Client): Promise<str
 	return values.optional(spaceField, identifier);
 }
 
-export async function readTool(values: Values, client: Client): Promise<Subject> {
+export async function readTool(values: Values, client: Client): Promise<Reference> {
 	const ref = values.read(toolField, identifier);
 	const isName = values.mode(toolField) === 'name';
 	// An unversioned server's IDs have no known form.
 	if (!client.version.isDated) return { ...(await toolNamed(ref, values, client)), isName };
-	return await locate(values, client, toolKind, ref, isName || !isIdOf(toolKind, ref));
+	return await locate(values, client, 'tool', ref, isName || !isIdOf('tool', ref));
 }
 
 /** The tool of this name in the form's Space. */
-export async function toolNamed(ref: string, values: Values, client: Client): Promise<Subject> {
-	return { kind: toolKind, space: await readToolSpace(values, client), ref, isName: true };
+export async function toolNamed(ref: string, values: Values, client: Client): Promise<Reference> {
+	return { space: await readToolSpace(values, client), ref, isName: true };
 }

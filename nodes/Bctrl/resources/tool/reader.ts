@@ -3,7 +3,7 @@ import { collect, LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessMissing } from '../../problem';
-import { addressOf, type Kind, type Reference } from '../../run/reference';
+import { addressKey, type Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/defaultSpace';
 import {
 	isCheaperThanSingleReads,
@@ -26,15 +26,6 @@ interface SpaceReads {
 	byRef: Map<string, Promise<Tool | undefined>>;
 }
 
-export const toolKind: Kind = {
-	idPrefix: 'tool',
-	async identify(client, name, isBesideIds) {
-		const found = isBesideIds ? await toolReader(client).find(name) : undefined;
-		// Without a dated API, the default Space's ID is not known, so any two Spaces may be one.
-		return found?.id ?? addressOf(client, client.version.isDated ? name : { ref: name.ref });
-	},
-};
-
 export const noSuchTool = ({ ref, isName }: Reference): Problem =>
 	new Problem(
 		`There is no tool ${isName ? 'named' : 'with the ID'} ${quote(ref)} in the Space`,
@@ -48,6 +39,8 @@ class ToolReader {
 
 	/** IDs and names that this run has written to, in any Space. They are read afresh each time. */
 	private readonly changed = new Set<string>();
+
+	private changesById = false;
 
 	constructor(private readonly client: Client) {}
 
@@ -88,6 +81,18 @@ class ToolReader {
 		const { entries } = await readFromBothEnds(this.client, list, { isLong });
 		reads.listing = Promise.resolve(listingOf(entries, true));
 		return entries;
+	}
+
+	/** For a job's `changes`. A name is looked up only if another job gives an ID. */
+	orderKey(tool: Reference): () => Promise<string> {
+		this.changesById ||= !tool.isName;
+		return async () => {
+			if (!tool.isName) return tool.ref;
+			const found = this.changesById ? await this.find(tool) : undefined;
+			// Without a dated API, the default Space's ID is not known, so any two Spaces may be one.
+			const space = this.client.version.isDated ? tool.space : undefined;
+			return found?.id ?? addressKey(this.client, { ...tool, space });
+		};
 	}
 
 	/** Comes before a write, since even one that fails may take effect. */

@@ -1,17 +1,17 @@
 import type { Client } from '../../http/client';
 import type { Work } from '../../run/operation';
-import type { Subject } from '../../run/reference';
+import type { Reference } from '../../run/reference';
 import type { ToolSettings } from './definition/settings';
 import { savedTool } from './output';
 import { toolReader } from './reader';
 import { decide, saveTool } from './writer';
 
 /** One item of Update or Create or Update. What BCTRL cannot change is refused before any write. */
-export function saveWork(client: Client, tool: Subject, settings: ToolSettings): Work {
+export function saveWork(client: Client, tool: Reference, settings: ToolSettings): Work {
 	const wanted = { reference: tool, settings };
 	toolReader(client).want(tool);
 	return {
-		changes: tool,
+		changes: toolReader(client).orderKey(tool),
 		wants: wanted,
 		precheck: async () => await decide(client, wanted),
 		run: async (progress) => ({

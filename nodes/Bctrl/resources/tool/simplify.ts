@@ -2,7 +2,6 @@ import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
 import type { Values } from '../../form/values';
 import { flag } from '../../parse/scalars';
-import type { Output } from '../../run/output';
 import { fieldsOf } from '../../schema/inputs';
 import { withoutToken } from './served';
 import { implementationOf, type Tool } from './types';
@@ -16,9 +15,9 @@ export const simplifyField: INodeProperties = {
 };
 
 /** How the user wants tools shown. */
-export function readView(values: Values): (tool: Tool) => Output {
+export function readView(values: Values): (tool: Tool) => IDataObject {
 	const isSimple = values.optional(simplifyField, flag);
-	return (tool) => ({ json: isSimple ? simplify(withoutToken(tool)) : withoutToken(tool) });
+	return (tool) => (isSimple ? simplify(withoutToken(tool)) : withoutToken(tool));
 }
 
 function simplify(tool: Tool): IDataObject {

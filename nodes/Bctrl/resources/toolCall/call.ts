@@ -1,6 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../../form/options';
 import type { Values } from '../../form/values';
 import { waitForm, type Wait } from '../../form/waitFields';
 import { httpUrl } from '../../parse/scalars';
@@ -49,7 +48,7 @@ export const call: Operation = {
 	concurrency: { usual: 1, most: 1000 },
 	plan: eachItem(async (item) => {
 		const { values, json, binary, client, context } = item;
-		const options = values.group(optionsField);
+		const { options } = values;
 		const wait = waitOptions.read(item);
 		const ref = options.optional(browserOption, browserRef);
 		const url = readPageUrl(options, ref !== undefined);
@@ -70,7 +69,7 @@ export const call: Operation = {
 		const checksForBrowser = mayDiffer && !url && !browser;
 		if (checksForBrowser) toolReader(client).want(tool);
 		return {
-			changes: browser,
+			changes: browser?.ref,
 			wants: [tool, input, browser?.ref, url],
 			async precheck() {
 				if (checksForBrowser && needsBrowser(await getTool())) throw noBrowser(tool);

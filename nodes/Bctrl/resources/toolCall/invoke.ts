@@ -4,7 +4,6 @@ import type { Wait } from '../../form/waitFields';
 import { perClient, type Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { isObject } from '../../json';
-import { remembered } from '../../memo';
 import { Problem } from '../../problem';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
@@ -69,20 +68,12 @@ export async function invokeTool(
 const mayStartAgain = ({ status, error }: ToolCall): boolean =>
 	status === 'failed' && error?.retryable === true;
 
-const newestFailures = perClient(() => new Map<string | undefined, Promise<ToolCall[]>>());
-
 /** Read before this run starts a call, so that BCTRL's own clock tells the old calls from the new. */
-async function newestFailure(client: Client, space?: string): Promise<ToolCall | undefined> {
-	const read = async (): Promise<ToolCall[]> =>
-		await collect(
-			client,
-			calls.list(space ?? (await defaultSpaceId(client)), { status: 'failed' }),
-			1,
-		);
+const newestFailure = perClient(async (client, space?: string): Promise<ToolCall | undefined> => {
+	const list = calls.list(space ?? (await defaultSpaceId(client)), { status: 'failed' });
 	// Without it, the worst outcome is an old failure reported again.
-	const [call] = await remembered(newestFailures(client), space, read).catch(() => []);
-	return call;
-}
+	return (await collect(client, list, 1).catch(() => []))[0];
+});
 
 const isNoNewer = (call: ToolCall, than: ToolCall): boolean =>
 	call.id === than.id || Date.parse(call.createdAt) < Date.parse(than.createdAt);

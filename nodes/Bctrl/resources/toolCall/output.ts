@@ -2,7 +2,7 @@ import type { IBinaryKeyData, IExecuteFunctions, JsonObject, JsonValue } from 'n
 
 import type { Client } from '../../http/client';
 import { isObject } from '../../json';
-import { Problem } from '../../problem';
+import { adding } from '../../problem';
 import type { Output } from '../../run/output';
 import type { Waited } from '../../run/waiting';
 import { mapOf } from '../../schema/keywords';
@@ -28,11 +28,10 @@ export async function withResult(
 ): Promise<CallOutcome> {
 	if (call.status !== 'succeeded' || !call.resultAvailable) return { call };
 	const settings = { space, deadline: Math.max(deadline, Date.now() + SHORTEST_RESULT_WAIT_MS) };
-	const result = await readResult(client, call.id, settings).catch((error: unknown) => {
-		const hint = 'The call itself succeeded, but its result could not be read';
-		throw Problem.from(error).with(hint, { callId: call.id });
+	const noResult = adding('The call itself succeeded, but its result could not be read', {
+		callId: call.id,
 	});
-	return { call, result };
+	return { call, result: await readResult(client, call.id, settings).catch(noResult) };
 }
 
 /** The result is nested so that n8n never takes an `error` key in it for a failure. */

@@ -17,7 +17,7 @@ export const respond: Operation = {
 		const asking = answer.needsSchema ? await calls.read(item.client, call) : undefined;
 		const body = fitAnswer(answer, asking?.inputRequest?.schema);
 		return {
-			changes: call,
+			changes: call.ref,
 			wants: [call, answer.value],
 			run: async (progress) => ({
 				json: { call: await calls.post(item.client, call, ['respond', body], progress) },

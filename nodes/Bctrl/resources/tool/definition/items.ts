@@ -3,7 +3,7 @@ import { remembered } from '../../../memo';
 import { quote } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import type { Item, Run } from '../../../run/operation';
-import { addressOf, type Subject } from '../../../run/reference';
+import { addressKey, type Reference } from '../../../run/reference';
 import { toolNamed } from '../locator';
 import { readDefinition } from './form';
 import { inNamespace } from './names';
@@ -13,7 +13,7 @@ import type { Definition } from './settings';
 export interface DefinedTool {
 	index: number;
 	client: Client;
-	tool: Subject;
+	tool: Reference;
 	definition: Definition;
 }
 
@@ -29,7 +29,7 @@ export async function readDefinitions(
 		const givenName = inNamespace(namespace, typed.name);
 		const definition = { ...typed, name: readName(values, givenName) };
 		const tool = await toolNamed(definition.name, values, client);
-		const spellings = remembered(givenNames, addressOf(client, tool), () => new Set<string>());
+		const spellings = remembered(givenNames, addressKey(client, tool), () => new Set<string>());
 		return { client, tool, definition, spellings: spellings.add(givenName) };
 	});
 	return await run.check(read, ({ spellings, ...defined }) => {

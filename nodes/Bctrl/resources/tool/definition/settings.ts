@@ -3,19 +3,10 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/versions';
-import {
-	httpUrl,
-	oneOf,
-	quote,
-	setOf,
-	text,
-	trimmed,
-	upTo,
-	wholeNumber,
-} from '../../../parse/scalars';
+import { httpUrl, oneOf, setOf, text, upTo, wholeNumber } from '../../../parse/scalars';
 import type { Parser } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
-import { isIdOf } from '../../../run/reference';
+import { idOf } from '../../../run/reference';
 import { jsonSchema } from '../../../schema/check';
 import { secretField, secretName, secretReference } from '../../secret/locator';
 import { isServedUrl } from '../served';
@@ -89,14 +80,7 @@ const someOf =
 		return picked.length > 0 ? picked : undefined;
 	};
 
-const turnId: Parser<string> = (value) => {
-	const id = trimmed(value);
-	if (isIdOf({ idPrefix: 'turn' }, id)) return id;
-	throw new Problem(
-		`cannot be ${quote(id)}`,
-		'Enter the whole ID of an agent turn: "turn_u" and 22 more characters',
-	);
-};
+const turnId = idOf('turn');
 
 /** The one setting that a tool of this kind cannot do without. */
 export function readImplementation(values: Values, type: Kind): ToolSettings {

@@ -1,6 +1,6 @@
 import type { Client } from '../../../http/client';
 import { remembered } from '../../../memo';
-import { Problem, unlessMissing } from '../../../problem';
+import { adding, Problem, unlessMissing } from '../../../problem';
 import type { Item, Job, Operation, Run } from '../../../run/operation';
 import type { Output } from '../../../run/output';
 import type { Progress } from '../../../run/progress';
@@ -47,7 +47,7 @@ export const sync: Operation = {
 };
 
 /** What a retry needs to report a deletion, of which BCTRL has no trace. */
-type Deletion = { account: string; id: string; name: string };
+type Deletion = { space: string; id: string; name: string };
 
 async function jobsFor(run: Run, items: Item[]): Promise<Job[]> {
 	const [{ client }] = items;
@@ -64,7 +64,7 @@ async function jobsFor(run: Run, items: Item[]): Promise<Job[]> {
 	const begun = run.earlierJobs
 		.filter(({ hasEffect }) => hasEffect)
 		.map(({ notes }) => notes as Deletion)
-		.filter(({ account }) => account === client.account);
+		.filter(({ space }) => space === `${client.connection.subaccountId}/${settings.space}`);
 	const deletions = new Map([...begun, ...plan.deletions].map(({ id, name }) => [id, name]));
 	return [
 		...plan.tools.map((tool) => saveJob(client, tool, settings)),
@@ -89,9 +89,9 @@ function saveJob(
 		items,
 		wants: wanted,
 		async run(progress) {
-			const saved = await saveTool(client, wanted, progress).catch((error: unknown) => {
-				throw Problem.from(error).with(maxDeletions !== undefined && NO_DELETIONS);
-			});
+			const saved = await saveTool(client, wanted, progress).catch(
+				adding(maxDeletions !== undefined && NO_DELETIONS),
+			);
 			return output(saved, saved.tool);
 		},
 	};
@@ -108,14 +108,12 @@ function deleteJob(
 		key: `delete ${name} (${id})`,
 		runsLast: true,
 		async run(progress: Progress<Deletion>) {
-			progress.notes = { account: client.account, id, name };
+			progress.notes = { space: `${client.connection.subaccountId}/${space}`, id, name };
 			if (!dryRun) {
 				// If someone else has deleted it meanwhile, the Space matches all the same.
 				await deleteTool(client, { space, ref: id, isName: false }, progress)
 					.catch(unlessMissing)
-					.catch((error: unknown) => {
-						throw Problem.from(error).with(`The tool "${name}" was not deleted`);
-					});
+					.catch(adding(`The tool "${name}" was not deleted`));
 			}
 			return { json: { action: 'deleted', name, id, changes: {}, dryRun } };
 		},

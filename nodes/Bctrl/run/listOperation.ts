@@ -1,0 +1,73 @@
+import type { IDataObject, INodeProperties } from 'n8n-workflow';
+
+import type { Values } from '../form/values';
+import { collect, type List } from '../http/pager';
+import { flag, wholeNumber } from '../parse/scalars';
+import { eachItem, type Item, type Operation } from './operation';
+
+const returnAll: INodeProperties = {
+	displayName: 'Return All',
+	name: 'returnAll',
+	type: 'boolean',
+	default: false,
+	description: 'Whether to return all results or only up to a given limit',
+};
+
+const limit: INodeProperties = {
+	displayName: 'Limit',
+	name: 'limit',
+	type: 'number',
+	typeOptions: { minValue: 1 },
+	displayOptions: { show: { returnAll: [false] } },
+	default: 50,
+	description: 'Max number of results to return',
+};
+
+const filtersField: INodeProperties = {
+	displayName: 'Filters',
+	name: 'filters',
+	type: 'collection',
+	placeholder: 'Add Filter',
+	default: {},
+};
+
+interface Listing<T> {
+	list: List<T>;
+	/** For a filter that BCTRL lacks. */
+	matches?(entry: T): boolean;
+	/** How an entry is shown, if not as it is under the resource's `key`. */
+	jsonOf?(entry: T): IDataObject;
+}
+
+interface GetMany<T> {
+	resource: string;
+	key?: string;
+	plural: string;
+	description: string;
+	fields?: INodeProperties[];
+	filters?: INodeProperties[];
+	read(item: Item, filters: Values): Promise<Listing<T>>;
+}
+
+export function listOperation<T extends IDataObject>(getMany: GetMany<T>): Operation {
+	const { resource, key = resource, plural, description, fields = [], filters, read } = getMany;
+	const filterFields = filters ? [{ ...filtersField, options: filters }] : [];
+	return {
+		resource,
+		entry: { name: 'Get Many', value: 'getAll', action: `Get many ${plural}`, description },
+		fields: [returnAll, limit, ...fields, ...filterFields],
+		plan: eachItem(async (item) => {
+			const { values, client } = item;
+			const most = values.optional(returnAll, flag) ? Infinity : values.read(limit, wholeNumber(1));
+			const {
+				list,
+				matches,
+				jsonOf = (entry: T) => ({ [key]: entry }),
+			} = await read(item, values.group(filtersField));
+			return {
+				run: async () =>
+					(await collect(client, list, most, matches)).map((entry) => ({ json: jsonOf(entry) })),
+			};
+		}),
+	};
+}
