@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # One test installs the package from this checkout's git URL, and one builds the first release.
+          # One test installs the package from this checkout's git URL, and one builds the earlier releases.
           fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
