@@ -8,7 +8,7 @@ export interface Workplace {
 	/** The tools of the Agent's version. */
 	tools: Json[];
 	call(tool: Json, input: Json): Promise<Json>;
-	ask(summary: string, schema?: Json): Promise<Json>;
+	ask(summary: string, schema?: Json, kind?: string): Promise<Json>;
 	attach(name: string, bytes: Buffer, contentType?: string): void;
 }
 

@@ -143,7 +143,7 @@ export class TaskRunner {
 			parts: partsOf(task.input),
 			tools: version.tools.map((ref: string) => tools.get(ref, { spaceId })),
 			call: async (tool, input) => await calls.callForTask(task, tool.id, input),
-			ask: async (summary, schema) => await this.ask(task, summary, schema),
+			ask: async (...question) => await this.ask(task, ...question),
 			attach(name, bytes, type) {
 				const path = `tasks/${id}/${task.artifacts.length}`;
 				const made = { filename: name, path, bytes, contentType: type, source: 'runtime' } as const;
@@ -153,11 +153,11 @@ export class TaskRunner {
 		};
 	}
 
-	private async ask(task: Json, summary: string, schema: Json): Promise<Json> {
+	private async ask(task: Json, summary: string, schema?: Json, kind = 'question'): Promise<Json> {
 		const id = newId('inp');
 		const expiresAt = new Date(Date.now() + 3_600_000).toISOString();
 		const viewUrl = `https://view.invalid/grants-access/${id}`;
-		const inputRequest = { id, kind: 'question', summary, expiresAt, schema, viewUrl };
+		const inputRequest = { id, kind, summary, expiresAt, schema, viewUrl };
 		Object.assign(task, { status: 'awaiting_input', inputRequest });
 		this.changes.emit(task.id);
 		void this.services.events.emit('task.awaiting_input', { taskId: task.id });

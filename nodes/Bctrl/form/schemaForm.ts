@@ -17,7 +17,7 @@ interface SchemaForm {
 }
 
 /** The ways to describe one side of a tool. */
-function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
+function schemaForm(side: 'input' | 'output', label: string, requiresFields = false): SchemaForm {
 	const isInput = side === 'input';
 	const ways = [
 		{ name: 'Anything', value: 'any', description: 'Send no schema' },
@@ -49,7 +49,7 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 		type: 'json',
 		default: '',
 		hint: 'e.g. { "city": "Lisbon", "days": 3 }',
-		description: 'Only its field names and types are sent. No field becomes required.',
+		description: `Only its field names and types are sent. ${requiresFields ? 'Every' : 'No'} field becomes required.`,
 	};
 	const jsonField: INodeProperties = {
 		displayName: `${label} Schema`,
@@ -59,7 +59,7 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 		hint: 'e.g. { "type": "object", "properties": { "city": { "type": "string" } } }',
 	};
 	const fromExample = (value: unknown): JsonObject =>
-		schemaFromExample(notASchema((isInput ? jsonObject : json)(value)));
+		schemaFromExample(notASchema((isInput ? jsonObject : json)(value)), requiresFields);
 	const when = (value: string, field: INodeProperties): INodeProperties[] =>
 		updateDisplayOptions({ show: { [way.name]: [value] } }, [field]);
 
@@ -83,3 +83,6 @@ function schemaForm(side: 'input' | 'output', label: string): SchemaForm {
 
 export const inputForm = schemaForm('input', 'Input');
 export const outputForm = schemaForm('output', 'Output');
+
+/** For a task, whose result would otherwise pass without any of the example's fields. */
+export const resultForm = schemaForm('output', 'Output', true);

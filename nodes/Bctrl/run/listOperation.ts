@@ -56,6 +56,7 @@ export function listOperation<T extends IDataObject>(getMany: GetMany<T>): Opera
 		resource,
 		entry: { name: 'Get Many', value: 'getAll', action: `Get many ${plural}`, description },
 		fields: [returnAll, limit, ...fields, ...filterFields],
+		mayFollowDryRun: true,
 		plan: eachItem(async (item) => {
 			const { values, client } = item;
 			const most = values.optional(returnAll, flag) ? Infinity : values.read(limit, wholeNumber(1));

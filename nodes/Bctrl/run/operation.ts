@@ -33,6 +33,10 @@ export interface Operation {
 	concurrency?: { usual: number; most: number };
 	/** A question's link lets anyone answer it, so it is only for an operation that returns that one question. */
 	showsQuestionLink?: boolean;
+	/** It only reads, or has a Dry Run of its own. Any other is refused after a dry run. */
+	mayFollowDryRun?: boolean;
+	/** Warnings in the form. Each is shown for this operation only. */
+	hints?: Array<{ message: string; when: string }>;
 	/** Reads and checks all items, and writes nothing: every item is planned before any job runs. */
 	plan(run: Run): Promise<Job[]>;
 }

@@ -26,11 +26,17 @@ export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Oper
 	};
 }
 
-/** @param readOutput Reads an item's `options`, and gives what makes its output. */
+/** Makes an item's output. One that was waited for must also be a success. */
+export type OutputOf<T> = (
+	waited: Waited<T>,
+	how: { space?: string; mustSucceed: boolean },
+) => Promise<Output>;
+
+/** @param readOutput Reads an item's `options`. */
 export function getOperation<T extends Activity>(
 	kind: ActivityKind<T>,
 	options: INodeProperties[],
-	readOutput: (item: Item) => (waited: Waited<T>, space?: string) => Promise<Output>,
+	readOutput: (item: Item) => OutputOf<T>,
 ): Operation {
 	const { resource, noun, key, idField, usualTimeoutSeconds } = kind.traits;
 	const form = waitForm(key, { waits: false, seconds: usualTimeoutSeconds });
@@ -41,13 +47,17 @@ export function getOperation<T extends Activity>(
 		fields: [idField],
 		options: [...options, ...form.fields],
 		showsQuestionLink: true,
+		mayFollowDryRun: true,
 		plan: eachItem(async (item) => {
 			const wait = form.read(item);
 			const outputOf = readOutput(item);
 			const { space, ref } = await kind.chosen(item);
 			return {
-				run: async () =>
-					await outputOf(await waitFor(item.client, kind.in(space), ref, wait), space),
+				async run() {
+					const waited = await waitFor(item.client, kind.in(space), ref, wait);
+					if (wait) kind.assertNotFailed(waited.current, 'Get, without waiting, gives it as data');
+					return await outputOf(waited, { space, mustSucceed: wait !== undefined });
+				},
 			};
 		}),
 	};

@@ -31,6 +31,9 @@ export async function readFile(client: Client, { space, ref: id }: Address): Pro
 		);
 }
 
+/** n8n would keep only what follows the last slash, which other files may share. */
+const withoutFolders = (name: string): string => name.replace(/[/\\]/g, '_');
+
 /** Streams a file into n8n's storage. The reply gives no name or type, so they come from `facts`. */
 export async function downloadFile(
 	client: Client,
@@ -41,7 +44,8 @@ export async function downloadFile(
 	const destination = Promise.resolve(facts).then(
 		({ filename, contentType, sizeBytes }): Destination<IBinaryData> => ({
 			size: sizeBytes,
-			save: async (bytes) => await helpers.prepareBinaryData(bytes, filename, contentType),
+			save: async (bytes) =>
+				await helpers.prepareBinaryData(bytes, withoutFolders(filename), contentType),
 		}),
 	);
 	const saving = client.download({ path: `${filePath(id)}/content`, space }, destination);

@@ -1,8 +1,9 @@
-import { isBinaryValue } from 'n8n-workflow';
+import { dedupe, isBinaryValue } from 'n8n-workflow';
 import type { IBinaryData, IExecuteFunctions } from 'n8n-workflow';
 
 import type { Stream } from '../../http/request';
-import { quote, trimmed, type Parser } from '../../parse/scalars';
+import { isObject } from '../../json';
+import { entriesOf, quote, trimmed, type Parser } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { FileFacts } from './routes';
@@ -15,26 +16,38 @@ export interface Source extends FileFacts {
 	open(): Promise<Buffer | Stream>;
 }
 
-/** Takes the name of one of the item's binary fields, or binary data from an expression. */
-export const binaryOf =
-	({ context, index, binary = {} }: Item): Parser<IBinaryData> =>
+/** Takes names of the item's binary fields, * for all of them, or binary data from an expression. */
+export const binariesOf =
+	(item: Item): Parser<IBinaryData[]> =>
 	(value) => {
-		const field = isBinaryValue(value) ? (value as IBinaryData) : trimmed(value);
-		const data = unlessThrown(() => context.helpers.assertBinaryData(index, field));
-		if (!data || !isBinaryValue(data)) throw noSuchField(field, Object.keys(binary));
-		if ([...(data.fileName ?? '')].length <= LONGEST_NAME) return data;
-		throw new Problem(
-			`holds a file whose name is longer than ${LONGEST_NAME} characters`,
-			'Give the file a shorter name',
-		);
+		const own = item.binary ?? {};
+		const isOne = isBinaryValue(value) || (typeof value === 'string' && Object.hasOwn(own, value));
+		const given = isOne ? [value] : isObject(value) ? filesIn(value) : entriesOf(value);
+		const fields = given.flatMap((each) => (each === '*' ? Object.keys(own) : [each]));
+		return dedupe(fields).map((field) => binaryOf(item, field));
 	};
+
+/** $binary may lack the files' content, and then only their names are of use. */
+const filesIn = (binary: object): unknown[] =>
+	Object.entries(binary).map(([name, data]) => (isBinaryValue(data) ? data : name));
+
+function binaryOf({ context, index, binary = {} }: Item, value: unknown): IBinaryData {
+	const field = isBinaryValue(value) ? (value as IBinaryData) : trimmed(value);
+	const data = unlessThrown(() => context.helpers.assertBinaryData(index, field));
+	if (!data || !isBinaryValue(data)) throw noSuchField(field, Object.keys(binary));
+	if ([...(data.fileName ?? '')].length <= LONGEST_NAME) return data;
+	throw new Problem(
+		`holds a file whose name is longer than ${LONGEST_NAME} characters`,
+		'Give the file a shorter name',
+	);
+}
 
 const noSuchField = (field: unknown, fields: string[]): Problem =>
 	new Problem(
 		`is ${quote(field)}, and the item has no binary field of that name`,
 		fields.length > 0
-			? `It has: ${fields.join(', ')}`
-			: 'It has no files at all. Check that the node before this one gives the file',
+			? `It has: ${fields.join(', ')}. For all of an item's files, enter *`
+			: 'It has no files at all. Check that the node before this one gives the file. For whatever files an item has, enter *',
 	);
 
 /** Reads none of the bytes yet. */

@@ -1,14 +1,15 @@
 import { sanitizeFilename } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import type { IBinaryData, INodeProperties } from 'n8n-workflow';
 
 import { perClient } from '../../http/client';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { eachItem, type Operation } from '../../run/operation';
+import { eachItem, type Item, type Operation } from '../../run/operation';
+import type { Output } from '../../run/output';
 import { readSpace } from '../space/locator';
 import { TRANSFERS_AT_ONCE } from './routes';
-import { binaryOf, sourceOf } from './source';
-import { uploadFile } from './uploadFile';
+import { binariesOf, sourceOf } from './source';
+import { uploadFile, type Upload } from './uploadFile';
 
 const inputField: INodeProperties = {
 	displayName: 'Input Binary Field',
@@ -16,7 +17,7 @@ const inputField: INodeProperties = {
 	type: 'string',
 	required: true,
 	default: 'data',
-	hint: 'The name of the input binary field that holds the file',
+	hint: "The name of the input binary field that holds the file, or * for all of the item's files",
 };
 
 const pathField: INodeProperties = {
@@ -59,22 +60,37 @@ export const upload: Operation = {
 	options: [pathField],
 	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async (item) => {
-		const { values, index, client, context } = item;
-		const data = values.read(inputField, binaryOf(item));
-		const source = await sourceOf(context, data);
-		const path = values.options.optional(pathField, pathFor(source.filename));
-		const wanted = { space: await readSpace(values, client), source, path };
-		const first = path ? (claimOf(client, wanted.space, path).index ??= index) : index;
-		if (first !== index) throw pathTaken(String(path), first);
+		const binaries = item.values.read(inputField, binariesOf(item));
+		const uploads = await Promise.all(binaries.map(async (data) => await uploadOf(item, data)));
 		return {
-			wants: wanted,
-			run: async (progress) => ({ json: { file: await uploadFile(client, wanted, progress) } }),
+			wants: uploads,
+			async run(progress) {
+				const outputs: Output[] = [];
+				for (const [at, each] of uploads.entries()) {
+					outputs.push({
+						json: { file: await uploadFile(item.client, each, progress.step(`${at}`)) },
+					});
+				}
+				return outputs;
+			},
 		};
 	}),
 };
 
-const pathTaken = (path: string, item: number): Problem =>
-	new Problem(
-		`'Path' is ${quote(path)}, as it is for item ${item}`,
-		'Give each file a path of its own, or leave the path out',
-	);
+async function uploadOf(
+	{ values, index, client, context }: Item,
+	data: IBinaryData,
+): Promise<Upload> {
+	const source = await sourceOf(context, data);
+	const path = values.options.optional(pathField, pathFor(source.filename));
+	const space = await readSpace(values, client);
+	const claim = path ? claimOf(client, space, path) : {};
+	if (claim.index !== undefined) {
+		throw new Problem(
+			`'Path' is ${quote(path)}, as it is for ${claim.index === index ? 'another of its files' : `item ${claim.index}`}`,
+			'Give each file a path of its own, or leave the path out',
+		);
+	}
+	claim.index = index;
+	return { space, source, path };
+}

@@ -1,14 +1,13 @@
-import type { IBinaryData, INodeProperties, JsonValue } from 'n8n-workflow';
+import type { INodeProperties, JsonValue } from 'n8n-workflow';
 
 import { jsonOrText } from '../../form/data';
 import type { Client } from '../../http/client';
-import { isObject } from '../../json';
-import { entriesOf, text, upTo } from '../../parse/scalars';
+import { text, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { fit } from '../../schema/fit';
-import { binaryOf, sourceOf, type Source } from '../file/source';
+import { binariesOf, sourceOf, type Source } from '../file/source';
 import { uploadFile } from '../file/uploadFile';
 
 const MAX_PARTS = 50;
@@ -37,7 +36,8 @@ const filesField: INodeProperties = {
 	name: 'inputBinaryFields',
 	type: 'string',
 	default: 'data',
-	description: 'The binary fields whose files the Agent gets, with commas between their names',
+	description:
+		'The binary fields whose files the Agent gets, with commas between their names, or * for all',
 };
 
 export const inputOptions = [dataField, filesField];
@@ -57,13 +57,14 @@ export async function readInput(item: Item): Promise<TaskInput> {
 	// Text that is the JSON of an object or a list becomes one.
 	const parse = (value: unknown): JsonValue => fit(jsonOrText(options, dataField)(value), {});
 	const data = options.optional(dataField, parse, 'input');
+	const binaries = options.optional(filesField, binariesOf(item), 'input') ?? [];
 	const mostFiles = MAX_PARTS - (data === undefined ? 1 : 2);
-	const someFiles = (value: unknown): IBinaryData[] => {
-		const fields = new Set(isObject(value) ? [value] : entriesOf(value));
-		if (fields.size <= mostFiles) return [...fields].map(binaryOf(item));
-		throw new Problem(`names ${fields.size} files`, `This task can take at most ${mostFiles}`);
-	};
-	const binaries = options.optional(filesField, someFiles, 'input') ?? [];
+	if (binaries.length > mostFiles) {
+		throw new Problem(
+			`'${filesField.displayName}' names ${binaries.length} files`,
+			`This task can take at most ${mostFiles}. Put them in one file with the Compression node`,
+		);
+	}
 	const files = await Promise.all(binaries.map(async (each) => await sourceOf(item.context, each)));
 	return { instruction: typed, data, files };
 }

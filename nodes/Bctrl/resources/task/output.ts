@@ -4,9 +4,9 @@ import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import { inOrder } from '../../run/order';
-import type { Output } from '../../run/output';
-import type { Waited } from '../../run/waiting';
+import type { OutputOf } from '../activity/operations';
 import { downloadFile } from '../file/routes';
+import { assertAsDescribed } from './result';
 import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
@@ -21,9 +21,10 @@ export const downloadFilesField: INodeProperties = {
 };
 
 /** Gives what makes the item's output. The result is nested, so that an `error` key in it is data. */
-export function readOutput(item: Item): (waited: Waited<Task>) => Promise<Output> {
+export function readOutput(item: Item): OutputOf<Task> {
 	const downloadsFiles = item.values.options.optional(downloadFilesField, flag) ?? true;
-	return async ({ current: task }) => {
+	return async ({ current: task }, { mustSucceed }) => {
+		if (mustSucceed && task.status === 'succeeded') assertAsDescribed(task);
 		const json = { task, ...(task.status === 'succeeded' && { result: task.output }) };
 		if (!downloadsFiles || task.artifacts.length === 0) return { json };
 		return { json, binary: await downloadArtifacts(item, task) };

@@ -1,10 +1,21 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { isAgentVariant } from '../../form/nodeValues';
+import { quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import type { Progress } from '../../run/progress';
 import { answerField, fitAnswer, readAnswer } from '../activity/answer';
 import { openQuestion, tasks, type Task } from './routes';
 
-type AnswerProgress = Progress<{ requestId: string }>;
+const questionField: INodeProperties = {
+	displayName: 'Question ID',
+	name: 'questionId',
+	type: 'string',
+	required: true,
+	default: '',
+	hint: "The 'id' under 'inputRequest', from the node whose question the person saw",
+	description: 'Keeps the answer from going to a later question of the same task',
+};
 
 export const respond: Operation = {
 	resource: 'task',
@@ -14,38 +25,41 @@ export const respond: Operation = {
 		action: 'Respond to task',
 		description: 'Answer the question of a task that is awaiting input',
 	},
-	fields: [tasks.traits.idField, answerField],
+	fields: [tasks.traits.idField, questionField, answerField],
 	plan: eachItem(async (item) => {
 		const answer = readAnswer(item.values);
+		const requestId = item.values.read(questionField, upTo(200, trimmed));
 		const task = await tasks.chosen(item);
 		let input = answer.value;
 		return {
 			changes: task.ref,
-			wants: [task, input],
-			async precheck({ notes, hasEffect }: AnswerProgress) {
+			wants: [task, requestId, input],
+			async precheck({ hasEffect }) {
 				const current = await tasks.read(item.client, task);
 				const question = openQuestion(current);
-				// A retry answers the question that the first try saw, and never the one after it.
-				notes.requestId ??= question?.id;
-				if (question && question.id === notes.requestId) input = fitAnswer(answer, question.schema);
-				else if (!hasEffect) throw notAsking(current);
+				if (question?.id !== requestId) {
+					if (!hasEffect) throw notAsking(current);
+				} else if (question.kind === 'approval' && isAgentVariant(item.context.getNode())) {
+					throw new Problem('An AI agent cannot give an approval', 'A person must answer it');
+				} else input = fitAnswer(answer, question.schema);
 			},
-			async run(progress: AnswerProgress) {
-				// Without the question's ID, BCTRL would take the answer as a new instruction.
-				const body = { requestId: progress.notes.requestId, input };
+			async run(progress) {
+				const body = { requestId, input };
 				return { json: { task: await tasks.post(item.client, task, ['input', body], progress) } };
 			},
 		};
 	}),
 };
 
-const notAsking = (task: Task): Problem =>
-	openQuestion(task)
+function notAsking(task: Task): Problem {
+	const question = openQuestion(task);
+	return question
 		? new Problem(
-				`The task ${task.id} has gone on to another question since the first try`,
-				'Read it with Task > Get, and answer it in a new execution',
+				`The task ${task.id} is asking another question than the one in 'Question ID': ${quote(question.summary)}`,
+				'Nothing was answered. Read it with Task > Get, and ask for an answer to that one',
 			)
 		: new Problem(
 				`The task ${task.id} has no open question, as its status is ${task.status}`,
 				'Only a task that is awaiting input can be answered',
 			);
+}

@@ -1,5 +1,3 @@
-import type { JsonObject } from 'n8n-workflow';
-
 import { isTooLong } from '../../keepDigits';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
@@ -9,13 +7,14 @@ import { isMismatch, type Mismatch } from '../../schema/verdict';
 import type { Task } from './routes';
 
 /** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
-export function assertAsDescribed({ id, output }: Task, schema: JsonObject = {}): void {
+export function assertAsDescribed({ id, output, outputSchema }: Task): void {
+	const schema = outputSchema ?? {};
 	const validator = new Validator(schema, new Budget(), isLeftUnchecked);
 	const verdict = unlessThrown(() => validator.check(schema, output));
 	if (!verdict || !isMismatch(verdict)) return;
 	throw new Problem(
 		`The task succeeded, but its result is not as described: ${describe(verdict)}`,
-		'Task > Get gives all of it. A retry does not start the task again',
+		'Task > Get, without waiting, gives all of it. A retry does not start the task again',
 		{ taskId: id },
 	);
 }

@@ -15,10 +15,11 @@ export type Task = {
 	status: Status;
 	input: JsonValue;
 	output: JsonValue;
+	outputSchema: JsonObject | null;
 	artifacts: Artifact[];
 	errorCode: string | null;
 	errorMessage: string | null;
-	inputRequest: { id: string; summary: string; schema?: JsonObject } | null;
+	inputRequest: { id: string; kind: string; summary: string; schema?: JsonObject } | null;
 };
 
 const idField = locator(

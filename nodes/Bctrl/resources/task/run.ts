@@ -1,6 +1,6 @@
 import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
-import { outputForm } from '../../form/schemaForm';
+import { resultForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import { quote, wholeNumber } from '../../parse/scalars';
@@ -12,7 +12,6 @@ import { agentField, chosenAgent } from '../agent/locator';
 import type { Agent } from '../agent/routes';
 import { inputOptions, instructionField, readInput, sendableInput } from './input';
 import { downloadFilesField, readOutput } from './output';
-import { assertAsDescribed } from './result';
 import { tasks } from './routes';
 
 const conversationField: INodeProperties = {
@@ -36,7 +35,7 @@ const versionField: INodeProperties = {
 const waitOptions = waitForm('task', { waits: true, seconds: tasks.traits.usualTimeoutSeconds });
 
 const AFTER_FAILURE =
-	'It may have done part of the job, so a retry does not start it again. A new execution does';
+	'It may have done part of the job, so a retry does not start it again. To run it anew, give this item alone to a new execution';
 
 export const run: Operation = {
 	resource: 'task',
@@ -46,7 +45,7 @@ export const run: Operation = {
 		action: 'Run task',
 		description: 'Have an Agent do a job, and get its result and files',
 	},
-	fields: [agentField, instructionField, ...outputForm.fields],
+	fields: [agentField, instructionField, ...resultForm.fields],
 	options: [
 		...inputOptions,
 		conversationField,
@@ -76,10 +75,8 @@ export const run: Operation = {
 					request: { method: 'POST', path, space, body, keepsDigits: true },
 					explain: explainRefusal,
 				}).run(client, wait);
-				const task = waited.current;
-				tasks.assertNotFailed(task, AFTER_FAILURE);
-				if (task.status === 'succeeded') assertAsDescribed(task, settings.outputSchema);
-				return await outputOf(waited);
+				tasks.assertNotFailed(waited.current, AFTER_FAILURE);
+				return await outputOf(waited, { mustSucceed: true });
 			},
 		};
 	}),
@@ -101,7 +98,7 @@ function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskS
 			'Leave it out to run the promoted version',
 		);
 	}
-	const schema = outputForm.read(values);
+	const schema = resultForm.read(values);
 	const outputSchema = schema && { ...schema };
 	// As BCTRL's own SDK does.
 	delete outputSchema?.$schema;

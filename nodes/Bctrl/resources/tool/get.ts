@@ -13,6 +13,7 @@ export const get: Operation = {
 		description: 'Read a custom or built-in tool, with its schemas',
 	},
 	fields: [toolField, simplifyField],
+	mayFollowDryRun: true,
 	plan: eachItem(async ({ values, client }) => {
 		const view = readView(values);
 		const tool = await readTool(values, client);

@@ -1,18 +1,16 @@
 import type { JsonObject } from 'n8n-workflow';
 
 import type { Wait } from '../../form/waitFields';
-import { perClient, type Client } from '../../http/client';
+import { perClient } from '../../http/client';
 import { collect } from '../../http/pager';
-import { isObject } from '../../json';
-import { Problem } from '../../problem';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import { Started, type Connected, type Startable } from '../../run/started';
 import { firstPoll } from '../../run/waiting';
 import { defaultSpaceId } from '../space/defaultSpace';
-import { toolReader } from '../tool/reader';
 import { toolPath } from '../tool/routes';
-import { isBuiltIn, type Tool } from '../tool/types';
+import type { Tool } from '../tool/types';
+import { assertNoFailureInResult } from './failure';
 import { withResult, type CallOutcome } from './output';
 import { explainRefusal } from './refusals';
 import { calls, type ToolCall } from './routes';
@@ -60,7 +58,7 @@ export async function invokeTool(
 		}
 		calls.assertNotFailed(call, isRepeatable ? '' : retryHint(call));
 		const outcome = await withResult(client, space, waited);
-		await assertNoFailureInResult(client, invocation, outcome);
+		await assertNoFailureInResult(client, space, outcome, invocation.definition);
 		return outcome;
 	}
 }
@@ -82,23 +80,3 @@ const retryHint = (call: ToolCall): string =>
 	mayStartAgain(call)
 		? 'BCTRL marks it as safe to start again, which a retry does'
 		: 'It may have taken effect, so a retry does not start it again';
-
-/** Some built-in tools succeed as a call, and say in their result that they could not do the job. */
-async function assertNoFailureInResult(
-	client: Client,
-	{ tool, definition }: Invocation,
-	{ call, result }: CallOutcome,
-): Promise<void> {
-	if (!isObject(result) || result.success !== false) return;
-	// There was nothing to solve, so the way is clear.
-	if (call.tool === 'captcha.solve' && result.reason === 'no_captcha') return;
-	if (!isBuiltIn(definition ?? (await toolReader(client).get(tool)))) return;
-	const reason = [result.message, result.error, result.reason].find(
-		(each) => typeof each === 'string' && each !== '',
-	);
-	throw new Problem(
-		`The tool "${call.tool}" did not succeed${reason ? `: ${reason}` : ''}`,
-		'It may have done part of the job, so a retry does not start it again. Tool Call > Get gives its whole result',
-		{ callId: call.id },
-	);
-}

@@ -55,7 +55,7 @@ export async function callItem(
 
 	const mimeType = typeof image.mimeType === 'string' ? image.mimeType : 'image/jpeg';
 	const bytes = Buffer.from(String(image.data), 'base64');
-	const fileName = `screenshot.${mimeType.split('/').pop()}`;
+	const fileName = `screenshot-${outcome.call.id}.${mimeType.split('/').pop()}`;
 	const data = await helpers.prepareBinaryData(bytes, fileName, mimeType);
 	return { ...output, binary: { ...incoming, data } };
 }
