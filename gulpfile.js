@@ -11,4 +11,9 @@ async function compile() {
 // Icons, codex files and output previews
 const copyAssets = () => src('nodes/**/*.{svg,json}', { base: '.' }).pipe(dest('dist'));
 
-exports.build = series(clean, compile, copyAssets);
+// The editor looks for the previews of a node's own version only.
+const previews = 'nodes/Bctrl/__schema__';
+const copyPreviews = () =>
+	src(`${previews}/v1.0.0/**/*.json`).pipe(dest(`dist/${previews}/v1.2.0`));
+
+exports.build = series(clean, compile, copyAssets, copyPreviews);

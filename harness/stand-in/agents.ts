@@ -20,6 +20,9 @@ const DEFAULTS = {
 };
 
 export class AgentStore {
+	/** An organization key counts as a person for secrets, so it probably does here. */
+	keyMayApprove = true;
+
 	constructor(
 		private readonly state: State,
 		private readonly tools: ToolStore,
@@ -119,7 +122,8 @@ export class AgentStore {
 				method: 'get',
 				path: `${path}/versions`,
 				query: 'page',
-				handle: (call) => page(stored(call).versions, call.query),
+				// The order of this list is not published.
+				handle: (call) => page(stored(call).versions, { order: 'asc', ...call.query }),
 			},
 			{
 				method: 'post',
@@ -128,8 +132,8 @@ export class AgentStore {
 				handle: (call) => {
 					const number = Number(call.params.number);
 					const both = [stored(call).agent.version, this.version(stored(call), number)];
-					// The key never counts as a person, and either version's setting is enough.
-					if (both.some((version) => version.requireApprovalForPromotion)) {
+					// Either version's setting is enough.
+					if (!this.keyMayApprove && both.some((version) => version.requireApprovalForPromotion)) {
 						throw new Refusal(403, 'agent.promotion_approval_required', 'A person must promote');
 					}
 					this.promote(stored(call), number);

@@ -90,7 +90,8 @@ export class StandIn {
 	private constructor(private readonly options: Options) {
 		const { version = '2026-10-03', latencyMs = 0, state = newState(), tls } = options;
 		const vetUrl = (url: string) => {
-			if (this.refusesPrivateUrls && isLoopback(url)) {
+			const isPrivate = new URL(url).hostname.endsWith('.localhost');
+			if (isPrivate || (this.refusesPrivateUrls && isLoopback(url))) {
 				throw new Refusal(400, 'webhook.url_private', `The URL ${url} is private`);
 			}
 		};

@@ -5,6 +5,7 @@ import type { Json } from './state';
 export interface Workplace {
 	/** The task's input, always as a list of parts. */
 	parts: Json[];
+	outputSchema: Json;
 	/** The tools of the Agent's version. */
 	tools: Json[];
 	call(tool: Json, input: Json): Promise<Json>;
@@ -15,14 +16,29 @@ export interface Workplace {
 /** Gives a task's output. To end the task otherwise, throw an error, which may have a `status` and a `code`. */
 export type TaskBehaviour = (workplace: Workplace) => Json | Promise<Json>;
 
+const MADE_UP: Json = {
+	string: 'Made up',
+	number: 1,
+	integer: 1,
+	boolean: true,
+	array: [],
+	object: {},
+};
+
 /** The stand-in has no model. It calls each custom tool that takes the task's data, and writes a report. */
-export const useTools: TaskBehaviour = async ({ parts, tools, call, attach }) => {
+export const useTools: TaskBehaviour = async ({ parts, outputSchema, tools, call, attach }) => {
 	const data = parts.find(({ type }) => type === 'json')?.data ?? {};
 	const usable = tools.filter(
 		({ implementation, inputSchema }) =>
 			implementation.type !== 'builtin' && conforms(inputSchema, data),
 	);
-	const output = {};
+	// It makes up what the task requires and no tool gives.
+	const output = Object.fromEntries(
+		(outputSchema?.required ?? []).map((name: string) => [
+			name,
+			MADE_UP[outputSchema.properties?.[name]?.type] ?? null,
+		]),
+	);
 	const report = [`# ${parts[0].text}`];
 	for (const tool of usable) {
 		const result = await call(tool, data);

@@ -141,6 +141,7 @@ export class TaskRunner {
 		const { id, spaceId } = task;
 		return {
 			parts: partsOf(task.input),
+			outputSchema: task.outputSchema,
 			tools: version.tools.map((ref: string) => tools.get(ref, { spaceId })),
 			call: async (tool, input) => await calls.callForTask(task, tool.id, input),
 			ask: async (...question) => await this.ask(task, ...question),

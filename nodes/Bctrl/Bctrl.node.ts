@@ -6,8 +6,9 @@ import type {
 	INodeTypeDescription,
 } from 'n8n-workflow';
 
-import { AGENT_VERSION, methods, operations, properties } from './operations';
+import { hints, methods, operations, properties } from './operations';
 import { ItemLoop } from './run/itemLoop';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
 
 export class Bctrl implements INodeType {
 	description: INodeTypeDescription = {
@@ -15,7 +16,7 @@ export class Bctrl implements INodeType {
 		name: 'bctrl',
 		icon: { light: 'file:bctrl.svg', dark: 'file:bctrl.dark.svg' },
 		group: ['transform'],
-		version: 1,
+		version: [FIRST_VERSION, NEWEST_VERSION],
 		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
 		description: 'Provision and call tools, run Agents and use browsers',
 		defaults: { name: 'BCTRL Tool' },
@@ -25,12 +26,13 @@ export class Bctrl implements INodeType {
 				displayName: 'BCTRL Agent',
 				description: 'Let an AI agent call one BCTRL tool, or run another operation',
 				// The type of `replacements` lacks this key, but n8n copies every one.
-				...{ version: [1, AGENT_VERSION] },
+				...{ version: [FIRST_VERSION, AGENT_VERSION] },
 			},
 		},
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: [{ name: 'bctrlApi', required: true }],
+		hints,
 		properties,
 	};
 

@@ -12,6 +12,13 @@ export function remembered<Key, Value>(
 	return map.get(key) as Value;
 }
 
+/** The entries that share a key, in the order of each group's first. */
+export function groupBy<T>(entries: T[], keyOf: (entry: T) => unknown): T[][] {
+	const groups = new Map<unknown, T[]>();
+	for (const entry of entries) remembered(groups, keyOf(entry), () => []).push(entry);
+	return [...groups.values()];
+}
+
 /** Works something out once for each object, and keeps it for as long as the object lives. */
 export function oncePerObject<Key extends object, Value>(
 	make: (key: Key) => Value,

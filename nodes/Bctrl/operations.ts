@@ -1,26 +1,31 @@
 import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import type { INodeProperties, NodeHint } from 'n8n-workflow';
 
 import { optionsField } from './form/options';
 import { agentResource } from './resources/agent';
 import { browserResource } from './resources/browser';
+import { deletionResource } from './resources/deletion';
 import { fileResource } from './resources/file';
 import { secretResource } from './resources/secret';
 import { spaceResource } from './resources/space';
 import { spaceField } from './resources/space/locator';
+import { syncResource } from './resources/sync';
 import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
 import { concurrencyField } from './run/concurrency';
 import type { Operation, Resource } from './run/operation';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [
 	agentResource,
 	browserResource,
+	deletionResource,
 	fileResource,
 	secretResource,
 	spaceResource,
+	syncResource,
 	taskResource,
 	toolResource,
 	toolCallResource,
@@ -43,9 +48,6 @@ const resourceDropdown: INodeProperties = {
 	default: 'tool',
 };
 
-/** n8n saves no default, so the agent variant needs a node version of its own to open on another one. */
-export const AGENT_VERSION = 1.1;
-
 const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultForAgent }) => {
 	const dropdown = (opensOn: string, versions?: number[]): INodeProperties => ({
 		displayName: 'Operation',
@@ -57,7 +59,10 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 		default: `${opensOn}`,
 	});
 	return defaultForAgent
-		? [dropdown(defaultOperation, [1]), dropdown(defaultForAgent, [AGENT_VERSION])]
+		? [
+				dropdown(defaultOperation, [FIRST_VERSION, NEWEST_VERSION]),
+				dropdown(defaultForAgent, [AGENT_VERSION]),
+			]
 		: [dropdown(defaultOperation)];
 });
 
@@ -78,6 +83,16 @@ export const properties: INodeProperties[] = [
 	spaceField,
 	...operations.flatMap(form),
 ];
+
+export const hints = operations.flatMap(({ resource, entry, hints = [] }) =>
+	hints.map(({ message, when }): NodeHint => ({
+		message,
+		type: 'warning',
+		location: 'outputPane',
+		whenToDisplay: 'beforeExecution',
+		displayCondition: `={{ $parameter.resource === "${resource}" && $parameter.operation === "${entry.value}" && Boolean(${when}) }}`,
+	})),
+);
 
 type Methods = Required<NonNullable<Resource['methods']>>;
 

@@ -38,10 +38,9 @@ test('all holds on a sound server, nothing is left, and what was sent is shown w
 	};
 	const { exitCode, log, named } = await liveCheck(settings, '--spend');
 
-	expect(log).toMatch(/ 0 do not, 0 could not be told, 1 skipped/);
-	// The stand-in delivers to loopback, and so takes a private URL.
-	expect([exitCode, named('skipped')]).toEqual([0, ['private-url']]);
-	expect(new Set(named('holds')).size).toBe(checks.length - 1);
+	expect(log).toMatch(/ 0 do not, 0 could not be told, 0 skipped/);
+	expect([exitCode, named('skipped')]).toEqual([0, []]);
+	expect(new Set(named('holds')).size).toBe(checks.length);
 	const { tools, webhooks, agents, files, calls } = api.state;
 	expect([Object.keys(tools), webhooks, agents, files]).toEqual([[bystander.id], {}, {}, {}]);
 	expect(api.browsers.created.filter(({ isDeleted }) => !isDeleted)).toEqual([]);
@@ -71,6 +70,12 @@ test('a server that breaks an assumption is reported, and nothing is spent witho
 		{},
 		[],
 	]);
+});
+
+test('a key that may not approve is reported, and not skipped', async () => {
+	api.agents.keyMayApprove = false;
+	const { exitCode, named } = await liveCheck(withKey(), 'approval');
+	expect([exitCode, named('DOES NOT HOLD')]).toEqual([1, ['approval']]);
 });
 
 test("a task's result that does not fit is reported, and its file is still removed", async () => {

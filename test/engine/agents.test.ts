@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 
+import { until } from '../../harness/n8n/service';
 import { byId, byName, fromItem, HOOK_URL, named } from '../../harness/parameters';
 import type { Seen } from '../../harness/stand-in';
 import { CONTINUE, FOR_MODEL, RETRY, setUp } from '../support/engine';
@@ -43,7 +44,15 @@ test.concurrent(
 		for (const { name } of many) api.seed(name);
 		const run = await engine.run(ofItems(), { items: many });
 
-		expect(run.output).toEqual([{ agent: helper.agent, action: 'promoted' }]);
+		expect(run.output).toEqual([
+			{
+				agent: helper.agent,
+				action: 'promoted',
+				tools: tools(),
+				added: many.map(({ name }) => name).sort(),
+				removed: [],
+			},
+		]);
 		expect(run.items[0].pairedItem).toEqual(many.map((_, item) => ({ item })));
 		expect(helper.agent).toMatchObject({ promotedVersion: 2, latestVersion: 2, version: SETTINGS });
 		expect(tools()).toHaveLength(100);
@@ -110,8 +119,12 @@ test.concurrent('each Agent gets one version and one item, however it is named',
 test.concurrent.each([
 	[ofItems(), items('t.b', 't.x'), /holds "t.x", and the Agent's Space has no such tool \[item 1/],
 	[ofItems({ toolAction: 'remove' }), items('t.x'), /no such tool/],
-	[ofItems(), [{ name: 't.x', dryRun: true }], /Turn off 'Dry Run'/],
-	[ofItems(), [{ name: 't.a', action: 'deleted', dryRun: true }], /Turn off 'Dry Run'/],
+	[ofItems(), [{ name: 't.b', dryRun: true, planId: 'plan_1' }], /turn off 'Dry Run'/],
+	[
+		ofItems(),
+		[{ name: 't.a', action: 'deleted', dryRun: true, planId: 'plan_1' }],
+		/turn off 'Dry Run'/,
+	],
 	[
 		ofItems({ toolAction: 'replace' }),
 		items('t.b', undefined),
@@ -139,7 +152,7 @@ test.concurrent('when the node goes on after errors, Replace All needs every ite
 	const { engine, tools } = await withAgent();
 	const options = { items: items('t.b', 't.x'), node: CONTINUE };
 	const [{ error }] = await engine.output(ofItems({ toolAction: 'replace' }), options);
-	expect(error).toMatch(/not replaced, as item 1 failed/);
+	expect(error).toMatch(/^Item 1 failed, and the Agent would lose/);
 	expect(tools()).toEqual(['t.a']);
 
 	expect(await engine.output(ofItems(), options)).toMatchObject([
@@ -148,13 +161,16 @@ test.concurrent('when the node goes on after errors, Replace All needs every ite
 	]);
 });
 
-test.concurrent('a tool that was deleted can be removed by its ID', async () => {
-	const { api, engine, tools, a } = await withAgent();
-	api.tools.delete(api.state.tools[a.id]);
-	expect(await engine.failure(setTools(['t.c']))).toMatch(/still list a tool that was deleted/);
-	await engine.output(setTools([a.id], { toolAction: 'remove' }));
-	expect(tools()).toEqual([]);
-});
+test.concurrent.each([true, false])(
+	'a tool that was deleted is taken out: by ID %s',
+	async (byItsId) => {
+		const { api, engine, tools, a } = await withAgent();
+		api.tools.delete(api.state.tools[a.id]);
+		const form = byItsId ? setTools([a.id], { toolAction: 'remove' }) : setTools(['t.c']);
+		expect(await engine.output(form)).toMatchObject([{ removed: [a.id] }]);
+		expect(tools()).toEqual(byItsId ? [] : ['t.c']);
+	},
+);
 
 test.concurrent(
 	"Sync's output adds its tools and removes its deletions, but a plan does not",
@@ -162,11 +178,14 @@ test.concurrent(
 		const { engine, tools } = await withAgent({ tools: ['t.a', 'human.request'] });
 		const rows = ['t.b', 't.new'].map((name) => ({ name, url: HOOK_URL }));
 		const sync = async (dryRun: boolean) => ({
-			items: await engine.output(fromItem('sync', { dryRun, deleteMissing: true }), {
-				items: rows,
-			}),
+			items: await engine.output(
+				fromItem('sync', { dryRun, deleteMissing: true, options: { toolsInUse: 'ignore' } }),
+				{
+					items: rows,
+				},
+			),
 		});
-		expect(await engine.failure(ofItems(), await sync(true))).toMatch(/Turn off 'Dry Run'/);
+		expect(await engine.failure(ofItems(), await sync(true))).toMatch(/turn off 'Dry Run'/);
 		await engine.output(ofItems(), await sync(false));
 		expect(tools()).toEqual(['human.request', 't.b', 't.new']);
 	},
@@ -193,7 +212,7 @@ describe('a draft', () => {
 		[{ instructions: 'Spend freely', tools: ['t.a', 't.b'] }, /also changes instructions/],
 		[{ scope: { ...SETTINGS.scope, budgetUsd: null } }, /also changes scope/],
 		[{ tools: ['t.a', 't.b', 'stagehand.act'] }, /also changes the tool stagehand.act/],
-		[{ tools: ['t.b'] }, /also changes the tool tool_u/],
+		[{ tools: ['t.b'] }, /also changes the tool t.a/],
 	])('with %j is neither promoted nor buried', async (changes, expected) => {
 		const { api, engine, draft } = await withAgent();
 		draft(changes);
@@ -213,7 +232,58 @@ describe('a draft', () => {
 				/in a draft, version 2, which needs approval/,
 			);
 		}
+		const approving = setTools(['t.b'], { options: { approve: true } });
+		const [{ error }] = await engine.output(approving, { node: FOR_MODEL });
+		expect(error).toMatch(/AI agent cannot approve/);
 		expect(helper.agent).toMatchObject({ promotedVersion: 1, latestVersion: 2 });
+
+		await engine.output(approving);
+		expect(helper.agent).toMatchObject({ promotedVersion: 2, latestVersion: 2 });
+	});
+
+	test.concurrent('that the key may not approve stays one', async () => {
+		const { api, engine } = await withAgent({ requireApprovalForPromotion: true });
+		api.agents.keyMayApprove = false;
+		expect(await engine.failure(setTools(['t.b'], { options: { approve: true } }))).toMatch(
+			/version 2, which this key may not approve/,
+		);
+	});
+
+	test.concurrent('is judged by its number, whatever the order of the list', async () => {
+		const { api, engine, helper, draft } = await withAgent();
+		draft({ tools: ['t.a', 't.b'] });
+		api.agents.promote(helper, 1);
+		draft({ instructions: 'Spend freely' });
+		const text = JSON.stringify({ data: helper.versions, nextCursor: null });
+		api.intercept = ({ path }) => (path.endsWith('/versions') ? { status: 200, text } : undefined);
+		expect(await engine.failure(setTools(['t.b']))).toMatch(
+			/version 3, that also changes instructions/,
+		);
+	});
+
+	test.concurrent('is left behind by Replace Draft', async () => {
+		const { engine, helper, draft, tools } = await withAgent();
+		await engine.output(setTools(['t.b'], { promote: false }));
+		draft({ tools: ['t.a', 't.c'], model: 'maker/small' });
+		expect(await engine.failure(setTools(['t.c']))).toMatch(/'Replace Draft'/);
+		await engine.output(setTools(['t.c'], { options: { replaceDraft: true } }));
+		expect([tools(), helper.agent.version.model]).toEqual([['t.a', 't.c'], 'maker/large']);
+	});
+
+	test.concurrent('that another run is about to promote is waited for', async () => {
+		const { api, engine, tools } = await withAgent();
+		let second;
+		api.intercept = async (request) => {
+			if (!isPromotion(request) || second) return;
+			const before = api.requests.length;
+			second = engine.output(setTools(['t.c']));
+			await until('its check', () =>
+				api.requests.slice(before).some(({ path, status }) => status && path.endsWith('/versions')),
+			);
+		};
+		await engine.output(setTools(['t.b']));
+		await second;
+		expect(tools()).toEqual(['t.a', 't.b', 't.c']);
 	});
 
 	test.concurrent('that someone makes at the same moment is not overruled by a retry', async () => {

@@ -105,7 +105,13 @@ describe('Call', () => {
 				/"stagehand.act" did not succeed: No such button/,
 			);
 			expect(started()).toHaveLength(1);
-			expect(await engine.output(call)).toMatchObject([{ result }]);
+			const get = toolCall('get', { options: { wait: true } });
+			expect(await engine.failure(get, { items: started() })).toMatch(/did not succeed/);
+			const items = await engine.output(call);
+			expect([items, await engine.output(get, { items })]).toMatchObject([
+				[{ result }],
+				[{ result }],
+			]);
 		},
 	);
 
@@ -352,13 +358,15 @@ describe('Tool Call', () => {
 		expect(api.writes.at(-1)?.body).toBe('123');
 	});
 
-	test.concurrent('a canceled or failed call is data for Get', async () => {
+	test.concurrent('a canceled call is data for Get, unless that waits', async () => {
 		const { engine } = await setUp();
 		const items = await engine.output(ask, { items: [{ prompt: 'Go?' }] });
 		const canceled = await engine.output(toolCall('cancel'), { items });
 
 		expect(canceled).toMatchObject([{ call: { status: 'canceled' } }]);
 		expect(await engine.output(toolCall('get'), { items })).toEqual(canceled);
+		const waiting = toolCall('get', { options: { wait: true } });
+		expect(await engine.failure(waiting, { items })).toMatch(/ended as cancelled/);
 	});
 
 	test.concurrent('Get Many filters by status and by tool, however it is given', async () => {

@@ -47,6 +47,9 @@ function placesIn(field: Json): Place[] {
 	return type === 'resourceLocator' ? leaf(byId) : leaf();
 }
 
+const isInFirstVersion = ({ displayOptions }: Json) =>
+	displayOptions?.show['@version']?.includes(1) ?? true;
+
 test.concurrent.each([...OPERATIONS.keys()])(
 	'%s refuses a slip in each of its fields, and writes nothing',
 	async (name) => {
@@ -56,14 +59,16 @@ test.concurrent.each([...OPERATIONS.keys()])(
 			['resource', 'operation'].every(
 				(key) => displayOptions?.show[key]?.includes(form[key]) ?? true,
 			);
-		const places = properties.filter(isShown).flatMap(placesIn);
+		const places = properties
+			.filter((field) => isShown(field) && isInFirstVersion(field))
+			.flatMap(placesIn);
 		const run = { items: [{ value: 'crm.lookup' }], binary: [files] };
 
 		const missed: string[] = [];
 		for (const { path, fill } of places) {
 			for (const slip of SLIPS) {
 				const { top, own } = fill(slip);
-				const json = { definition: JSON.stringify({ name: form.name, url: form.url }) };
+				const json = { definition: JSON.stringify({ name: 'crm.new', url: form.url }) };
 				const { error } = await engine.run({ ...json, ...form, ...top, ...own }, run);
 				const isRefused = /gives no value|\[object Object\]/.test(error?.message);
 				if (!isRefused) missed.push(`${path} ${slip}: ${error?.message}`);

@@ -51,7 +51,9 @@ test.concurrent(
 		expect(updated).toMatchObject(
 			all.slice(0, 300).map(({ name }) => ({ name, description: name })),
 		);
-		expect(deleted).toEqual(created.slice(0, 200).map(({ id }) => ({ deleted: true, id })));
+		expect(deleted).toEqual(
+			created.slice(0, 200).map(({ id }) => ({ deleted: true, id, usedBy: [] })),
+		);
 		expect(Object.keys(api.state.tools)).toHaveLength(300);
 		expect(all.slice(200).flatMap(({ name }) => api.stored(name))).toMatchObject(
 			all.slice(200).map((_, index) => ({ source: '// two', writes: index < 100 ? 3 : 1 })),

@@ -148,7 +148,7 @@ describe.each([
 		const output = await engine.output(parameters, { items: [{}, {}], node: CONTINUE });
 
 		expect(output).toEqual([
-			{ deleted: true, id: tool.id },
+			{ deleted: true, id: tool.id, usedBy: [] },
 			{ error: expect.any(String), details: expect.objectContaining({ httpStatus: 404 }) },
 		]);
 		expect(api.state.tools).toEqual({});

@@ -50,8 +50,11 @@ test('shipped code has one way out, and silences no lint rule', () => {
 });
 
 test('every operation has an output preview', () => {
-	const previews = operations.map(
-		({ resource, entry }) => `dist/nodes/Bctrl/__schema__/v1.0.0/${resource}/${entry.value}.json`,
+	const previews = ['v1.0.0', 'v1.2.0'].flatMap((version) =>
+		operations.map(
+			({ resource, entry }) =>
+				`dist/nodes/Bctrl/__schema__/${version}/${resource}/${entry.value}.json`,
+		),
 	);
 	expect(files.filter((file) => file.includes('__schema__')).sort()).toEqual(previews.sort());
 });

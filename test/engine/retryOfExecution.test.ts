@@ -77,5 +77,5 @@ test.concurrent('is not given the refusal that an earlier retry met', async () =
 	expect(await engine.failure(remove, { retryOf })).toMatch(/no tool named/);
 
 	const { id } = api.seed('crm.lookup');
-	expect(await engine.output(remove, { retryOf })).toEqual([{ deleted: true, id }]);
+	expect(await engine.output(remove, { retryOf })).toEqual([{ deleted: true, id, usedBy: [] }]);
 });

@@ -131,3 +131,75 @@ test.concurrent.each(SEEDS)(
 		expect(green).toBeGreaterThan(0);
 	},
 );
+
+test.concurrent.each(SEEDS)(
+	'Sync and Set Tools, beside another writer, lose no tool and report each deletion: seed %d',
+	async (seed) => {
+		const { api, engine } = await setUp();
+		const dice = fc.sample(fc.nat(999), { seed, numRuns: 5000, unbiased: true });
+		const roll = (sides: number) => (dice.pop() ?? 0) % sides;
+		const old = named(4, 'tool.old').map(({ name }) => api.seed(name));
+		const kept = ITEMS.slice(0, 4).map(({ name }) => api.seed(name));
+		const { agent } = api.agents.create('helper', api.space(), {
+			tools: [...old.slice(1), ...kept].map(({ id }) => id),
+		});
+		const exists = (id: string) => id in api.state.tools;
+
+		let others = 0;
+		function otherWriter() {
+			const [stored] = api.stored(ITEMS[roll(ITEMS.length)].name);
+			if (roll(2) && others < 3) old.push(api.seed(`tool.other${others++}`));
+			else if (stored)
+				api.tools.update(stored, {
+					currentRevisionId: stored.tool.currentRevisionId,
+					description: 'Theirs',
+				});
+		}
+		let [hasFaults, isEverDangling] = [true, false];
+		api.intercept = () => {
+			isEverDangling ||= !agent.version.tools.every(exists);
+			if (!hasFaults) return undefined;
+			if (roll(10) === 0) otherWriter();
+			return roll(20) === 0 ? OUTAGE : FAULTS[roll(FAULTS.length * 4)];
+		};
+
+		async function untilDone(form, items) {
+			for (let retryOf, tries = 0; ; tries++) {
+				hasFaults = tries < 4;
+				const run = await engine.run(form, { items, retryOf, node: roll(2) ? RETRY : {} });
+				if (!run.error) return run.output;
+				if (!hasFaults) throw new Error(`${run.error.message} ${run.error.description}`);
+				retryOf = run.saved;
+			}
+		}
+		const options = { toolsInUse: 'release', concurrency: 3 };
+		const synced = await untilDone(
+			webhookForm('sync', { dryRun: false, deleteMissing: true, options }),
+			ITEMS,
+		);
+		const setTools = {
+			resource: 'agent',
+			agent: byId(agent.id),
+			toolAction: 'replace',
+			tools: '={{ $json.name }}',
+		};
+		const [{ tools }] = await untilDone(setTools, synced);
+
+		const reported = synced.filter(({ action }) => action === 'deleted').map(({ id }) => id);
+		expect(reported.sort()).toEqual(
+			old
+				.map(({ id }) => id)
+				.filter((id) => !exists(id))
+				.sort(),
+		);
+		expect([reported.length >= 4, kept.every(({ id }) => exists(id)), isEverDangling]).toEqual([
+			true,
+			true,
+			false,
+		]);
+		expect(tools).toEqual(ITEMS.map(({ name }) => name));
+		expect(agent.version.tools.toSorted()).toEqual(
+			ITEMS.map(({ name }) => api.stored(name)[0].tool.id).sort(),
+		);
+	},
+);

@@ -124,14 +124,23 @@ test('by default it shows the plan, says that nothing was written, and deletes n
 		items: rows('crm.new', 'crm.changed', 'crm.same'),
 	});
 
+	const plan = { dryRun: true, planId: output[0].planId, spaceId: changed.spaceId };
 	expect(output).toEqual([
-		{ action: 'created', name: 'crm.new', id: null, changes: {}, dryRun: true },
+		{
+			action: 'created',
+			name: 'crm.new',
+			id: null,
+			changes: {},
+			summary: expect.stringMatching(/^Create crm.new: url "https:/),
+			...plan,
+		},
 		{
 			action: 'updated',
 			name: 'crm.changed',
 			id: changed.id,
 			changes: { description: { from: 'By hand', to: '' } },
-			dryRun: true,
+			summary: 'Update crm.changed: description from "By hand" to ""',
+			...plan,
 		},
 		expect.objectContaining({ action: 'unchanged' }),
 	]);
@@ -158,10 +167,10 @@ test('names get the namespace, blank rows are skipped, equal rows count once, an
 		'deleted crm.z',
 	]);
 	expect(output.map(({ pairedItem }) => pairedItem)).toEqual([
-		[{ item: 1 }, { item: 3 }],
+		{ item: 1 },
 		{ item: 2 },
-		[],
-		[],
+		{ item: 1 },
+		{ item: 1 },
 	]);
 	expect(api.writes.map(({ method }) => method)).toEqual(['POST', 'POST', 'DELETE', 'DELETE']);
 	expect(namesIn(api)).toEqual(['crm.lookup', 'crm.note', 'crm.served']);
@@ -215,6 +224,21 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 				[{ name: 'a', source: '// code' }],
 				/cannot change its type/,
 			],
+			[
+				'for a typed name and many rows',
+				{ definitionMode: 'form', name: 'a', url: HOOK_URL },
+				rows('a', 'b'),
+				/defines one tool.*JSON or Table Row/,
+			],
+			[
+				'for an empty namespace beside another',
+				{ namespace: '={{ $json.in }}', options: { ignoreFields: 'in' } },
+				[
+					{ ...rows('crm.a')[0], in: 'crm' },
+					{ ...rows('shop.a')[0], in: '' },
+				],
+				/'Namespace' is empty, while item 0/,
+			],
 			['for the name of a served tool', {}, rows('served'), /served by an n8n workflow/],
 			[
 				'past the limit',
@@ -230,9 +254,9 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 			],
 			[
 				'when the items disagree',
-				{ namespace: '={{ $json.name }}' },
-				rows('crm', 'shop'),
-				/'Namespace' differs/,
+				{ maxDeletions: '={{ $itemIndex }}' },
+				rows('a', 'b'),
+				/'Max Deletions' differs/,
 			],
 		])('%s', async (_name, settings, items, expected) => {
 			const { api, engine } = await withTools('crm.a', 'crm.b');
@@ -261,15 +285,14 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 describe('when the node runs twice in an execution, as after two branches,', () => {
 	const definition = `={{ { name: ['a', 'b'][$runIndex], url: '${HOOK_URL}' } }}`;
 
-	test.each([
-		[false, ['crm.a', 'crm.b']],
-		[true, []],
-	])("the second run does not delete the first one's tools (dry run: %s)", async (dryRun, left) => {
+	test("the second run does not delete the first one's tools", async () => {
 		const { api, engine } = await setUp();
-		expect(await engine.failure(sync({ definition, dryRun }), { rounds: 2 })).toMatch(
-			/has run before in this execution.*crm.a.*Merge/,
+		const refusal = /has run before in this execution.*crm.a.*Merge/;
+		const [{ blocked }] = await engine.output(sync({ definition, dryRun: true }), { rounds: 2 });
+		expect([blocked, await engine.failure(sync({ definition }), { rounds: 2 })]).toEqual(
+			Array(2).fill(expect.stringMatching(refusal)),
 		);
-		expect(namesIn(api)).toEqual(left);
+		expect(namesIn(api)).toEqual(['crm.a', 'crm.b']);
 	});
 
 	test.each([
@@ -339,7 +362,8 @@ test.each([199, 200, 396, 400, 1010])(
 		expect(planOf(output).filter((line) => !line.startsWith('unchanged'))).toEqual([
 			'deleted crm.n0',
 		]);
-		expect(api.requests.length).toBeLessThanOrEqual(Math.ceil(count / 200) + 2);
+		const pages = api.requests.filter(({ path }) => path === '/v1/tools');
+		expect(pages.length).toBeLessThanOrEqual(Math.ceil(count / 200) + 2);
 		const listed = await engine.output({
 			operation: 'getAll',
 			returnAll: true,

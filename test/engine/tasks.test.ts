@@ -144,7 +144,6 @@ describe('Run', () => {
 		[run({ data: '={{ $json.txet }}' }), /'Data' has an expression that gives no value/],
 		[run({ data: '{ a: 1 }' }), /'Data' is not valid JSON/],
 		[run({ inputBinaryFields: 'data' }), /'Input Binary Fields' is "data".*no files at all/],
-		[run({ inputBinaryFields: [...Array(50).keys()].join() }), /names 50 files.*at most 49/],
 		[run({ conversation: '={{ $json.conv }}' }), /'Conversation ID' has an expression/],
 		[run({ conversation: 'chat-1' }), /'Conversation ID' cannot be "chat-1".*"conv_u"/],
 		[run({ version: 2 }), /'Agent Version' is 2.*none after 1/],
@@ -172,7 +171,74 @@ describe('Run', () => {
 		expect(failure).toMatch(expected);
 		expect(failure).toContain(`Task ID: ${task.id}`);
 		expect(await engine.output(about('get', task.id))).toEqual([{ task }]);
+		expect(await engine.failure(about('get', task.id, { options: { wait: true } }))).toMatch(
+			expected,
+		);
 	});
+
+	test.concurrent.each([[{}], [{ message: 'No login' }], [{ total: 1, lines: [{}] }]])(
+		'the result %j lacks a field of the example, also for a Get that waits',
+		async (result) => {
+			const { api, engine } = await withAgent(() => result);
+			const outputExample = '{"total":1,"lines":[{"id":1,"note":"a"},{"id":2}]}';
+			const lacking = /not as described: "(total|lines.0.id)" has no value/;
+			expect(await engine.failure(run({}, { outputSchemaType: 'example', outputExample }))).toMatch(
+				lacking,
+			);
+			const get = (wait) => about('get', api.tasks.all[0].id, { options: { wait } });
+			expect(await engine.failure(get(true))).toMatch(lacking);
+			expect(await engine.output(get(false))).toMatchObject([{ result }]);
+		},
+	);
+
+	test.concurrent('the advice after one failed task finishes only the rest', async () => {
+		const { api, engine } = await withAgent(
+			({ parts: [{ text }] }) => text !== 'b' || Promise.reject({}),
+		);
+		const parameters = run({ concurrency: 1 }, fromItem);
+		const { saved, error } = await engine.run(parameters, texts(...'abcd'));
+		expect(error.description).toMatch(
+			/To do only the rest, set 'On Error' to continue.*retry this one/,
+		);
+
+		const output = await engine.output(parameters, { retryOf: saved, node: CONTINUE });
+		expect(output.map(({ result }) => result)).toEqual([true, undefined, true, true]);
+		expect(api.tasks.all.map(({ input }) => input)).toEqual([...'abcd']);
+	});
+
+	test.concurrent.each(['*', '={{ $binary }}'])("%s sends all of an item's files", async (all) => {
+		const { engine } = await withAgent(({ parts }) => parts.length - 1);
+		const binary = [{ a_0: await stored('A'), a_1: await stored('B') }, undefined];
+		const output = await engine.output(run({ inputBinaryFields: all }), {
+			items: [{}, {}],
+			binary,
+		});
+		expect(output.map(({ result }) => result)).toEqual([2, 0]);
+
+		const fifty = { ...Array(50).fill(binary[0]?.a_0) };
+		expect(await engine.failure(run({ inputBinaryFields: all }), { binary: [fifty] })).toMatch(
+			/names 50 files.*at most 49/,
+		);
+	});
+
+	test.concurrent(
+		"a failed item keeps its files, and a task's files their whole names",
+		async () => {
+			const { engine } = await withAgent(({ parts: [{ text }], attach }) =>
+				text === 'a' ? attach('Q1/Q2 report.csv', Buffer.from('A')) : Promise.reject({}),
+			);
+			const binary = [undefined, { data: await stored('B') }];
+			const { items, errorItems } = await engine.run(run({}, fromItem), {
+				...texts('a', 'b'),
+				binary,
+				node: ERROR_OUTPUT,
+			});
+			expect([items[0].binary.data.fileName, errorItems[0].binary]).toEqual([
+				'Q1_Q2 report.csv',
+				binary[1],
+			]);
+		},
+	);
 
 	describe('with a described output', () => {
 		const properties = {
@@ -328,17 +394,18 @@ describe('a question', () => {
 	async function asked(behaviour = askTwice) {
 		const { api, engine } = await withAgent(behaviour);
 		const [output] = await engine.output(run({ onQuestion: 'return' }));
-		const respond = (answer: string) => about('respond', output.task.id, { answer });
+		const respond = (answer: string, questionId = output.task.inputRequest.id) =>
+			about('respond', output.task.id, { answer, questionId });
 		return { api, engine, output, respond, task: api.tasks.all[0] };
 	}
 
 	test.concurrent('is waited for, or fails the item with its text', async () => {
 		const { api, engine } = await withAgent(({ ask }) => ask('Pay now?'));
 		const waiting = engine.output(run());
-		const { id } = await until('the question', () =>
+		const { id, inputRequest } = await until('the question', () =>
 			api.tasks.all.find((task) => task.inputRequest),
 		);
-		await engine.output(about('respond', id, { answer: 'false' }));
+		await engine.output(about('respond', id, { answer: 'false', questionId: inputRequest.id }));
 		expect(await waiting).toMatchObject([{ result: false }]);
 
 		expect(await engine.failure(run({ timeoutSeconds: 1 }))).toMatch(/no answer in 1 s.*Pay now\?/);
@@ -363,7 +430,7 @@ describe('a question', () => {
 		const answer = respond('={{ $json.text }}');
 		expect(await engine.failure(answer, texts('many'))).toMatch(/^'Answer'.*"many"/);
 		await engine.output(answer, texts('12'));
-		await engine.output(answer, texts('12'));
+		await engine.output({ ...answer, questionId: task.inputRequest.id }, texts('12'));
 		expect(task.output).toEqual([12, '12']);
 	});
 
@@ -374,7 +441,10 @@ describe('a question', () => {
 		const [busy] = await engine.output(run({ wait: false }, { instruction: 'Work' }));
 		const items = [task, busy.task].map(({ id }) => ({ id }));
 		expect(
-			await engine.failure(about('respond', '={{ $json.id }}', { answer: 'true' }), { items }),
+			await engine.failure(
+				about('respond', '={{ $json.id }}', { answer: 'true', questionId: task.inputRequest.id }),
+				{ items },
+			),
 		).toMatch(/has no open question, as its status is running \[item 1\]/);
 		expect(api.requests.filter(isAnswer)).toEqual([]);
 	});
@@ -392,6 +462,20 @@ describe('a question', () => {
 		});
 		expect(output.map(({ error }) => error)).toEqual([undefined, 'Another question is open']);
 		expect([...api.tasks.steering, ...twice.api.tasks.steering]).toEqual([]);
+	});
+
+	test.concurrent('that was answered elsewhere does not pass its answer to the next', async () => {
+		const { engine, respond, task } = await asked();
+		await engine.output(respond('3'));
+		expect(await engine.failure(respond('true'))).toMatch(/another question.*"Pay now\?"/);
+		expect(task.status).toBe('awaiting_input');
+	});
+
+	test.concurrent('that asks for approval is not for a model to answer', async () => {
+		const { engine, respond, task } = await asked(({ ask }) => ask('Pay?', {}, 'approval'));
+		const [{ error }] = await engine.output(respond('true'), { node: FOR_MODEL });
+		expect([error, task.status]).toEqual(['An AI agent cannot give an approval', 'awaiting_input']);
+		await engine.output(respond('true'));
 	});
 
 	test.concurrent('that someone else answered meanwhile gets no retried answer', async () => {

@@ -10,6 +10,7 @@ import { createRunExecutionData, Workflow } from 'n8n-workflow';
 import { ROOT } from '../../harness/n8n/cache';
 import { StandIn } from '../../harness/stand-in';
 import type { Json } from '../../harness/stand-in/state';
+import { graph } from './graph';
 
 const loader = new PackageDirectoryLoader(ROOT);
 export const loaded = loader.loadAll();
@@ -21,10 +22,32 @@ const passOn = {
 	},
 };
 
+/** Gives the outputs that it is told to, whatever its input. */
+const source = {
+	description: {
+		...passOn.description,
+		name: 'source',
+		properties: [
+			{ name: 'outputs', type: 'json', default: [] },
+			{ name: 'returnAll', type: 'boolean', default: true },
+			{
+				name: 'limit',
+				type: 'number',
+				default: 50,
+				displayOptions: { show: { returnAll: [false] } },
+			},
+		],
+	},
+	async execute(this: Json) {
+		const { outputs } = this.getNode().parameters;
+		return outputs.map((items) => items.map((json) => ({ json, pairedItem: { item: 0 } })));
+	},
+};
+
 const nodeTypes: Json = {
 	getByNameAndVersion: (type: string) =>
 		// n8n derives the agent variant from the same class.
-		type === 'passOn' ? passOn : loader.getNode(type.split('.')[1].replace(/Tool$/, '')).type,
+		({ passOn, source })[type] ?? loader.getNode(type.split('.')[1].replace(/Tool$/, '')).type,
 };
 
 /** What the n8n server provides to n8n-core: here, one credential and no database. */
@@ -72,6 +95,8 @@ interface RunOptions {
 	/** Settings of the node, such as `onError`. */
 	node?: Json;
 	credential?: Json;
+	/** Other nodes by name, each of ours unless it has a type, and how all are linked, as "Start>Rows". */
+	canvas?: { nodes: Json; links: string[] };
 	/** Runs the node this many times over, as a loop does. */
 	rounds?: number;
 	/** "manual" for a run from the editor. */
@@ -143,7 +168,7 @@ export class Engine {
 		return await Object.assign({}, ...Object.values(methods))[method].call(context, ...args);
 	}
 
-	private async prepare(parameters: Json, { node, credential, rounds = 1 }: RunOptions) {
+	private async prepare(parameters: Json, { node, credential, canvas, rounds = 1 }: RunOptions) {
 		await loaded;
 		const common = { typeVersion: 1, position: [0, 0] };
 		const credentials = { bctrlApi: { id: '1', name: 'BCTRL' } };
@@ -159,8 +184,10 @@ export class Engine {
 				...node,
 			},
 		];
-		const link = { node: 'BCTRL', type: 'main' as const, index: 0 };
-		const connections = { Start: { main: [Array.from({ length: rounds }, () => link)] } };
+		for (const [name, other] of Object.entries<Json>(canvas?.nodes ?? {})) {
+			nodes.push({ ...common, id: name, name, type: nodes[1].type, credentials, ...other });
+		}
+		const { connections } = graph(nodes, ...(canvas?.links ?? Array(rounds).fill('Start>BCTRL')));
 		const settings = { executionOrder: 'v1' as const };
 		const workflow = new Workflow({
 			id: '1',

@@ -26,7 +26,7 @@ const FORMS: Record<string, (ids: Json) => Json[]> = {
 	'task.cancel': ({ task }) => [{ taskId: byId(task) }],
 	'task.get': ({ task }) => [{ taskId: byId(task) }],
 	'task.getAll': () => [{}],
-	'task.respond': ({ task }) => [{ taskId: byId(task), answer: 'true' }],
+	'task.respond': ({ task, questionId }) => [{ taskId: byId(task), questionId, answer: 'true' }],
 	'task.run': () =>
 		[{}, { options: { wait: false } }].map((more) => ({ agent, instruction: 'Go', ...more })),
 	'tool.call': () =>
@@ -37,7 +37,7 @@ const FORMS: Record<string, (ids: Json) => Json[]> = {
 	'tool.delete': () => [{ tool }],
 	'tool.get': () => [{ tool }],
 	'tool.getAll': () => [{}],
-	'tool.sync': () => [definition],
+	'tool.sync': () => [{ ...definition, name: "={{ 'crm.new' }}" }],
 	'tool.update': () => [{ tool, updateFields: { description: 'New' } }],
 	'tool.upsert': () => [definition],
 	'toolCall.cancel': ({ call }) => [{ toolCallId: call }],
@@ -67,6 +67,11 @@ export async function setUpFor(name: string) {
 	const file = api.files.add({ filename: 'a.txt', bytes: Buffer.from('A') }, api.space());
 
 	api.requests = [];
-	const forms = formsOf(name, { call: call.id, task: task.id, file: file.id });
+	const forms = formsOf(name, {
+		call: call.id,
+		task: task.id,
+		questionId: task.inputRequest.id,
+		file: file.id,
+	});
 	return { api, engine, forms, files: { data: await stored('A') } };
 }

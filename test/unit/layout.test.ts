@@ -6,7 +6,9 @@ import { ROOT } from '../../harness/n8n/cache';
 
 const SOURCE = path.join(ROOT, 'nodes/Bctrl');
 
-const RESOURCES = 'task agent toolCall activity tool file browser secret space'.split(' ');
+const RESOURCES = 'sync deletion task agent toolCall activity tool file browser secret space'.split(
+	' ',
+);
 
 /** A part may import itself and the parts after it. */
 const PARTS = [

@@ -27,8 +27,11 @@ export function requireDated(version: ApiVersion, feature: string): void {
 /** The routes for managing tools, which are all that we know of the unversioned API. */
 const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
 
+export const hasRoute = ({ isDated }: ApiVersion, path: string): boolean =>
+	isDated || UNVERSIONED_ROUTE.test(path);
+
 export function assertHasRoute(version: ApiVersion, path: string): void {
-	if (!UNVERSIONED_ROUTE.test(path)) requireDated(version, 'more than managing tools');
+	if (!hasRoute(version, path)) throw unsupported(version, 'more than managing tools');
 }
 
 /** Only a server with dated versions names one in its replies. */

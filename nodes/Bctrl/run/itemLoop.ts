@@ -5,6 +5,7 @@ import { hashOf } from '../hash';
 import { Problem } from '../problem';
 import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
+import { assertNoDryRunBefore } from './dryRun';
 import type { Item, Job, Operation, Run } from './operation';
 import { inOrder } from './order';
 import { Outcomes } from './outcomes';
@@ -49,6 +50,7 @@ export class ItemLoop {
 
 	private async openRun(): Promise<Run> {
 		const { context } = this;
+		if (!this.operation.mayFollowDryRun) assertNoDryRunBefore(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
@@ -65,8 +67,7 @@ export class ItemLoop {
 				({ index }) => [index],
 				async (entry) => ({ ...(await read(entry)), index: entry.index }),
 			);
-		const earlierJobs = this.record.all().map(([, progress]) => progress);
-		return { context, items, check, earlierJobs };
+		return { context, items, check, record: this.record };
 	}
 
 	/** Gives each job its progress so far and its place in the order. */
@@ -107,10 +108,10 @@ export class ItemLoop {
 	}
 
 	private async runJobs(jobs: ReadyJob[]): Promise<void> {
-		const work = async ({ items, progress, run }: ReadyJob): Promise<void> =>
+		const work = async ({ items, pairedWith, progress, run }: ReadyJob): Promise<void> =>
 			await this.attempt(items, async () => {
-				const outputs = await this.shown([await run(progress)].flat());
-				progress.memory.finished = { items, outputs };
+				const result = await this.shown([await run(progress)].flat());
+				progress.memory.finished = { items, pairedWith, result };
 				progress.isDone = true;
 			});
 		await inOrder(jobs, this.concurrency, work, ({ orderKey }) => orderKey);

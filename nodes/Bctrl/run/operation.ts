@@ -9,6 +9,7 @@ import type { Values } from '../form/values';
 import type { Client } from '../http/client';
 import type { Output } from './output';
 import type { Progress } from './progress';
+import type { RetryRecord } from './retryRecord';
 
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
@@ -54,8 +55,8 @@ export interface Item extends Output {
 export interface Run {
 	context: IExecuteFunctions;
 	items: Item[];
-	/** The progress of every job of earlier tries. */
-	earlierJobs: Progress[];
+	/** The progress of each job, by its key or its first item, including those of earlier tries. */
+	record: RetryRecord;
 	/** Reads entries side by side. One that `read` throws for fails its item, and is left out. */
 	check<Entry extends { index: number }, Result extends object>(
 		entries: Entry[],
@@ -78,6 +79,8 @@ export interface Job extends Work {
 	client: Client;
 	/** The input items that its output or its failure belongs to. */
 	items: number[];
+	/** The one item that later nodes trace its output back to, if not all of `items`. */
+	pairedWith?: number;
 	/** For a job without items. It is the same on every try, and says what the job does, as "delete crm.old". */
 	key?: string;
 	/** It runs after all other jobs, and only if no item has failed. */

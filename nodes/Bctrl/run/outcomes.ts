@@ -7,9 +7,13 @@ import type { Output } from './output';
 import type { RetryRecord } from './retryRecord';
 import { endAll, type Started } from './started';
 
+const FINISH_THE_REST =
+	"A new execution would repeat those. To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
+
 interface Outcome {
 	key?: string;
 	items: number[];
+	pairedWith?: number;
 	result: Output[] | Problem;
 }
 
@@ -53,7 +57,9 @@ export class Outcomes {
 	/** Gives the node's output, or throws its error. Ends or hands on what the run has started. */
 	async conclude(): Promise<INodeExecutionData[]> {
 		const { context, record } = this;
-		const output = inInputOrder([...this.finished(), ...this.failures]).flatMap(toItems);
+		const output = inInputOrder([...this.finished(), ...this.failures]).flatMap((outcome) =>
+			this.toItems(outcome),
+		);
 		const hasOutput = this.goesOn;
 		const isRetried = record.isRetriedAfter(hasOutput ? output : undefined);
 		const isDelivered = (key: string): boolean =>
@@ -80,15 +86,22 @@ export class Outcomes {
 		return output;
 	}
 
+	private toItems({ items, pairedWith, result }: Outcome): INodeExecutionData[] {
+		const sources = (pairedWith === undefined ? items : [pairedWith]).map((item) => ({ item }));
+		const pairedItem = sources.length === 1 ? sources[0] : sources;
+		if (!(result instanceof Problem)) {
+			return result.map((output) => ({ ...(output as INodeExecutionData), pairedItem }));
+		}
+		// With its files, a failed item can be sent again.
+		const binary = this.context.getInputData()[items[0]]?.binary;
+		return [{ json: result.toItemJson(), ...(binary && { binary }), pairedItem }];
+	}
+
 	/** It includes what earlier tries of Retry On Fail have finished. */
 	private finished(): Outcome[] {
 		return this.record
 			.all()
-			.flatMap(([key, { memory }]) =>
-				memory.finished
-					? { key, items: memory.finished.items, result: memory.finished.outputs }
-					: [],
-			);
+			.flatMap(([key, { memory }]) => (memory.finished ? { key, ...memory.finished } : []));
 	}
 
 	/** What the jobs have started and still own, by job key. */
@@ -115,6 +128,12 @@ export class Outcomes {
 			.toNodeError(this.context.getNode(), items[0]);
 	}
 
+	private hasStartedWork(): boolean {
+		return this.record
+			.all()
+			.some(([, { memory }]) => memory.started.some(({ work }) => work.ends === 'byItself'));
+	}
+
 	private doneNote(): string {
 		const total = this.context.getInputData().length;
 		if (total === 1) return '';
@@ -124,7 +143,7 @@ export class Outcomes {
 			.flatMap(([key, { isDone, memory }]) => (isDone ? (memory.finished?.items ?? +key) : []))
 			.filter(Number.isInteger);
 		if (done.length === 0) return 'No item was done';
-		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)`;
+		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)${this.hasStartedWork() ? `. ${FINISH_THE_REST}` : ''}`;
 	}
 }
 
@@ -137,12 +156,6 @@ const inInputOrder = (outcomes: Outcome[]): Outcome[] =>
 	outcomes.toSorted(
 		(a, b) => firstItem(a) - firstItem(b) || (a.key ?? '').localeCompare(b.key ?? ''),
 	);
-
-function toItems({ items, result }: Outcome): INodeExecutionData[] {
-	const pairedItem = items.length === 1 ? { item: items[0] } : items.map((item) => ({ item }));
-	const outputs = result instanceof Problem ? [{ json: result.toItemJson() }] : result;
-	return outputs.map((output) => ({ ...(output as INodeExecutionData), pairedItem }));
-}
 
 function asRanges(numbers: number[]): string {
 	const firsts = numbers.filter((number, at) => numbers[at - 1] !== number - 1);

@@ -43,5 +43,5 @@ export class Progress<Notes extends object = object> extends WriteRecord {
 
 interface Memory {
 	started: Started[];
-	finished?: { items: number[]; outputs: Output[] };
+	finished?: { items: number[]; pairedWith?: number; result: Output[] };
 }

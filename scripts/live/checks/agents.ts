@@ -4,7 +4,7 @@ import { byId } from '../../../harness/parameters';
 import type { Json } from '../../../harness/stand-in/state';
 import { builtIn } from '../../../harness/workflows';
 import type { Account } from '../account';
-import { Skip, type Check } from '../check';
+import type { Check } from '../check';
 
 /** The most that one task may cost, in cents. */
 const BUDGET = 50;
@@ -52,12 +52,9 @@ export const agentChecks: Check[] = [
 		name: 'approval',
 		async run(account) {
 			const agent = await newAgent(account, { requireApprovalForPromotion: true });
-			const refusal = await account.node(setTools(agent, [await account.newTool()])).then(
-				() => undefined,
-				({ message }: Error) => message,
-			);
-			if (!refusal) throw new Skip('This key counts as a person, and may promote');
-			assert.match(refusal, /agent\.promotion_approval_required/);
+			const form = setTools(agent, [await account.newTool()]);
+			await assert.rejects(account.node(form), /which needs approval/);
+			await assert.doesNotReject(account.node({ ...form, options: { approve: true } }));
 		},
 	},
 	{

@@ -5,7 +5,7 @@ import { callWithJson, HOOK_URL } from '../../../harness/parameters';
 import type { Json } from '../../../harness/stand-in/state';
 import { chain, node, reply, wait } from '../../../harness/workflows';
 import type { Account } from '../account';
-import { Skip, type Check } from '../check';
+import type { Check } from '../check';
 import type { Recorder } from '../recorder';
 import { ask } from './calls';
 
@@ -24,12 +24,8 @@ export const triggerChecks: Check[] = [
 		name: 'private-url',
 		async run(account) {
 			// The tool is never called.
-			const refusal = await account.newTool({ url: 'http://127.0.0.1/hook' }).then(
-				() => undefined,
-				({ message }: Error) => message,
-			);
-			if (!refusal) throw new Skip('A private URL is not refused when the tool is made');
-			assert.match(refusal, /webhook\.url_(private|unresolvable)/);
+			const url = 'http://private.localhost/hook';
+			await assert.rejects(account.newTool({ url }), /webhook\.url_(private|unresolvable)/);
 		},
 	},
 	{

@@ -59,6 +59,15 @@ export async function readAgent(client: Client, { space, ref, isName }: Referenc
 export async function readDrafts(client: Client, agent: Agent): Promise<AgentVersion[]> {
 	const { id, spaceId: space, latestVersion, promotedVersion } = agent;
 	if (latestVersion === promotedVersion) return [];
-	const list = { path: `${agentPath(id)}/versions`, space, isEntry: isVersion };
-	return await collect(client, list, latestVersion - promotedVersion);
+	const list = {
+		path: `${agentPath(id)}/versions`,
+		space,
+		query: { order: 'desc' },
+		isEntry: isVersion,
+	};
+	// By number, as the order is only asked for.
+	const isDraft = ({ version }: AgentVersion): boolean =>
+		version > promotedVersion && version <= latestVersion;
+	const drafts = await collect(client, list, latestVersion - promotedVersion, isDraft);
+	return drafts.sort((a, b) => b.version - a.version);
 }

@@ -1,14 +1,18 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
-import { remembered } from '../../memo';
+import { groupBy } from '../../memo';
 import { flag, quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import type { Job, Operation } from '../../run/operation';
+import type { Item, Job, Operation } from '../../run/operation';
+import { clashWithEarlierRun, partOfSet, WHOLE_SET_ADVICE } from '../../run/wholeSet';
+import { spaceField } from '../space/locator';
+import { approveField, readApprove } from './approval';
+import type { Wanted } from './decision';
 import { agentField, chosenAgent } from './locator';
 import type { Agent } from './routes';
-import { readToolChoice, toolChoiceFields } from './toolChoice';
-import { decide, giveTools, type Wanted } from './versions';
+import { readToolChoice, toolChoiceFields, toolsField } from './toolChoice';
+import { checkChange, giveTools } from './versions';
 
 const promoteField: INodeProperties = {
 	displayName: 'Promote',
@@ -19,7 +23,18 @@ const promoteField: INodeProperties = {
 		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
 };
 
-type Request = Wanted & { index: number; client: Client; agent: Agent };
+const replaceDraftField: INodeProperties = {
+	displayName: 'Replace Draft',
+	name: 'replaceDraft',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
+};
+
+const SWITCHES = [promoteField, approveField, replaceDraftField];
+
+type Request = Wanted & { index: number; item: Item; client: Client; agent: Agent };
 
 export const setTools: Operation = {
 	resource: 'agent',
@@ -30,55 +45,85 @@ export const setTools: Operation = {
 		description: 'Give tools to an Agent or take them away, in one new version for all items',
 	},
 	fields: [agentField, ...toolChoiceFields, promoteField],
+	options: [approveField, replaceDraftField],
+	hints: [
+		{
+			when: '$parameter.toolAction === "replace"',
+			message: `The Agent loses every tool that the input lacks. ${WHOLE_SET_ADVICE}`,
+		},
+	],
 	async plan(run) {
-		const { items } = run;
 		const agentIds = new Map<number, string>();
-		const chosen = await run.check(items, async (item) => {
-			const agent = await chosenAgent(item.values, item.client);
+		const chosen = await run.check(run.items, async (item) => {
+			const { values, client } = item;
+			const agent = await chosenAgent(values, client);
 			agentIds.set(item.index, agent.id);
-			const promote = item.values.read(promoteField, flag);
-			return { client: item.client, agent, promote, lookUp: readToolChoice(item, agent) };
+			return {
+				...{ item, client, agent, lookUp: readToolChoice(item, agent) },
+				promote: values.read(promoteField, flag),
+				approve: readApprove(item),
+				replaceDraft: values.options.optional(replaceDraftField, flag) ?? false,
+			};
 		});
 		const requests = await run.check(chosen, async ({ lookUp, ...rest }) => ({
 			...rest,
 			changes: await lookUp(),
 		}));
 
+		// A typed list is the same whatever the input.
+		const [first] = run.items;
+		const takesInputAsSet = first.values.isDynamic(toolsField) && requests.some(replaces);
+		const part = takesInputAsSet ? partOfSet(first, [agentField, spaceField]) : undefined;
 		const valid = new Set(requests.map(({ index }) => index));
-		const invalid = items.filter(({ index }) => !valid.has(index));
+		const invalid = run.items.filter(({ index }) => !valid.has(index));
 		const invalidByAgent = new Map(invalid.map(({ index }) => [agentIds.get(index), index]));
-		const byAgent = new Map<string, Request[]>();
-		for (const each of requests) remembered(byAgent, each.agent.id, () => []).push(each);
-		// An item whose Agent is not known may have been meant for any.
-		return [...byAgent].map(([id, group]) =>
-			jobFor(group, invalidByAgent.get(id) ?? invalidByAgent.get(undefined)),
-		);
+		return groupBy(requests, ({ agent }) => agent.id).map((group) => {
+			const { id } = group[0].agent;
+			// An item whose Agent is not known may have been meant for any.
+			const invalidItem = invalidByAgent.get(id) ?? invalidByAgent.get(undefined);
+			return jobFor(group, invalidItem === undefined ? part : itemFailed(invalidItem));
+		});
 	},
 };
 
-/** All items for one Agent make one job. */
-function jobFor(group: Request[], invalidItem?: number): Job {
-	const [{ client, agent, promote, index }] = group;
-	const wanted = { promote, changes: group.flatMap(({ changes }) => changes) };
+const replaces = ({ changes }: Wanted): boolean =>
+	changes.some(({ action }) => action === 'replace');
+
+const itemFailed = (index: number): Problem =>
+	new Problem(
+		`Item ${index} failed, and the Agent would lose its tools`,
+		'Fix that item, and run this again',
+	);
+
+/**
+ * All items for one Agent make one job.
+ * @param part Why they may not be all of its tools.
+ */
+function jobFor(group: Request[], part?: Problem): Job {
+	const [first] = group;
+	const { item, client, agent, promote, approve, replaceDraft } = first;
+	const changes = group.flatMap((each) => each.changes);
+	const wanted = { changes, promote, approve, replaceDraft };
 	return {
 		client,
-		items: group.map((each) => each.index),
-		wants: [agent.id, wanted],
+		items: group.map(({ index }) => index),
+		wants: [agent.id, changes, promote],
 		async precheck({ isDone }) {
-			const differing = group.find((each) => each.promote !== promote);
-			if (differing) {
+			for (const { name, displayName } of SWITCHES) {
+				const key = name as keyof Wanted;
+				const differing = group.find((each) => each[key] !== first[key]);
+				if (!differing) continue;
 				throw new Problem(
-					`'Promote' differs between items ${index} and ${differing.index}`,
+					`'${displayName}' differs between items ${first.index} and ${differing.index}`,
 					'All items for one Agent make one version, so give them the same value',
 				);
 			}
-			if (invalidItem !== undefined && wanted.changes.some(({ action }) => action === 'replace')) {
-				throw new Problem(
-					`The tools of the Agent ${quote(agent.name)} were not replaced, as item ${invalidItem} failed`,
-					"The Agent would lose that item's tools. Fix the item, and run this again",
-				);
-			}
-			if (!isDone) await decide(client, agent, wanted);
+			const names = changes.filter(({ action }) => action !== 'remove').map(({ name }) => name);
+			const refusal =
+				replaces(wanted) && (part ?? clashWithEarlierRun(item.context, agent.id, names));
+			if (refusal)
+				throw refusal.with(`The tools of the Agent ${quote(agent.name)} were not replaced`);
+			if (!isDone) await checkChange(client, agent, wanted);
 		},
 		run: async (progress) => ({ json: await giveTools(client, agent, wanted, progress) }),
 	};

@@ -3,9 +3,10 @@ import type { IDataObject, INodeProperties } from 'n8n-workflow';
 import { empty, identifier, oneOf, quote, setOf, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
-import { isIdOf, type Reference } from '../../run/reference';
+import type { Reference } from '../../run/reference';
 import { someToolsField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
+import { wantTool } from './decision';
 import type { Agent } from './routes';
 import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
 
@@ -25,14 +26,12 @@ const actionField: INodeProperties = {
 	],
 };
 
-const toolsField: INodeProperties = {
+export const toolsField: INodeProperties = {
 	...someToolsField,
 	hint: 'To take the tools of a Sync, use the expression {{ $json.name }}',
 };
 
 export const toolChoiceFields = [actionField, toolsField];
-
-const ONLY_A_PLAN = "This item is only a plan. Turn off 'Dry Run' in the Sync before this node";
 
 const someRefs: Parser<string[]> = (value) => {
 	const refs = setOf(identifier)(value);
@@ -45,36 +44,28 @@ const someRefs: Parser<string[]> = (value) => {
 /** Reads what an item asks for. Its tools are looked up later, so that all items can share reads. */
 export function readToolChoice(
 	{ values, json, client }: Item,
-	{ spaceId: space }: Agent,
+	agent: Agent,
 ): () => Promise<ToolChange[]> {
 	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
-	const tools = values
-		.read(toolsField, someRefs)
-		.map((ref): Reference => ({ space, ref, isName: !isIdOf('tool', ref) }));
-	for (const tool of tools) toolReader(client).want(tool);
+	const tools = values.read(toolsField, someRefs).map((ref) => wantTool(client, agent, ref));
+	for (const ref of agent.version.tools) wantTool(client, agent, ref);
 
 	async function changeOf(tool: Reference): Promise<ToolChange> {
 		const { ref, isName } = tool;
-		if (isDeletionOf(ref, json)) return deletedBySync(json);
+		// A tool that Sync reports as deleted can only be taken away, whatever the action.
+		if (isDeletionOf(ref, json))
+			return { action: 'remove', id: String(json.id), name: String(json.name) };
 		const found = await toolReader(client).findAny(tool);
 		if (found) return { action, id: found.id, name: found.name };
 		// An Agent may go on listing a tool that was deleted.
 		if (action === 'remove' && !isName) return { action, id: ref, name: ref };
 		throw new Problem(
 			`'${toolsField.displayName}' holds ${quote(ref)}, and the Agent's Space has no such tool`,
-			json.dryRun
-				? ONLY_A_PLAN
-				: 'Check its spelling. If a workflow serves it, publish that one first',
+			'Check its spelling. If a workflow serves it, publish that one first',
 		);
 	}
 	return async () => await Promise.all(tools.map(changeOf));
 }
 
 const isDeletionOf = (ref: string, { action, dryRun, id, name }: IDataObject): boolean =>
-	action === 'deleted' && typeof dryRun === 'boolean' && [id, name].includes(ref);
-
-/** A tool that Sync reports as deleted can only be taken away, whatever the action. */
-function deletedBySync({ id, name, dryRun }: IDataObject): ToolChange {
-	if (dryRun) throw new Problem(`The tool ${quote(name)} is about to be deleted`, ONLY_A_PLAN);
-	return { action: 'remove', id: String(id), name: String(name) };
-}
+	action === 'deleted' && dryRun === false && [id, name].includes(ref);

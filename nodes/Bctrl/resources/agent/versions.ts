@@ -1,102 +1,85 @@
 import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
-import { sameJson } from '../../json';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { adding, Problem } from '../../problem';
 import { oneAtATime } from '../../run/order';
-import type { Progress } from '../../run/progress';
-import { agentPath, isAgent, readAgent, readDrafts, type Agent, type AgentVersion } from './routes';
-import { MAX_TOOLS, ToolSet, type ToolChange } from './toolSet';
+import { Progress } from '../../run/progress';
+import { approveField } from './approval';
+import { decide, DraftInTheWay, SETTINGS, type Decision, type Wanted } from './decision';
+import { agentPath, isAgent, readAgent, type Agent } from './routes';
+import type { ToolNames, ToolSet } from './toolSet';
 
-/** All that a version holds besides its tools. */
-const SETTINGS = [
-	'model',
-	'instructions',
-	'memory',
-	'requireApprovalForPromotion',
-	'scope',
-] as const;
+/** How long another worker may take from its update to its promotion. */
+const OTHER_WRITER_MS = 2000;
 
-export interface Wanted {
-	changes: ToolChange[];
-	promote: boolean;
-}
+type Action = 'promoted' | 'drafted' | 'unchanged';
 
-interface Decision {
-	tools: ToolSet;
-	/** What is missing: a version with these tools, only its promotion, or nothing. */
-	needs: 'version' | 'promotion' | 'nothing';
-}
-
-export type Done = {
-	agent: Agent;
-	action: 'promoted' | 'drafted' | 'unchanged';
-};
-
-/** Writes nothing, and throws if the change cannot be made safely. */
-export async function decide(client: Client, agent: Agent, { changes }: Wanted): Promise<Decision> {
-	const tools = new ToolSet(agent.version.tools, changes);
-	if (tools.ids.length > MAX_TOOLS) {
-		throw new Problem(
-			`The Agent ${quote(agent.name)} would have ${tools.ids.length} tools, and BCTRL allows ${MAX_TOOLS}`,
-			'Give it fewer, or remove some first',
-		);
-	}
-	if (tools.equals(agent.version.tools)) return { tools, needs: 'nothing' };
-	const drafts = await readDrafts(client, agent);
-	for (const draft of drafts) assertNoOtherChange(agent, draft, tools);
-	return { tools, needs: drafts[0] && tools.equals(drafts[0].tools) ? 'promotion' : 'version' };
-}
-
-function assertNoOtherChange({ name, version }: Agent, draft: AgentVersion, tools: ToolSet): void {
-	const settings = SETTINGS.filter((key) => !sameJson(draft[key], version[key]));
-	const others = [...settings, ...tools.otherChangesIn(draft.tools).map((id) => `the tool ${id}`)];
-	if (others.length === 0) return;
-	throw new Problem(
-		`The Agent ${quote(name)} has a draft, version ${draft.version}, that also changes ${others.slice(0, 5).join(', ')}`,
-		'A new version would either release that change or bury it. In BCTRL, promote the draft or a newer version without the change, then run this again',
-	);
-}
+export type Done = ToolNames & { action: Action; agent: Agent };
 
 /** By Agent. BCTRL has no revision check to keep two changes apart, so those of this process take turns. */
 const turns = new Map<string, ReturnType<typeof oneAtATime>>();
 
+const inTurn = async <T>({ id }: Agent, work: () => Promise<T>): Promise<T> =>
+	await remembered(turns, id, oneAtATime)(work);
+
+const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
+	await readAgent(client, { space, ref: id, isName: false });
+
+async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promise<Decision> {
+	const attempt = async (): Promise<Decision> =>
+		await decide(client, await reread(client, agent), wanted);
+	return await attempt().catch(async (error: unknown) => {
+		if (!(error instanceof DraftInTheWay)) throw error;
+		await client.pause(OTHER_WRITER_MS);
+		return await attempt();
+	});
+}
+
+/** Throws if the change cannot be made. The Agent may have been read in the middle of another change. */
+export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<void> {
+	await decide(client, agent, wanted).catch(async () => {
+		await inTurn(agent, async () => await decideAfresh(client, agent, wanted));
+	});
+}
+
 /** Gives the Agent its tools in one new version, unless it has them or a draft does. */
 export async function giveTools(
 	client: Client,
-	{ id, spaceId: space }: Agent,
+	known: Agent,
 	wanted: Wanted,
-	progress: Progress,
-): Promise<Done> {
-	const change = async (): Promise<Done> => {
-		const agent = await readAgent(client, { space, ref: id, isName: false });
-		return await draftAndPromote(client, agent, wanted, progress);
-	};
-	return await remembered(turns, id, oneAtATime)(change);
-}
-
-async function draftAndPromote(
-	client: Client,
-	agent: Agent,
-	wanted: Wanted,
-	progress: Progress<Pick<Done, 'action'>>,
+	progress: Progress<{ names: ToolNames; action: Action }> = new Progress(),
 ): Promise<Done> {
 	const { notes } = progress;
-	if (notes.action) return { agent, action: notes.action };
-	const finish = (current: Agent, action: Done['action']): Done => {
-		notes.action = action;
-		return { agent: current, action };
-	};
+	if (notes.action && notes.names) {
+		return { action: notes.action, ...notes.names, agent: await reread(client, known) };
+	}
+	return await inTurn(known, async () => {
+		const { agent, tools, needs } = await decideAfresh(client, known, wanted);
+		// An earlier try may have got through without hearing so.
+		const wasOurs = needs === 'nothing' && wanted.promote && progress.hasEffect;
+		const names = (notes.names = (wasOurs && notes.names) || tools.names);
+		const done = (action: Action, current: Agent): Done => {
+			notes.action = action;
+			return { action, ...names, agent: current };
+		};
+		if (needs === 'nothing') return done(wasOurs ? 'promoted' : 'unchanged', agent);
 
-	const { tools, needs } = await decide(client, agent, wanted);
-	// An earlier try may have got through without hearing so.
-	const wasOurs = wanted.promote && progress.hasEffect;
-	if (needs === 'nothing') return finish(agent, wasOurs ? 'promoted' : 'unchanged');
-	const drafted = needs === 'version' ? await addDraft(client, agent, tools, progress) : agent;
-	if (!wanted.promote) return finish(drafted, 'drafted');
-	return finish(await promote(client, drafted, tools, progress), 'promoted');
+		const drafted = needs === 'version' ? await addDraft(client, agent, tools, progress) : agent;
+		if (!wanted.promote) return done('drafted', drafted);
+		// BCTRL may take an API key for a person, and let it promote.
+		if (agent.version.requireApprovalForPromotion && !wanted.approve) {
+			throw new Problem(
+				`${whereToolsAre(drafted)}, which needs approval`,
+				`Promote it in BCTRL. Or, to let this node approve, add the option '${approveField.displayName}'`,
+			);
+		}
+		return done('promoted', await promote(client, drafted, tools, progress));
+	});
 }
+
+const whereToolsAre = ({ name, latestVersion }: Agent): string =>
+	`The new tools of the Agent ${quote(name)} are in a draft, version ${latestVersion}`;
 
 async function addDraft(
 	client: Client,
@@ -113,13 +96,7 @@ async function addDraft(
 	const request: ApiRequest = { method: 'PATCH', path: agentPath(id), space, body };
 	const drafted = await client
 		.write(request, isAgent, progress.step(`after${latestVersion}`))
-		.catch((error: unknown) => {
-			const problem = Problem.from(error);
-			throw problem.with(
-				problem.facts.code === 'tool.not_found' &&
-					"The Agent may still list a tool that was deleted. Remove that one by its ID, or set 'Action' to Replace All",
-			);
-		});
+		.catch(adding(`It concerns the Agent ${quote(name)}`));
 	if (drafted.latestVersion === latestVersion + 1 && drafted.promotedVersion === promotedVersion) {
 		return drafted;
 	}
@@ -131,18 +108,19 @@ async function addDraft(
 
 async function promote(
 	client: Client,
-	{ id, name, spaceId: space, latestVersion: draft }: Agent,
+	drafted: Agent,
 	tools: ToolSet,
 	progress: Progress,
 ): Promise<Agent> {
+	const { id, name, spaceId: space, latestVersion: draft } = drafted;
 	const path = `${agentPath(id)}/versions/${draft}/promote`;
 	const agent = await client
 		.write({ method: 'POST', path, space, body: {} }, isAgent, progress.step(`promote${draft}`))
 		.catch((error: unknown) => {
 			const problem = Problem.from(error);
-			const where = `The new tools of the Agent ${quote(name)} are in a draft, version ${draft}`;
+			const where = whereToolsAre(drafted);
 			throw problem.facts.code === 'agent.promotion_approval_required'
-				? problem.reworded(`${where}, which needs approval`, 'Have a person promote it in BCTRL')
+				? problem.reworded(`${where}, which this key may not approve`, 'Promote it in BCTRL')
 				: problem.with(`${where}. Running this again promotes it`);
 		});
 	if (tools.equals(agent.version.tools)) return agent;

@@ -32,7 +32,7 @@ export async function readFile(client: Client, { space, ref: id }: Address): Pro
 }
 
 /** n8n would keep only what follows the last slash, which other files may share. */
-const withoutFolders = (name: string): string => name.replace(/[/\\]/g, '_');
+const withoutFolders = (name: string): string => name.replaceAll('/', '_');
 
 /** Streams a file into n8n's storage. The reply gives no name or type, so they come from `facts`. */
 export async function downloadFile(

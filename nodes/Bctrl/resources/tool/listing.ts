@@ -1,5 +1,6 @@
 import type { Client } from '../../http/client';
 import { LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
+import { isIdOf } from '../../run/reference';
 import { toolList } from './routes';
 import type { Tool } from './types';
 
@@ -32,8 +33,14 @@ export async function listWanted(
 			return missing.size > 0 && isWorthAnotherRound(++rounds, refs.size - missing.size);
 		},
 	});
-	return listingOf(entries, isComplete);
+	return listingOf(entries.filter(isIn(space)), isComplete);
 }
+
+/** BCTRL does not promise that a list keeps to the Space in its header. */
+export const isIn =
+	(space = '') =>
+	({ spaceId }: Tool): boolean =>
+		!isIdOf('sp', space) || (spaceId ?? space) === space;
 
 const refsOf = ({ id, name }: Tool): string[] => [id, name];
 

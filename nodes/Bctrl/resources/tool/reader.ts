@@ -7,6 +7,7 @@ import { addressKey, type Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/defaultSpace';
 import {
 	isCheaperThanSingleReads,
+	isIn,
 	listingOf,
 	listWanted,
 	READS_PER_ROUND,
@@ -73,14 +74,25 @@ class ToolReader {
 		});
 	}
 
-	/** Every tool of a Space. A later `get` or `find` there needs no request. */
-	async all(space: string | undefined): Promise<Tool[]> {
+	/**
+	 * Every tool of a Space. A later `get` or `find` there needs no request.
+	 * @param onRead Sees the tools as they come.
+	 */
+	async all(space: string | undefined, onRead?: (tools: Tool[]) => void): Promise<Tool[]> {
 		const reads = this.readsIn(space);
 		const list = toolList(this.client.version, space);
 		const isLong = reads.wanted.size > LARGEST_PAGE;
-		const { entries } = await readFromBothEnds(this.client, list, { isLong });
-		reads.listing = Promise.resolve(listingOf(entries, true));
-		return entries;
+		const { entries } = await readFromBothEnds(this.client, list, {
+			isLong,
+			goesOn(fromNewest, fromOldest) {
+				onRead?.([...fromNewest, ...fromOldest].filter(isIn(space)));
+				return true;
+			},
+		});
+		const tools = entries.filter(isIn(space));
+		reads.builtIns = Promise.resolve(tools.filter(isBuiltIn));
+		reads.listing = Promise.resolve(listingOf(tools, true));
+		return tools;
 	}
 
 	/** For a job's `changes`. A name is looked up only if another job gives an ID. */

@@ -150,7 +150,7 @@ async function readWritten(
 		.catch(
 			ifMissing(
 				'An earlier try saved this tool, and it has been deleted since',
-				'Start a new execution to save it again',
+				'To save it again, start a new execution',
 			),
 		);
 }

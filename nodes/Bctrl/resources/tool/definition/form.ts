@@ -87,12 +87,19 @@ export const definitionFields: INodeProperties[] = [
 const isJsonMode = (values: Values): boolean =>
 	values.read(definitionMode, oneOf(['form', 'json'])) === 'json';
 
+/** The field that tells one item's tool from another's. */
+const identifyingField = (values: Values): INodeProperties =>
+	isJsonMode(values) ? definitionJson : fields.name;
+
+/** Whether every item defines the same tool. */
+export const isTypedDefinition = (values: Values): boolean =>
+	!values.isDynamic(identifyingField(values));
+
 /** Whether the item is a blank row of a table. One that cannot be read is left to fail later. */
 export function definesNothing({ values, json }: Item): boolean {
 	try {
 		const ignored = readIgnored(values);
-		const field = isJsonMode(values) ? definitionJson : fields.name;
-		const given = values.read(field, (value) => value, 'input');
+		const given = values.read(identifyingField(values), (value) => value, 'input');
 		if (isObject(given)) return isBlankRow(given, ignored);
 		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
 	} catch {

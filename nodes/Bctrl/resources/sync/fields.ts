@@ -1,0 +1,119 @@
+import { updateDisplayOptions } from 'n8n-workflow';
+import type { INodeProperties } from 'n8n-workflow';
+
+import { flag, trimmed, wholeNumber } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/versions';
+import { inUseOptions, readInUse, type InUse } from '../deletion/toolsInUse';
+import { definitionFields } from '../tool/definition/form';
+import { baseNamespaceField } from '../tool/definition/names';
+import { definitionOptions } from '../tool/definition/options';
+
+const dryRun: INodeProperties = {
+	displayName: 'Dry Run',
+	name: 'dryRun',
+	type: 'boolean',
+	default: true,
+	description: 'Whether to only show the plan, and write nothing',
+};
+
+export const namespaceField: INodeProperties = {
+	...baseNamespaceField,
+	description:
+		'Goes in front of each name that lacks it, with a dot. This Sync then touches only the tools under it.',
+};
+
+const deleteMissing: INodeProperties = {
+	displayName: 'Delete Missing Tools',
+	name: 'deleteMissing',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that the input lacks. Built-in and served tools always stay.',
+};
+
+const maxDeletions: INodeProperties = {
+	displayName: 'Max Deletions',
+	name: 'maxDeletions',
+	type: 'number',
+	typeOptions: { minValue: 0 },
+	default: 10,
+	displayOptions: { show: { deleteMissing: [true] } },
+	description:
+		'A plan with more deletions in one Space and Namespace fails before anything is written',
+};
+
+const approvedPlan: INodeProperties = {
+	displayName: 'Approved Plan ID',
+	name: 'approvedPlan',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. plan_3fQ…',
+	description: "The 'planId' of a dry run. Nothing is written unless the plan is still that one.",
+};
+
+/** A new Sync takes each item as a table row. */
+const NEWEST_DEFAULTS: Record<string, string> = {
+	definitionMode: 'json',
+	definition: '={{ $json }}',
+};
+
+const inVersions = (versions: number[], field: INodeProperties): INodeProperties[] =>
+	updateDisplayOptions({ show: { '@version': versions } }, [field]);
+
+export const syncFields = [
+	...[dryRun, namespaceField, deleteMissing, maxDeletions],
+	...definitionFields.flatMap((field) =>
+		field.name in NEWEST_DEFAULTS
+			? [
+					...inVersions([FIRST_VERSION, AGENT_VERSION], field),
+					...inVersions([NEWEST_VERSION], { ...field, default: NEWEST_DEFAULTS[field.name] }),
+				]
+			: field,
+	),
+];
+
+export const syncOptions = [...definitionOptions, approvedPlan, ...inUseOptions];
+
+export interface SyncSettings extends InUse {
+	dryRun: boolean;
+	/** Undefined when nothing is to be deleted. */
+	maxDeletions?: number;
+	approvedPlan?: string;
+}
+
+const count = wholeNumber(0);
+
+function read(item: Item): SyncSettings {
+	const { values } = item;
+	// An approval that is missing must not pass for none being needed.
+	const needsApproval = values.options.written(approvedPlan) !== undefined;
+	return {
+		dryRun: values.read(dryRun, flag),
+		maxDeletions: values.read(deleteMissing, flag) ? values.read(maxDeletions, count) : undefined,
+		approvedPlan: needsApproval ? values.options.read(approvedPlan, trimmed) : undefined,
+		...readInUse(item),
+	};
+}
+
+/** The items make one plan, so they must agree on what is done with it. */
+export function readSyncSettings([first, ...others]: Item[]): SyncSettings {
+	const settings = read(first);
+	for (const item of others) {
+		const own = read(item);
+		const differing = [dryRun, maxDeletions, approvedPlan, ...inUseOptions].find(
+			({ name }) => own[name as keyof SyncSettings] !== settings[name as keyof SyncSettings],
+		);
+		if (!differing) continue;
+		const label =
+			differing === maxDeletions
+				? "Delete Missing Tools' or 'Max Deletions"
+				: differing.displayName;
+		throw new Problem(
+			`'${label}' differs between items ${first.index} and ${item.index}`,
+			'All items make one plan. Give them the same value, or use a Sync node for each',
+		);
+	}
+	return settings;
+}

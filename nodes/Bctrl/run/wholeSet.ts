@@ -1,0 +1,186 @@
+// Whatever removes what its input lacks takes that input as the whole set. These checks catch a part.
+import type { IExecuteFunctions, INodeParameters, INodeProperties } from 'n8n-workflow';
+import { isObjectEmpty } from 'n8n-workflow';
+
+import { remembered } from '../memo';
+import { quote } from '../parse/scalars';
+import { Problem, unlessThrown } from '../problem';
+import { mapOf } from '../schema/keywords';
+import { nodesBefore, nodesJustBefore, runsOf, type NodeRun } from './earlierNodes';
+import { perExecution } from './execution';
+import type { Item } from './operation';
+
+export const WHOLE_SET_ADVICE =
+	"Give this node all of them in one run: turn on 'Return All' where they are read, and join several sources with Merge.";
+
+/** The names that n8n's nodes have for a limit on their output, and how to lift each. */
+const LIMITS = {
+	limit: "Turn on 'Return All' there, or raise 'Limit'",
+	maxItems: "Remove that node, or raise its 'Max Items'",
+	maxRowCount: "Remove its option 'Max Number of Rows to Load'",
+};
+
+const onlyPart = (cause: string, fix: string): Problem =>
+	new Problem(`${cause}, so the input may be only a part of the tools`, fix);
+
+/**
+ * Why the node's input may not be the whole set, if so. Comes before any write.
+ * @param scope The fields that say which set it is. With an expression there, each run may have its own.
+ */
+export function partOfSet(
+	{ context, values }: Item,
+	scope: INodeProperties[],
+): Problem | undefined {
+	const node = context.getNode();
+	if (node.executeOnce && (context.getExecuteData().data.main[0]?.length ?? 0) > 1) {
+		return onlyPart(
+			`${quote(node.name)} takes only its first item`,
+			"In its settings, turn off 'Execute Once'",
+		);
+	}
+	const expressions = scope
+		.filter((field) => values.isDynamic(field))
+		.map((field) => values.written(field));
+	const earlier = nodesBefore(context)
+		.filter(({ name }) => name !== node.name)
+		.map((each) => ({ ...each, runs: runsOf(context, each.name) }));
+	const runs = new Map(earlier.map(({ name, runs }) => [name, runs]));
+	return (
+		partInLoop(context, runs, expressions.join('')) ??
+		(expressions.length === 0 ? pendingBranch(context, runs) : undefined) ??
+		earlier
+			.filter(({ disabled }) => !disabled)
+			.map(
+				({ name, parameters, runs }) =>
+					lostItems(context, name, runs) ?? reachedLimit(context, name, parameters, runs),
+			)
+			.find(Boolean)
+	);
+}
+
+type RunsByNode = Map<string, NodeRun[]>;
+
+function partInLoop(
+	context: IExecuteFunctions,
+	earlier: RunsByNode,
+	scope: string,
+): Problem | undefined {
+	const own = context.getNode().name;
+	const later = context.getChildNodes(own).map(({ name }) => name);
+	const loop = later.filter((name) => earlier.has(name));
+	if (loop.length === 0 && !nodesJustBefore(context, own).includes(own)) return undefined;
+
+	const feeders = (name: string): string[] =>
+		nodesJustBefore(context, name).filter((each) => each !== own && !loop.includes(each));
+	const entry = loop.find((name) => feeders(name).length > 0) ?? own;
+	if (scope) {
+		// Each round has a set of its own, unless two of the loop's items agree in what the scope names.
+		const fields = [...scope.matchAll(/json(?:\.(\w+)|\[.(.+?).\])/g)].map(([, a, b]) => a ?? b);
+		const items = feeders(entry).flatMap((name) => earlier.get(name)?.at(-1)?.flat() ?? []);
+		const sets = items
+			.filter(({ json }) => fields.length > 0 && fields.every((field) => field in json))
+			.map(({ json }) => JSON.stringify(fields.map((field) => json[field])));
+		if (new Set(sets).size === sets.length) return undefined;
+	}
+	return onlyPart(
+		`The node is inside a loop, at ${quote(entry)}`,
+		'Move it after the loop or remove the loop, so that it gets all items at once',
+	);
+}
+
+/** A node that has been given items and has not run yet will run this one again. */
+function pendingBranch(context: IExecuteFunctions, earlier: RunsByNode): Problem | undefined {
+	const gaveItems = (name: string): boolean =>
+		earlier
+			.get(name)
+			?.at(-1)
+			?.every((output) => output.length > 0) ?? false;
+	const [pending] =
+		[...earlier].find(
+			([name, runs]) => runs.length === 0 && nodesJustBefore(context, name).some(gaveItems),
+		) ?? [];
+	if (pending === undefined) return undefined;
+	return onlyPart(
+		`Another branch, with ${quote(pending)}, also leads to this node and has not run yet`,
+		'Join the branches with Merge before this node',
+	);
+}
+
+function lostItems(context: IExecuteFunctions, name: string, runs: NodeRun[]): Problem | undefined {
+	if (runs.flat(2).some(({ json, error }) => error ?? json.error)) {
+		return onlyPart(
+			`${quote(name)} failed for an item`,
+			"Mend that item, or set that node's 'On Error' to Stop Workflow to see why",
+		);
+	}
+	// So does a node that finds nothing and must always give an item, and one that fails and passes a trigger's on.
+	const isEmpty = ({ json, binary }: NodeRun[0][0]): boolean => isObjectEmpty(json) && !binary;
+	const gaveEmptyItem = runs.some(([items]) => items.length === 1 && isEmpty(items[0]));
+	const isTrigger = nodesJustBefore(context, name).length === 0;
+	if (!gaveEmptyItem || isTrigger || !context.getInputData().some(isEmpty)) return undefined;
+	return onlyPart(
+		`${quote(name)} gave only an empty item`,
+		"Check that node. If it is meant to be empty, turn off its 'Always Output Data'",
+	);
+}
+
+function reachedLimit(
+	context: IExecuteFunctions,
+	name: string,
+	parameters: INodeParameters = {},
+	runs: NodeRun[],
+): Problem | undefined {
+	if (parameters.returnAll === true) return undefined;
+	const settings: Record<string, unknown> = { ...mapOf(parameters.options), ...parameters };
+	for (const [key, fix] of Object.entries(LIMITS)) {
+		const stored = settings[key];
+		const limit = Number(
+			typeof stored === 'string' && stored.startsWith('=')
+				? unlessThrown(() => context.evaluateExpression(stored.slice(1), 0))
+				: stored,
+		);
+		// A limit of one picks a single thing, such as a file or a row of settings, that the tools come from.
+		if (!(limit > 0) || (limit === 1 && context.getInputData().length > 1)) continue;
+		if (runs.some(([items]) => mostForOneInput(items, key === 'maxItems') >= limit)) {
+			return onlyPart(`${quote(name)} has reached its limit of ${limit} items`, fix);
+		}
+	}
+	return undefined;
+}
+
+/** A node that reads applies its limit once for each of its input items. */
+function mostForOneInput(items: NodeRun[0], isForAll: boolean): number {
+	const counts = new Map<string, number>();
+	for (const { pairedItem } of items) {
+		const input = isForAll ? '' : JSON.stringify(pairedItem);
+		counts.set(input, (counts.get(input) ?? 0) + 1);
+	}
+	return [...counts.values()].reduce((most, count) => Math.max(most, count), 0);
+}
+
+const namesSoFar = perExecution(() => new Map<string, Set<string>>());
+
+/**
+ * Notes the names that this run has for a set. Says so if it would remove one that an earlier run of the node had.
+ * @param owns Whether this run removes such a name when it lacks it.
+ */
+export function clashWithEarlierRun(
+	context: IExecuteFunctions,
+	set: string,
+	names: string[],
+	owns: (name: string) => boolean = () => true,
+): Problem | undefined {
+	const earlier = remembered(
+		namesSoFar(context),
+		`${context.getNode().name}/${set}`,
+		() => new Set<string>(),
+	);
+	const kept = new Set(names);
+	const lost = [...earlier].find((name) => owns(name) && !kept.has(name));
+	for (const name of names) earlier.add(name);
+	if (!lost) return undefined;
+	return new Problem(
+		`The node has run before in this execution, with other tools such as ${quote(lost)}, so this run removes nothing`,
+		'Each run takes its input as the whole set. Join the branches with Merge before this node',
+	);
+}
