@@ -1,5 +1,5 @@
 import { dedupe } from 'n8n-workflow';
-import type { IHookFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type { IHookFunctions, INodeProperties } from 'n8n-workflow';
 
 import { triggerValues } from '../../form/nodeValues';
 import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
@@ -7,11 +7,10 @@ import { Problem } from '../../problem';
 
 const MAX_EVENTS = 100;
 
-/** BCTRL publishes no list for today's API. Its current SDK uses these. */
-const CONFIRMED_EVENTS = ['spending_cap.reached', 'task.awaiting_input'];
-
-/** The last list that BCTRL published, for an earlier API. */
-const EARLIER_EVENTS = [
+/** BCTRL publishes no list for today's API. The first two are from a mock in its current SDK, and the rest from an earlier API. */
+const EVENTS = [
+	'spending_cap.reached',
+	'task.awaiting_input',
 	'recording.ready',
 	'run.completed',
 	'run.failed',
@@ -36,20 +35,14 @@ const EARLIER_EVENTS = [
 const titleOf = (event: string): string =>
 	event.replace(/[._]/g, ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 
-const toOptions = (names: string[], description: string): INodePropertyOptions[] =>
-	names.map((value) => ({ name: titleOf(value), value, description: `${value}: ${description}` }));
-
 const events: INodeProperties = {
 	displayName: 'Events',
 	name: 'events',
 	type: 'multiOptions',
 	allowArbitraryValues: true,
 	default: [],
-	hint: `Only ${CONFIRMED_EVENTS.map(titleOf).join(' and ')} are confirmed for today's BCTRL. Test any other before you rely on it.`,
-	options: [
-		...toOptions(CONFIRMED_EVENTS, 'confirmed'),
-		...toOptions(EARLIER_EVENTS, 'not confirmed, from an earlier version of BCTRL'),
-	],
+	hint: "None of these is confirmed for today's BCTRL. Test an event before you rely on it.",
+	options: EVENTS.map((value) => ({ name: titleOf(value), value, description: value })),
 };
 
 const otherEvents: INodeProperties = {
