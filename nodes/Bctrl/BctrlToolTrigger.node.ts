@@ -13,8 +13,10 @@ import { optionsField } from './form/options';
 import { inputForm } from './form/schemaForm';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
-import { accept, lifeCycleStep } from './triggers/endpoint';
-import { replyWhenDone } from './triggers/tool/reply';
+import { lifeCycleStep } from './triggers/endpoint';
+import { refuseOldInputs } from './triggers/tool/earlierTools';
+import { acceptCall, replyWhenDone } from './triggers/tool/reply';
+import { METHOD_IF_RESULT_NODE_IS_GONE } from './triggers/tool/resultNodes';
 import { resultFields } from './triggers/tool/resultSettings';
 import {
 	METHOD_TO_LISTEN_FOR,
@@ -52,6 +54,7 @@ export class BctrlToolTrigger implements INodeType {
 				responseCode: '={{ 500 }}',
 				ndvHideUrl: true,
 			},
+			{ name: 'setup', httpMethod: METHOD_IF_RESULT_NODE_IS_GONE, path: 'check', ndvHideUrl: true },
 		],
 		properties: [
 			{
@@ -98,7 +101,7 @@ export class BctrlToolTrigger implements INodeType {
 	};
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		return (await refuseWrongToken(this)) ?? accept(this);
+		return (await refuseWrongToken(this)) ?? refuseOldInputs(this) ?? acceptCall(this);
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {

@@ -2,9 +2,14 @@ import { randomUUID } from 'node:crypto';
 
 import { until } from '../../harness/n8n/service';
 import { byId, callWithJson } from '../../harness/parameters';
+import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
-import { chain, post, reply } from '../../harness/workflows';
+import { builtIn, chain, post, reply } from '../../harness/workflows';
+import { graph } from '../support/graph';
 import {
+	check,
+	set,
+	split,
 	republish,
 	serve,
 	testReplies,
@@ -120,9 +125,7 @@ test('Sample Input runs a test at once, and makes no difference once published',
 	const id = await n8n.add(chain(toolTrigger('sampled.tool', parameters)));
 	const sample = async () =>
 		(await n8n.editor.finished(await n8n.editor.start(id, 'Trigger'))).output('Trigger');
-	expect(await sample()).toEqual([
-		{ city: 'Sample city', stay: { days: 1 }, guests: [{ name: 'Sample name' }] },
-	]);
+	expect(await sample()).toEqual([JSON.parse(inputExample)]);
 	expect(toolsLike('sampled.')).toEqual([]);
 
 	await n8n.editor.publish(id);
@@ -130,6 +133,35 @@ test('Sample Input runs a test at once, and makes no difference once published',
 	expect(await sample()).toHaveLength(1);
 	await n8n.editor.unpublish(id);
 	expect(await statusOf(urlOf(n8n, 'sampled.tool'))).toBe(404);
+});
+
+test('Sample Input fits a schema with a format, examples and a reference', async () => {
+	const inputSchema = JSON.stringify({
+		type: 'object',
+		properties: {
+			date: { type: 'string', format: 'date' },
+			city: { type: 'string', examples: ['Porto'] },
+			guest: { $ref: '#/$defs/guest' },
+		},
+		$defs: { guest: { type: 'object', properties: { age: { type: 'integer', minimum: 18 } } } },
+	});
+	const parameters = { testWith: 'sample', inputSchemaType: 'jsonSchema', inputSchema };
+	const id = await n8n.add(chain(toolTrigger('sampled.schema', parameters)));
+	const run = await n8n.editor.finished(await n8n.editor.start(id, 'Trigger'));
+	expect(run.output('Trigger')).toEqual([
+		{ date: '2030-01-31', city: 'Porto', guest: { age: 18 } },
+	]);
+});
+
+test('the tool of an earlier Name is refused once the inputs have changed', async () => {
+	const inputs = (name: string) => ({ inputFields: { field: [{ name }] } });
+	const id = await n8n.publish(chain(toolTrigger('first.name', inputs('city'))));
+	await republish(n8n, id, { name: 'second.name', ...inputs('town') });
+
+	const { error } = await n8n.runNode(callWithJson('first.name'), [{ city: 'Faro' }]);
+	expect(error.message).toMatch(/410.*other inputs.*"second.name"/);
+	expect(await n8n.editor.executionsOf(id)).toEqual([]);
+	expect((await post(urlOf(n8n, 'second.name'), { town: 'Faro' })).data).toEqual({ town: 'Faro' });
 });
 
 describe('the token', () => {
@@ -184,20 +216,131 @@ test('a request that is not a JSON object is refused', async () => {
 	expect(await n8n.editor.executionsOf(id)).toEqual([]);
 });
 
-test('a Result Node that was renamed since fails before any work is done', async () => {
-	const id = await n8n.publish(
-		chain(toolTrigger('stale.tool', { resultNode: 'Reply' }), reply('{}')),
-	);
-	await n8n.editor.editWorkflow(id, ({ nodes, connections }) => {
-		nodes[1].name = connections.Trigger.main[0][0].node = 'Answer';
-	});
-	await n8n.editor.publish(id);
+describe('the canvas decides the result', () => {
+	/** The result, or the status and message of a failure. */
+	async function call(name: string, input: Json = {}) {
+		const { status, data } = await post(urlOf(n8n, name), input);
+		return status === 200 ? data : `${status} ${data.message}`;
+	}
+	const from = (...names: string[]) => names.map((name) => ({ from: name }));
+	const all = { respondWith: 'all' };
 
-	const { status, data } = await post(urlOf(n8n, 'stale.tool'), {});
-	const { error, runData } = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
-	expect([status, Object.keys(runData)]).toEqual([500, ['Trigger']]);
-	expect(data.message).toMatch(/'Result Node' is "Reply".*Enter one of: Answer/);
-	expect(data.message).toContain(error.message);
+	test("a log's row is never the answer, and the need for Result Node is said before any work", async () => {
+		const steps = [check('Filter', 'filter'), set('Answer'), { ...set('Log'), disabled: true }];
+		const links = ['Trigger>Filter', 'Filter>Answer', 'Trigger>Log'];
+		const id = await n8n.publish(graph([toolTrigger('logged.tool'), ...steps], ...links));
+		expect(await call('logged.tool', { keep: true })).toEqual({ from: 'Answer' });
+
+		// n8n does not ask an unchanged trigger when publishing.
+		await n8n.editor.editWorkflow(id, ({ nodes }) => (nodes.at(-1).disabled = false));
+		await n8n.editor.publish(id);
+		const notClear = /Log.+ and .+Answer.+not clear.*'Result Node'/;
+		expect(await call('logged.tool')).toMatch(notClear);
+		const { runData, error } = await n8n.editor.finished(await n8n.editor.nthExecution(id, 2));
+		expect([Object.keys(runData), error.message]).toEqual([
+			['Trigger'],
+			expect.stringMatching(notClear),
+		]);
+		await expect(n8n.editor.start(id, 'Trigger')).rejects.toThrow(notClear);
+		await expect(republish(n8n, id, all)).rejects.toThrow(notClear);
+
+		await republish(n8n, id, { resultNode: 'Answer' });
+		expect(await call('logged.tool', { keep: true })).toEqual(from('Answer'));
+		const dropped = await call('logged.tool');
+		expect(dropped).toMatch(/^422 .*"Filter" with no item from "Answer"/);
+		expect(dropped).not.toMatch(/All Items|add it/);
+	});
+
+	test('Result Node takes a name for each side, and a side without one is no empty list', async () => {
+		const trigger = toolTrigger('sided.tool', { ...all, resultNode: 'Yes' });
+		const nodes = [trigger, check('If', 'if'), set('Yes'), set('No, sorry'), set('Log')];
+		const links = ['Trigger>If', 'If>Yes', 'If:1>No, sorry', 'Trigger>Log'];
+		const id = await n8n.publish(graph(nodes, ...links));
+		expect(await call('sided.tool')).toMatch(/^422 .*no item from "Yes".*separated by commas/);
+
+		await republish(n8n, id, { resultNode: 'Yes, No, sorry' });
+		expect(await call('sided.tool')).toEqual(from('No, sorry'));
+		expect(await call('sided.tool', { keep: true })).toEqual(from('Yes'));
+	});
+
+	test('a search that finds nothing is an empty list, and one that fails is not', async () => {
+		const url = `={{ "${n8n.api.url}/" + $json.path }}`;
+		const search = {
+			...builtIn('Search', 'httpRequest', 4.2, { url }),
+			onError: 'continueErrorOutput',
+		};
+		n8n.api.intercept = ({ path }) =>
+			({
+				'/down': { status: 503, text: 'Down' },
+				'/none': { status: 200, text: '[]', headers: { 'Content-Type': 'application/json' } },
+			})[path];
+		const trigger = toolTrigger('search.tool', { ...all, resultNode: 'Answer' });
+		const nodes = [trigger, search, set('Answer'), set('Alert')];
+		const id = await n8n.publish(graph(nodes, 'Trigger>Search', 'Search>Answer', 'Search:1>Alert'));
+		const outage = /^422 "Search" did not succeed/;
+		expect(await call('search.tool', { path: 'down' })).toMatch(outage);
+		expect(await call('search.tool', { path: 'none' })).toMatch(/add it to 'Result Node'/);
+
+		await republish(n8n, id, { resultNode: 'Answer, Search' });
+		expect(await call('search.tool', { path: 'none' })).toEqual([]);
+		expect(await call('search.tool', { path: 'down' })).toMatch(outage);
+
+		await republish(n8n, id, { resultNode: '' });
+		expect(await call('search.tool', { path: 'none' })).toEqual([]);
+		expect(await call('search.tool', { path: 'down' })).toEqual(from('Alert'));
+	});
+
+	test('branches that merge, and the sides of a Switch, need no setting unless it sends to all', async () => {
+		const { conditions } = check('Rule', 'if').parameters;
+		const options = { fallbackOutput: 'extra' };
+		const route = builtIn('Switch', 'switch', 3.2, {
+			rules: { values: [{ conditions }] },
+			options,
+		});
+		const steps = [split('list'), set('Extra'), builtIn('Merge', 'merge', 3.2), route];
+		const nodes = [
+			toolTrigger('routed.tool'),
+			builtIn('Note', 'stickyNote', 1),
+			...steps,
+			set('Yes'),
+			set('No'),
+		];
+		const links = [
+			'Trigger>Split',
+			'Trigger>Extra',
+			'Split>Merge',
+			'Extra>Merge:1',
+			'Merge>Switch',
+		];
+		const id = await n8n.publish(graph(nodes, ...links, 'Switch>Yes', 'Switch:1>No'));
+		expect(await call('routed.tool', { list: [{ keep: true }] })).toEqual(from('Yes', 'No'));
+
+		await n8n.editor.editWorkflow(id, ({ nodes }) => {
+			nodes.find(({ name }) => name === 'Switch').parameters.options.allMatchingOutputs = true;
+		});
+		await expect(n8n.editor.start(id, 'Trigger')).rejects.toThrow(/Yes.+ and .+No.+not clear/);
+	});
+
+	test('publishing fails when the Result Node has been renamed', async () => {
+		const id = await n8n.publish(
+			chain(toolTrigger('stale.tool', { resultNode: 'Reply' }), set('Reply')),
+		);
+		await n8n.editor.editWorkflow(id, ({ nodes, connections }) => {
+			nodes[1].name = connections.Trigger.main[0][0].node = 'Answer';
+		});
+		await expect(n8n.editor.publish(id)).rejects.toThrow(
+			/'Result Node' names "Reply".*out of "Answer"/,
+		);
+
+		await republish(n8n, id, { resultNode: 'Answer' });
+		expect(await call('stale.tool')).toEqual({ from: 'Reply' });
+	});
+
+	test('one item is a list when Output Example is one', async () => {
+		const output = { outputSchemaType: 'example', outputExample: '[{ "from": "a" }]' };
+		await n8n.publish(chain(toolTrigger('listed.tool', output), set('Answer')));
+		expect(await call('listed.tool')).toEqual(from('Answer'));
+	});
 });
 
 test('a private URL is explained with the setting that fixes it', async () => {

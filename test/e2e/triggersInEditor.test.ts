@@ -82,7 +82,7 @@ test('a tool is built from an empty canvas, tried with a sample and with a call,
 	expect(run.output('BCTRL')).toMatchObject([{ result: { city: 'Faro' } }]);
 });
 
-test('a test run that has no clear result says so in the editor', async () => {
+test('a test of a workflow that needs Result Node says so in the editor', async () => {
 	const nodes = [
 		toolTrigger('two.ends', { testWith: 'sample' }),
 		reply('{}'),
@@ -92,6 +92,6 @@ test('a test run that has no clear result says so in the editor', async () => {
 	await editor.find('execute-workflow-button').click();
 
 	expect(await editor.page.locator('.el-notification').first().innerText()).toMatch(
-		/"Log" and "Reply".*'Result Node'/s,
+		/"Reply" and "Log".*'Result Node'/s,
 	);
 });

@@ -28,6 +28,7 @@ test.concurrent.each([
 	`https://n8n.example.com/webhook/${UUID}/webhook?token=${TOKEN}`,
 	`https://n8n.example.com/webhook-test/${UUID}/webhook?token=${VERSIONED_TOKEN}`,
 	`https://example.com/n8n/hooks/${UUID}/webhook?token=${VERSIONED_TOKEN}`,
+	`https://n8n.example.com/webhook/${UUID}/webhook?token=${TOKEN}&inputs=old`,
 	`https://n8n.example.com/webhook/quote/webhook?token=${TOKEN}`,
 	`https://n8n.example.com/webhook/Wq3xT7/bctrl%20tool%20trigger/webhook?token=${TOKEN}`,
 ])('the served %s is kept, hidden and not copied', async (url) => {
@@ -35,7 +36,7 @@ test.concurrent.each([
 	api.seed('crm.first', { implementation: { type: 'webhook', url } });
 	await engine.output(sync, { items: [kept] });
 
-	const shown = url.replace(/[0-9a-f]{64}$/, 'hidden');
+	const shown = url.replace(/[0-9a-f]{64}/, 'hidden');
 	expect(JSON.stringify(await engine.output(get))).toContain(shown);
 	for (const copied of [url, shown]) {
 		const items = [{ name: 'crm.copy', url: copied }];

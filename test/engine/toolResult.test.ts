@@ -1,5 +1,6 @@
 import type { Json } from '../../harness/stand-in/state';
 import { node, post } from '../../harness/workflows';
+import { workflowOf } from '../../nodes/Bctrl/run/internals';
 import { graph } from '../support/graph';
 import { step, TriggerHost } from '../support/triggerHost';
 
@@ -19,9 +20,13 @@ async function serve(parameters: Json, steps: Json[], links?: string[]) {
 
 type Case = [title: string, parameters: Json, steps: Json[], expected: Json, links?: string[]];
 
+const IF = { type: 'n8n-nodes-base.if' };
+const SWITCH = { type: 'n8n-nodes-base.switch' };
+const OFF = { disabled: true };
 const all = { respondWith: 'all' };
+const listExample = { outputSchemaType: 'example', outputExample: '[{ "a": 1 }]' };
 const outputFields = { outputSchemaType: 'fields', outputFields: { field: [{ name: 'a' }] } };
-const ifThenMore = [step('If', [[], [A]]), step('More', [[B]])];
+const ifThenMore = [step('If', [[], [A]], IF), step('More', [[B]])];
 const answerAndLog = [step('Answer', [[A]]), step('Log', [[B]])];
 
 test.each<Case>([
@@ -43,8 +48,8 @@ test.each<Case>([
 		['Start>Answer', 'Answer>Log'],
 	],
 	[
-		'a branch that did not fire is no end',
-		{},
+		'a branch that did not fire leaves the named node alone',
+		{ resultNode: 'Reply' },
 		[step('Reply', [[B]]), ...ifThenMore],
 		B,
 		['Start>Reply', 'Start>If', 'If>More'],
@@ -52,7 +57,7 @@ test.each<Case>([
 	[
 		'an unconnected first output is one',
 		{},
-		[step('If', [[A], []]), step('More', [[B]])],
+		[step('If', [[A], []], IF), step('More', [[B]])],
 		A,
 		['Start>If', 'If:1>More'],
 	],
@@ -63,6 +68,84 @@ test.each<Case>([
 		[A, A],
 		['Start>Answer', 'Start>Log', 'Answer>End', 'Log>End'],
 	],
+	['a list is described', listExample, [step('End', [[A]])], [A]],
+	[
+		'a list is described, for First Item',
+		{ ...listExample, respondWith: 'first' },
+		[step('End', [[A, B]])],
+		[A],
+	],
+	[
+		'a list is described behind a reference',
+		{
+			outputSchemaType: 'jsonSchema',
+			outputSchema: '{"$ref":"#/$defs/a","$defs":{"a":{"type":["array","null"]}}}',
+		},
+		[step('End', [[A]])],
+		[A],
+	],
+	[
+		'items that take different sides all count',
+		{},
+		[step('If', [[A], [B]], IF), ...answerAndLog],
+		[A, B],
+		['Start>If', 'If>Answer', 'If:1>Log'],
+	],
+	[
+		'a node without outputs is no end',
+		{},
+		[step('End', [[A]]), ...ifThenMore.slice(0, 1), step('Stop', [])],
+		A,
+		['Start>End', 'Start>If', 'If>Stop'],
+	],
+	['a deactivated node is no end', {}, [step('Answer', [[A]]), step('Log', [[B]], OFF)], A],
+	[
+		'nor does it hide the end after it',
+		{},
+		[step('Skip', [[B]], OFF), step('End', [[A]])],
+		A,
+		['Start>Skip', 'Skip>End'],
+	],
+	[
+		'nor is it a result when named',
+		{ resultNode: 'Answer, Log' },
+		[step('Answer', [[A]]), step('Log', [[B]], OFF)],
+		A,
+	],
+	['names give the order', { resultNode: 'Log,Answer, Log,' }, answerAndLog, [B, A]],
+	['names may be in quotes', { resultNode: '"Answer", "Log"' }, answerAndLog, [A, B]],
+	[
+		'a name may hold a comma',
+		{ resultNode: 'Answer, Log' },
+		[...answerAndLog, step('Answer, Log', [[{ c: 3 }]])],
+		{ c: 3 },
+	],
+	[
+		'also among others',
+		{ resultNode: 'Yes, No,thanks' },
+		[step('Yes', [[A]]), step('Yes, No', [[{}]]), step('No, thanks', [[B]])],
+		[A, B],
+	],
+	[
+		'a search before the end may find nothing',
+		all,
+		[step('Search', [[]]), step('End', [[A]])],
+		[],
+		['Start>Search', 'Search>End'],
+	],
+	[
+		'a named node gives no items on their way to another',
+		{ resultNode: 'Search, End' },
+		[step('Search', [[B]]), step('End', [[A]])],
+		A,
+		['Start>Search', 'Search>End'],
+	],
+	[
+		'a log that fails does not spoil an empty list',
+		{ ...all, resultNode: 'End' },
+		[step('End', [[]]), step('Log', [[{ error: 'no' }]], ERROR_OUTPUT)],
+		[],
+	],
 ])('%s', async (...[, parameters, steps, expected, links]) => {
 	const { host, call } = await serve(parameters, steps, links);
 	const { status, data } = await call();
@@ -71,17 +154,47 @@ test.each<Case>([
 });
 
 test.each<Case>([
-	['two ends', {}, answerAndLog, /at "Answer" and "Log".*'Result Node'/],
-	['two ends, also for First Item', { respondWith: 'first' }, answerAndLog, /'Result Node'/],
-	['a dead end', {}, ifThenMore, /ended at "If" with no item/, ['Start>If', 'If>More']],
+	['a dead end, even for All Items', all, ifThenMore, /stopped at "If"/, ['Start>If', 'If>More']],
+	[
+		'a dead end after a search that found nothing',
+		all,
+		[step('Search', [[]]), ...ifThenMore],
+		/stopped at "If"/,
+		['Start>Search', 'Start>If', 'Search>If', 'If>More'],
+	],
+	[
+		'an error that was passed on and then dropped',
+		all,
+		[
+			step('Try', [[{ error: 'private' }]], { onError: 'continueRegularOutput' }),
+			step('End', [[]]),
+		],
+		/^"Try" did not succeed/,
+		['Start>Try', 'Try>End'],
+	],
+	[
+		'a node that threw, whose input n8n sends down its success side',
+		{},
+		[step('Try', [[A]], { throws: 'private', ...ERROR_OUTPUT }), ...answerAndLog],
+		/^"Try" did not succeed/,
+		['Start>Try', 'Try>Answer', 'Try:1>Log'],
+	],
+	[
+		'a loop that stops short',
+		all,
+		[step('Loop', [[], [A]]), step('Search', [[]])],
+		/stopped at "Search"/,
+		['Start>Loop', 'Loop:1>Search', 'Search>Loop'],
+	],
+	['a dead end', {}, ifThenMore, /stopped at "If" with no item/, ['Start>If', 'If>More']],
 	[
 		'a Result Node that did not run',
 		{ resultNode: 'More' },
 		ifThenMore,
-		/ended at "If" with no item from "More"/,
+		/stopped at "If" with no item from "More"/,
 		['Start>If', 'If>More'],
 	],
-	['only discards', {}, [step('Filter', [[], [B]], { outputs: 1 })], /ended at "Filter"/],
+	['only discards', {}, [step('Filter', [[], [B]], { outputs: 1 })], /stopped at "Filter"/],
 	['only a file', {}, [step('End', [[A, FILE]])], /"End" gave only a file/],
 	['only a file, kept in the JSON', {}, [step('End', [[{ _files: FILE.binary }]])], /only a file/],
 	[
@@ -109,7 +222,7 @@ test.each<Case>([
 ])('the call and the execution fail on %s', async (...[, parameters, steps, message, links]) => {
 	const { host, call } = await serve(parameters, steps, links);
 	const { status, data } = await call();
-	expect(status).toBe(500);
+	expect(status).toBe(422);
 	expect(data.message).toMatch(message);
 	expect(data.message).not.toContain('private');
 	expect(host.runs[0].status).toBe('error');
@@ -124,8 +237,8 @@ test('a paused run answers 409, and one that throws keeps its reason', async () 
 		data: { message: expect.stringContaining('do not call again') },
 	});
 	expect(await failed.call()).toMatchObject({
-		status: 500,
-		data: { message: 'The workflow did not succeed' },
+		status: 422,
+		data: { message: expect.stringMatching(/^The run failed.*do not repeat this call.$/) },
 	});
 });
 
@@ -137,9 +250,76 @@ test('with All Items, the output fields describe the entries of a list', async (
 	});
 });
 
-test('a Result Node that is not there stops publishing', async () => {
-	await expect(serve({ resultNode: 'answer' }, answerAndLog)).rejects.toThrow(
-		/'Result Node' is "answer", but no node.*Enter one of: (Answer, Log|Log, Answer)/,
+test.each<Case>([
+	['two ends', {}, answerAndLog, /"Answer" and "Log".*'Result Node'/],
+	['two ends, also for First Item', { respondWith: 'first' }, answerAndLog, /'Result Node'/],
+	[
+		'a Switch that sends to all matching outputs',
+		{},
+		[
+			step('Switch', [[A], []], { ...SWITCH, options: { allMatchingOutputs: true } }),
+			...answerAndLog,
+		],
+		/"Answer" and "Log"/,
+		['Start>Switch', 'Switch>Answer', 'Switch:1>Log'],
+	],
+	[
+		'an unknown node with two outputs',
+		{},
+		[step('Compare', [[A], []]), ...answerAndLog],
+		/"Answer" and "Log"/,
+		['Start>Compare', 'Compare>Answer', 'Compare:1>Log'],
+	],
+	[
+		'a name that no node has',
+		{ resultNode: 'Log, answer' },
+		answerAndLog,
+		/'Result Node' names "answer", but no node.*"Log", "Answer"/,
+	],
+	['a name that is only a comma', { resultNode: ',' }, answerAndLog, /'Result Node' names ","/],
+	[
+		'a deactivated Result Node',
+		{ resultNode: 'End' },
+		[step('End', [[A]], OFF)],
+		/"End", which is deactivated/,
+	],
+	[
+		'All Items with a schema for an object',
+		{ ...all, outputSchemaType: 'jsonSchema', outputSchema: '{"type":"object"}' },
+		[],
+		/not described as a list/,
+	],
+])('publishing stops on %s', async (...[, parameters, steps, message, links]) => {
+	await expect(serve(parameters, steps, links)).rejects.toThrow(message);
+});
+
+test('a sub-node is no end, and does not keep its owner from being one', async () => {
+	const { host, call } = await serve(
+		{},
+		[step('Agent', [[A]]), step('Model', [[B]])],
+		['Start>Agent'],
+	);
+	const type = 'ai_languageModel';
+	host.draft.connections.Model = { [type]: [[{ node: 'Agent', type, index: 0 }]] };
+	await host.publish();
+	expect((await call()).data).toEqual(A);
+});
+
+test('a paused run answers only once no result node is still to run', async () => {
+	const steps = [...answerAndLog, step('Wait', [[A]], { pauses: true })];
+	const links = ['Start>Answer', 'Answer>Wait', 'Wait>Log'];
+	const answered = await serve({ resultNode: 'Answer' }, steps, links);
+	expect(await answered.call()).toMatchObject({ status: 200, data: A });
+
+	const split = [step('If', [[A], [B]], IF), ...steps];
+	const partial = await serve({}, split, ['Start>If', 'If>Answer', 'If:1>Wait', 'Wait>Log']);
+	expect((await partial.call()).status).toBe(409);
+	expect(partial.host.runs[0].runData.Answer).toHaveLength(1);
+});
+
+test("a context without n8n's connections is refused plainly", () => {
+	expect(() => workflowOf({ workflow: { nodes: {} } } as Json)).toThrow(
+		/how the nodes are connected/,
 	);
 });
 
@@ -151,7 +331,7 @@ test("without n8n's run hooks, nothing runs and both sides are told why", async 
 	};
 	const reason = expect.stringContaining('does not tell the trigger when a run ends');
 
-	expect(await call()).toMatchObject({ status: 500, data: { message: reason } });
+	expect(await call()).toMatchObject({ status: 422, data: { message: reason } });
 	expect(host.runs[0].error.message).toEqual(reason);
 	expect(Object.keys(host.runs[0].runData)).toEqual(['Start']);
 });

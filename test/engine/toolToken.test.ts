@@ -55,6 +55,41 @@ test.each([
 	expect(await statusOf(first)).toBe(200);
 });
 
+const inputs = (name: string) => ({ inputFields: { field: [{ name }] } });
+const space = (value: string) => ({ space: { __rl: true, mode: 'id', value } });
+
+test.each([
+	['Name', {}],
+	['Space', space('staging')],
+])('the tool of an earlier %s is refused while its inputs differ', async (_field, move) => {
+	const { host, urlOf, first } = await published();
+	const statuses = () => Promise.all([urlOf(), urlOf('other.tool')].map(statusOf));
+	await host.publish({ name: 'other.tool', ...move });
+	host.restart();
+	await host.publish(inputs('city'), 'Renamed');
+
+	expect(await post(urlOf(), {})).toMatchObject({
+		status: 410,
+		data: { message: expect.stringMatching(/other inputs.*"other.tool"/) },
+	});
+	expect(await statusOf(urlOf().replace(/[0-9a-f]{64}/, WRONG))).toBe(401);
+	expect(host.runs).toEqual([]);
+	expect([await statuses(), await host.hook('checkExists')]).toEqual([[410, 200], true]);
+
+	await host.publish({ name: 'my.tool', inputFields: {}, ...space('') });
+	expect([await statuses(), urlOf()]).toEqual([[200, 410], first]);
+	await host.publish(inputs('city'));
+	expect(await statuses()).toEqual([200, 200]);
+});
+
+test('a key that may not list Spaces can change the inputs', async () => {
+	const { host, api } = await published();
+	api.intercept = ({ path }) =>
+		path === '/v1/spaces' ? { status: 403, code: 'auth.forbidden' } : undefined;
+	await host.publish(inputs('city'));
+	expect(api.stored('my.tool')[0].tool.inputSchema.properties).toHaveProperty('city');
+});
+
 test('Token Version replaces the token in each tool, and the old one stays dead', async () => {
 	const { host, urlOf, first } = await published();
 	const older = host.staticData;

@@ -5,6 +5,9 @@ import type { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post, reply, wait } from '../../harness/workflows';
 import { graph } from './graph';
 
+const DID_NOT_SUCCEED =
+	/^The run failed, was stopped or timed out\. The workflow's steps may have taken effect, so do not repeat this call\.$/;
+
 export const toolTrigger = (name: string, parameters = {}) =>
 	node('Trigger', 'bctrlToolTrigger', { name, ...parameters });
 
@@ -26,12 +29,13 @@ export async function republish(n8n: TestN8n, id: string, parameters: Json, name
 	await n8n.editor.publish(id);
 }
 
-const split = (fieldToSplitOut: string) => builtIn('Split', 'splitOut', 1, { fieldToSplitOut });
+export const split = (fieldToSplitOut: string) =>
+	builtIn('Split', 'splitOut', 1, { fieldToSplitOut });
 
-const set = (name: string) => ({ ...reply(JSON.stringify({ from: name })), name });
+export const set = (name: string) => ({ ...reply(JSON.stringify({ from: name })), name });
 
 /** An If or a Filter that looks for a `keep` field. */
-const check = (name: string, type: string) =>
+export const check = (name: string, type: string) =>
 	builtIn(name, type, 2.2, {
 		conditions: {
 			combinator: 'and',
@@ -58,10 +62,11 @@ export function testReplies(n8n: TestN8n): void {
 	}
 	const success = (data: Json) => ({ status: 200, data, execution: 'success' });
 	const failure = (message: RegExp) => ({
-		status: 500,
+		status: 422,
 		data: { message: expect.stringMatching(message) },
 		execution: 'error',
 	});
+	const cutShort = { status: 422, data: { message: expect.stringMatching(DID_NOT_SUCCEED) } };
 	const paused = {
 		status: 409,
 		data: { message: expect.stringMatching(/paused.*do not call again/) },
@@ -86,26 +91,16 @@ export function testReplies(n8n: TestN8n): void {
 
 	test('a branch that leads nowhere is named', async () => {
 		expect(await answerOf(serve('ends.nowhere', check('If', 'if'), set('More')))).toEqual(
-			failure(/ended at "If" with no item/),
+			failure(/stopped at "If" with no item/),
 		);
 	});
 
-	test('an alert that does not fire leaves the reply alone', async () => {
-		const nodes = [toolTrigger('ends.calmly'), set('Reply'), check('If', 'if'), set('Alert')];
-		expect(await answerOf(graph(nodes, 'Trigger>Reply', 'Trigger>If', 'If>Alert'))).toEqual(
-			success({ from: 'Reply' }),
-		);
-	});
-
-	test('of two ends, only Result Node picks one', async () => {
-		const forked = (trigger: Json) =>
-			graph([trigger, set('Answer'), set('Log')], 'Trigger>Answer', 'Trigger>Log');
-		expect(await answerOf(forked(toolTrigger('ends.twice')))).toEqual(
-			failure(/"Answer" and "Log".*'Result Node'/),
-		);
-		expect(await answerOf(forked(toolTrigger('ends.chosen', { resultNode: 'Answer' })))).toEqual(
-			success({ from: 'Answer' }),
-		);
+	test('a long Wait after the Result Node does not hold back the answer', async () => {
+		const trigger = toolTrigger('ends.early', { resultNode: 'Answer' });
+		expect(await answerOf(chain(trigger, set('Answer'), wait(70), set('Log')))).toEqual({
+			...success({ from: 'Answer' }),
+			execution: 'waiting',
+		});
 	});
 
 	test.each([
@@ -131,14 +126,12 @@ export function testReplies(n8n: TestN8n): void {
 
 	test('a workflow that throws is no success', async () => {
 		const stop = builtIn('Stop', 'stopAndError', 1, { errorMessage: 'Private reason' });
-		expect(await answerOf(serve('ends.badly', stop))).toEqual(
-			failure(/^The workflow did not succeed$/),
-		);
+		expect(await answerOf(serve('ends.badly', stop))).toEqual(failure(DID_NOT_SUCCEED));
 	});
 
 	test('a workflow that times out is no success', async () => {
 		await n8n.publish({ ...serve('ends.late', wait(20)), settings: { executionTimeout: 1 } });
-		expect((await post(urlOf(n8n, 'ends.late'), {})).status).toBe(500);
+		expect(await post(urlOf(n8n, 'ends.late'), {})).toMatchObject(cutShort);
 	});
 
 	test('a workflow that is stopped is no success', async () => {
@@ -146,17 +139,24 @@ export function testReplies(n8n: TestN8n): void {
 		const answer = post(urlOf(n8n, 'ends.stopped'), {});
 		const execution = await n8n.editor.nthExecution(id, 1);
 		await n8n.editor.request('POST', `/executions/${execution}/stop`);
-		expect((await answer).status).toBe(500);
+		expect(await answer).toMatchObject(cutShort);
 	});
 
-	test('a workflow that pauses in a long Wait runs once, though its caller has Retry On Fail', async () => {
-		const id = await n8n.publish(serve('ends.later', wait(70), reply('{}')));
-		const retry = { retryOnFail: true, maxTries: 3, waitBetweenTries: 1 };
-		const { error } = await n8n.runNode(callWithJson('ends.later'), [{}], retry);
+	test.each([
+		['pauses', [wait(70), reply('{}')], /409.*do not call again/],
+		['fails', [builtIn('Stop', 'stopAndError', 1, { errorMessage: 'No' })], /422.*do not repeat/],
+		['misses', [split('none')], /422.*no item.*do not repeat/],
+	])(
+		'a workflow that %s runs once, though its caller has Retry On Fail',
+		async (how, steps, message) => {
+			const id = await n8n.publish(serve(`once.${how}`, ...steps));
+			const retry = { retryOnFail: true, maxTries: 3, waitBetweenTries: 1 };
+			const { error } = await n8n.runNode(callWithJson(`once.${how}`), [{}], retry);
 
-		expect(error.message).toMatch(/409.*do not call again/);
-		expect(await n8n.editor.executionsOf(id)).toHaveLength(1);
-	});
+			expect(error.message).toMatch(message);
+			expect(await n8n.editor.executionsOf(id)).toHaveLength(1);
+		},
+	);
 
 	test('a workflow whose sub-workflow pauses says so too', async () => {
 		const start = builtIn('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });

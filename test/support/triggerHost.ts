@@ -14,22 +14,26 @@ import { additionalData, loaded, setUp } from './engine';
 export const step = (
 	name: string,
 	gives: Json[][],
-	{ outputs = gives.length, ...settings }: Json = {},
+	{ outputs = gives.length, options = {}, ...settings }: Json = {},
 ) => ({
 	name,
-	type: `step.${outputs}`,
-	typeVersion: 1,
-	parameters: { gives: JSON.stringify(gives) },
+	type: 'step',
+	// So that a step can bear the type of any real node.
+	typeVersion: outputs,
+	parameters: { gives: JSON.stringify(gives), options },
 	...settings,
 });
 
-const stepType = (outputs: number) => ({
+export const stepType = (outputs: number) => ({
 	description: {
 		name: 'step',
 		version: 1,
 		inputs: ['main'],
 		outputs: Array(outputs).fill('main'),
-		properties: [{ name: 'gives', type: 'string', default: '' }],
+		properties: [
+			{ name: 'gives', type: 'string', default: '' },
+			{ name: 'options', type: 'json', default: {} },
+		],
 	},
 	async execute(this: Json) {
 		const { parameters, throws, pauses } = this.getNode();
@@ -73,6 +77,9 @@ export class TriggerHost {
 	runs: Json[] = [];
 	/** Runs before the engine does, and may break what the server gives it. */
 	beforeRun: (data: Json) => void = () => {};
+
+	/** The type of every node but the trigger, by its number of outputs. */
+	stepType: (outputs: number) => Json = stepType;
 
 	private origin = '';
 	private triggers = loadTriggers();
@@ -162,8 +169,8 @@ export class TriggerHost {
 	private prepare() {
 		const { nodes, connections, settings } = structuredClone(this.published);
 		const nodeTypes: Json = {
-			getByNameAndVersion: (type: string) =>
-				this.triggers[type] ?? stepType(Number(type.split('.')[1])),
+			getByNameAndVersion: (type: string, version: number) =>
+				this.triggers[type] ?? this.stepType(version),
 		};
 		const staticData = JSON.parse(JSON.stringify(this.staticData));
 		const workflow = new n8nWorkflow.Workflow({

@@ -1,12 +1,74 @@
-import type { IRun } from 'n8n-workflow';
+/** The reaching into n8n's private parts. Check this file on a new n8n. */
+import type {
+	ExecutionError,
+	FunctionsBase,
+	IExecuteFunctions,
+	IRun,
+	IWebhookFunctions,
+	Workflow,
+} from 'n8n-workflow';
 
-/** The part of n8n's execution context that its types leave out. */
+import { Problem } from '../problem';
+
+type RunHook = (run: IRun) => unknown;
+
 interface Internals {
-	additionalData?: {
-		hooks?: { handlers?: { workflowExecuteAfter?: Array<(run: IRun) => unknown> } };
-	};
+	workflow?: Workflow;
+	additionalData?: { hooks?: { handlers?: { workflowExecuteAfter?: RunHook[] } } };
+}
+
+const unsupported = (what: string): Problem =>
+	new Problem(
+		`This version of n8n does not tell the trigger ${what}, so the workflow cannot be a tool`,
+		'Update n8n-nodes-bctrl, or go back to the n8n version that it worked with',
+	);
+
+/** The public API lists the later nodes, but not the outputs that join them. */
+export function workflowOf(context: FunctionsBase): Workflow {
+	const { workflow } = context as Internals;
+	if (workflow?.nodes && workflow.connectionsBySourceNode && workflow.nodeTypes) return workflow;
+	throw unsupported('how the nodes are connected');
 }
 
 /** What n8n calls in turn when a run ends, of which one saves it. Undefined if n8n has changed. */
-export const afterRunHandlers = (context: object): Array<(run: IRun) => unknown> | undefined =>
-	(context as Internals).additionalData?.hooks?.handlers?.workflowExecuteAfter;
+export function afterRunHandlers(context: object): RunHook[] | undefined {
+	const hooks = (context as Internals).additionalData?.hooks?.handlers?.workflowExecuteAfter;
+	return Array.isArray(hooks) ? hooks : undefined;
+}
+
+/** The public `onExecutionFinish` tells neither how a run ended, nor that it has paused. */
+export function onRunEnd(
+	context: IExecuteFunctions,
+	{ beforeSaving, afterSaving }: Record<'beforeSaving' | 'afterSaving', RunHook>,
+): void {
+	const hooks = afterRunHandlers(context);
+	if (!hooks) throw unsupported('when a run ends');
+	hooks.unshift(beforeSaving);
+	hooks.push(afterSaving);
+}
+
+/** Takes effect in `beforeSaving`. */
+export function markFailed(run: IRun, error: Error): void {
+	run.status = 'error';
+	run.finished = false;
+	// A plain object, as n8n saves its own errors.
+	run.data.resultData.error = { ...error, message: error.message } as ExecutionError;
+}
+
+/** The nodes with which a paused run will go on, if n8n says so. */
+export function pendingNodes({ data: { executionData } }: IRun): string[] | undefined {
+	const { nodeExecutionStack, waitingExecution } = executionData ?? {};
+	if (!nodeExecutionStack?.length || !waitingExecution) return undefined;
+	return [...nodeExecutionStack.map(({ node }) => node.name), ...Object.keys(waitingExecution)];
+}
+
+/** When a run is stopped or its worker is lost, n8n answers 500 before any node can answer. */
+export function replaceServerError(context: IWebhookFunctions, status: number, body: object): void {
+	const response = context.getResponseObject();
+	const { end } = response;
+	response.end = (...args: unknown[]) => {
+		response.end = end;
+		const isError = response.statusCode >= 500 && !response.headersSent;
+		return isError ? response.status(status).json(body) : Reflect.apply(end, response, args);
+	};
+}

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { until } from '../../../harness/n8n/service';
 import { callWithJson, HOOK_URL } from '../../../harness/parameters';
 import type { Json } from '../../../harness/stand-in/state';
-import { chain, node, reply, wait } from '../../../harness/workflows';
+import { builtIn, chain, node, reply, wait } from '../../../harness/workflows';
 import type { Account } from '../account';
 import { Skip, type Check } from '../check';
 import type { Recorder } from '../recorder';
@@ -17,6 +17,15 @@ async function serve(account: Account, recorder: Recorder, ...steps: Json[]) {
 	const trigger = node('Trigger', 'bctrlToolTrigger', { name });
 	await account.n8n.publish(chain(trigger, ...steps));
 	return { name, received: () => recorder.receivedBy(trigger) };
+}
+
+async function assertNotRepeated(account: Account, recorder: Recorder, step: Json, status: number) {
+	const { name, received } = await serve(account, recorder, step);
+	await assert.rejects(account.node(callWithJson(name)), /a retry does not start it again/);
+	assert.deepEqual(
+		received().map((request) => request.status),
+		[status],
+	);
 }
 
 export const triggerChecks: Check[] = [
@@ -60,12 +69,9 @@ export const triggerChecks: Check[] = [
 		costsMoney: true,
 		needsWebhookUrl: true,
 		async run(account, recorder) {
-			const { name, received } = await serve(account, recorder, wait(3600));
-			await assert.rejects(account.node(callWithJson(name)), /a retry does not start it again/);
-			assert.deepEqual(
-				received().map(({ status }) => status),
-				[409],
-			);
+			await assertNotRepeated(account, recorder, wait(3600), 409);
+			const stop = builtIn('Stop', 'stopAndError', 1, { errorMessage: 'On purpose' });
+			await assertNotRepeated(account, recorder, stop, 422);
 		},
 	},
 	{

@@ -10,7 +10,10 @@ const TRIGGER_PATH =
 
 /** The URL that BCTRL Tool Trigger gives a tool, with its token or as Get shows it. */
 export function isServedUrl(url = ''): boolean {
-	const path = /^https?:\/\/[^/]+(\/[^?]+)\/webhook\?token=(?:[0-9a-f]{64}|hidden)$/.exec(url)?.[1];
+	const path =
+		/^https?:\/\/[^/]+(\/[^?]+)\/webhook\?token=(?:[0-9a-f]{64}|hidden)(&inputs=old)?$/.exec(
+			url,
+		)?.[1];
 	return path !== undefined && TRIGGER_PATH.test(path);
 }
 

@@ -1,50 +1,72 @@
-import { NodeConnectionTypes, NodeHelpers } from 'n8n-workflow';
-import type { INodeExecutionData, ITaskData, Workflow } from 'n8n-workflow';
+import type { IDataObject, INode } from 'n8n-workflow';
 
-/** One of a node's outputs on the canvas. A Filter's discards have none. */
-interface Output {
-	index: number;
-	isError: boolean;
-	/** The names of the nodes that it is connected to. */
-	targets: string[];
+import { targetsOf, type Canvas, type Output } from './canvas';
+
+/** The nodes that send each item to just one output, with the option that makes them send it to several. */
+const ROUTERS = new Map<string, string | undefined>([
+	['n8n-nodes-base.if', undefined],
+	['n8n-nodes-base.switch', 'allMatchingOutputs'],
+	['n8n-nodes-base.evaluation', undefined],
+	['@n8n/n8n-nodes-langchain.guardrails', undefined],
+	['@n8n/n8n-nodes-langchain.sentimentAnalysis', undefined],
+	['@n8n/n8n-nodes-langchain.textClassifier', 'multiClass'],
+]);
+
+function isRouter({ type, parameters }: INode): boolean {
+	const option = ROUTERS.get(type);
+	return ROUTERS.has(type) && !(option && (parameters.options as IDataObject)?.[option]);
 }
-
-function outputsOf(workflow: Workflow, name: string): Output[] {
-	const node = workflow.nodes[name];
-	const { description } = workflow.nodeTypes.getByNameAndVersion(node.type, node.typeVersion);
-	const connections = workflow.connectionsBySourceNode[name]?.main ?? [];
-	return NodeHelpers.getNodeOutputs(workflow, node, description)
-		.map((output) => (typeof output === 'string' ? { type: output, category: undefined } : output))
-		.filter(({ type }) => type === NodeConnectionTypes.Main)
-		.map(({ category }, index) => ({
-			index,
-			isError: category === 'error',
-			targets: (connections[index] ?? []).map((connection) => connection.node),
-		}));
-}
-
-const regularOutputs = (workflow: Workflow, name: string): Output[] =>
-	outputsOf(workflow, name).filter(({ isError }) => !isError);
 
 const isUnconnected = ({ targets }: Output): boolean => targets.length === 0;
 
 /** Where a workflow ends: each output of a node with nothing after it, or an unconnected first one. */
-export function endOutputs(workflow: Workflow, name: string): Output[] {
-	const outputs = regularOutputs(workflow, name);
+export function endOutputs(canvas: Canvas, name: string): Output[] {
+	const outputs = canvas.regularOutputs(name);
 	return outputs.every(isUnconnected) ? outputs : outputs.slice(0, 1).filter(isUnconnected);
 }
 
-/** For a node that is named as the result. A loop gives its items once when done, not once more for each round. */
-export function resultOutputs(workflow: Workflow, name: string): Output[] {
-	const outputs = regularOutputs(workflow, name);
-	const earlier = new Set([name, ...workflow.getParentNodes(name)]);
-	const leaving = outputs.filter(({ targets }) => !targets.some((target) => earlier.has(target)));
-	return leaving.length > 0 ? leaving : outputs;
+export const endsOf = (canvas: Canvas): string[] =>
+	canvas.names.filter((name) => endOutputs(canvas, name).length > 0);
+
+/** The ends after the first place where an item goes several ways that need not meet again. Empty if there is none. */
+export function parallelEnds(canvas: Canvas): string[] {
+	const ends = endsOf(canvas);
+	const unavoidable = unavoidableNodes(canvas, ends);
+	const fork = canvas.names
+		.flatMap((name) => forksAt(canvas, name))
+		.map((ways) => ways.filter((way) => unavoidable.has(way)))
+		.find((ways) => ways.length > 1 && common(ways, unavoidable).size === 0);
+	const reached = canvas.from(fork ?? []);
+	return ends.filter((end) => reached.has(end));
 }
 
-export const unhandledErrorOutputs = (workflow: Workflow, name: string): Output[] =>
-	outputsOf(workflow, name).filter((output) => output.isError && isUnconnected(output));
+/** The sets of nodes that one item goes to together. For an output that is an end, that is the node itself. */
+function forksAt(canvas: Canvas, name: string): string[][] {
+	const regular = canvas.regularOutputs(name);
+	const errors = canvas.errorOutputs(name).map(({ targets }) => targets);
+	if (isRouter(canvas.node(name))) return [...regular.map(({ targets }) => targets), ...errors];
+	const itself = endOutputs(canvas, name).length > 0 ? [name] : [];
+	return [[...itself, ...targetsOf(regular)], ...errors];
+}
 
-/** A node in a loop, or after two branches, runs several times. */
-export const itemsAt = (outputs: Output[], runs: ITaskData[] = []): INodeExecutionData[] =>
-	runs.flatMap(({ data }) => outputs.flatMap(({ index }) => data?.main?.[index] ?? []));
+/** For each node that leads to an end, the nodes on every way from there to any end: its post-dominators. */
+function unavoidableNodes(canvas: Canvas, ends: string[]): Map<string, Set<string>> {
+	const known = new Map(ends.map((end) => [end, new Set([end])]));
+	const others = canvas.names.filter((name) => !known.has(name)).reverse();
+	for (let isSettled = false; !isSettled;) {
+		isSettled = true;
+		for (const name of others) {
+			const next = targetsOf(canvas.outputs(name)).filter((target) => known.has(target));
+			if (next.length === 0) continue;
+			const nodes = common(next, known).add(name);
+			if (nodes.size !== known.get(name)?.size) isSettled = false;
+			known.set(name, nodes);
+		}
+	}
+	return known;
+}
+
+function common([first, ...others]: string[], sets: Map<string, Set<string>>): Set<string> {
+	const isInAll = (name: string): boolean => others.every((other) => sets.get(other)?.has(name));
+	return new Set([...(sets.get(first) ?? [])].filter(isInAll));
+}

@@ -1,68 +1,76 @@
 import { BINARY_IN_JSON_PROPERTY } from 'n8n-workflow';
-import type { IDataObject, INodeExecutionData, IRunExecutionData, Workflow } from 'n8n-workflow';
+import type { IDataObject, INodeExecutionData, IRunData } from 'n8n-workflow';
 
 import { Problem } from '../../problem';
-import { endOutputs, itemsAt, resultOutputs, unhandledErrorOutputs } from './ends';
+import { targetsOf } from './canvas';
 import type { ResultSettings } from './resultSettings';
+import { RunData } from './runData';
 
-type RunResult = IRunExecutionData['resultData'];
+/** What the caller is told about a run that did not stop on an error. A problem names nodes, but never their data. */
+export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject | IDataObject[] {
+	const { respondWith, resultNodes, mayBeList, mayBeObject } = settings;
+	const { canvas, outputs } = resultNodes;
+	const run = new RunData(canvas, runs);
+	const all = [...outputs].flatMap(([source, its]) =>
+		run.itemsAt(source, its).map((item) => ({ source, item })),
+	);
+	if (all.length === 0) return emptyResult(run, settings);
 
-/** What the caller is told about a run that succeeded. A problem names nodes, but never their data. */
-export function resultOf(
-	workflow: Workflow,
-	run: RunResult,
-	{ respondWith, resultNode, readOutputSchema }: ResultSettings,
-): IDataObject | IDataObject[] {
-	const source = resultNode ?? onlyEnd(workflow, run);
-	const outputs = resultNode ? resultOutputs : endOutputs;
-	const all = source ? itemsAt(outputs(workflow, source), run.runData[source]) : [];
-	if (!source || all.length === 0) return emptyResult(workflow, run, respondWith === 'all', source);
+	const chosen = respondWith === 'first' ? all.slice(0, 1) : all;
+	const sources = [...new Set(chosen.map(({ source }) => source))];
+	const isTakenForSuccess = (name: string): boolean =>
+		sources.includes(name) ||
+		(canvas.errorOutputs(name).length > 0 && canvas.leadsTo([name], sources));
+	const thrown = canvas.names.find((name) => run.hasThrown(name) && isTakenForSuccess(name));
+	if (thrown) throw failedAt(thrown);
 
-	// A node that throws and is set to continue passes its input on as if it were its output.
-	if (run.runData[source].some(({ error }) => error)) throw failedAt(source);
-	const items = respondWith === 'first' ? all.slice(0, 1) : all;
-	if (items.some(isOnlyFile)) {
+	const file = chosen.find(({ item }) => isOnlyFile(item));
+	if (file) {
 		throw new Problem(
-			`"${source}" gave only a file, and a tool's result must be JSON`,
+			`"${file.source}" gave only a file, and a tool's result must be JSON`,
 			"Return the file's content with Extract From File, or a link to it",
 		);
 	}
-	if (items.length === 1 && respondWith !== 'all') return items[0].json;
-	if (readOutputSchema().type === 'object') {
-		throw new Problem(
-			`"${source}" gave a list of ${items.length} items, but the tool's output is described as one object`,
-			"In the trigger, change 'Respond With' or the description of the output",
-		);
-	}
-	return items.map(({ json }) => json);
-}
-
-function onlyEnd(workflow: Workflow, { runData }: RunResult): string | undefined {
-	const ends = Object.keys(runData)
-		.filter((name) => itemsAt(endOutputs(workflow, name), runData[name]).length > 0)
-		.sort();
-	if (ends.length <= 1) return ends.at(0);
+	const list = chosen.map(({ item }) => item.json);
+	const isSingle = list.length === 1 && respondWith !== 'all';
+	if (isSingle && (mayBeObject || !mayBeList)) return list[0];
+	if (mayBeList) return list;
 	throw new Problem(
-		`The workflow ran, but ended with items at "${ends.join('" and "')}", so its result is not clear`,
-		"In the trigger, choose one of them as 'Result Node'",
+		`"${sources.join('" and "')}" gave ${list.length} items, but the tool's output is not described as a list`,
+		"In the trigger, change 'Respond With' or the description of the output",
 	);
 }
 
-function emptyResult(
-	workflow: Workflow,
-	{ runData, lastNodeExecuted }: RunResult,
-	mayBeEmpty: boolean,
-	resultNode?: string,
-): [] {
-	const failed = Object.keys(runData).find(
-		(name) => itemsAt(unhandledErrorOutputs(workflow, name), runData[name]).length > 0,
-	);
+/** An empty list says that nothing was found, so it must not stand for a failure or for items that went another way. */
+function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings): [] {
+	const { canvas, outputs, areNamed } = resultNodes;
+	const names = [...outputs.keys()];
+	const ran = canvas.names.filter((name) => run.hasRun(name));
+	const onTheWay = ran.filter((name) => names.length === 0 || canvas.leadsTo([name], names));
+	const failed = onTheWay.find((name) => run.hasFailed(name));
 	if (failed) throw failedAt(failed);
-	if (mayBeEmpty) return [];
-	throw new Problem(
-		`The workflow ended at "${lastNodeExecuted}" with no item ${resultNode ? `from "${resultNode}"` : 'to return'}`,
-		"Let each branch end with a result, or set the trigger's 'Respond With' to All Items to allow an empty list",
+
+	// No node in a loop is among these, as a round without items leaves the later rounds undone.
+	const last = onTheWay.filter(
+		(name) => !canvas.leadsTo(targetsOf(canvas.outputs(name)), onTheWay),
 	);
+	const empty = last.filter((name) => run.gaveNoItem(name));
+	const counts = (name: string): boolean => !areNamed || names.includes(name);
+	if (respondWith === 'all' && empty.some(counts)) return [];
+
+	const place = empty.at(0) ?? last.at(0) ?? onTheWay.at(-1);
+	const problem = new Problem(
+		`The workflow stopped at "${place}" with no item ${areNamed ? `from "${names.join('" or "')}"` : 'to return'}`,
+		`Let every path end with an item that answers the call${areNamed ? ", and name each such node in 'Result Node', separated by commas" : ''}`,
+	);
+	// What a Filter drops may have been rejected.
+	const search = empty.find((name) => canvas.node(name).type !== 'n8n-nodes-base.filter');
+	if (!search) throw problem;
+	const steps = [
+		...(respondWith === 'all' ? [] : ["set 'Respond With' to All Items"]),
+		...(counts(search) ? [] : ["add it to 'Result Node'"]),
+	];
+	throw problem.with(`If "${search}" is a search that may find nothing, ${steps.join(' and ')}`);
 }
 
 const failedAt = (name: string): Problem =>

@@ -3,14 +3,23 @@ import type {
 	INodeExecutionData,
 	INodeProperties,
 	JsonObject,
-	JsonValue,
 } from 'n8n-workflow';
 
 import { itemValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
-import { isObject } from '../../json';
-import { fieldsOf, inputsOf } from '../../schema/inputs';
-import type { Shape } from '../../schema/shape';
+import { parseKeepingDigits } from '../../keepDigits';
+import { jsonObject } from '../../parse/jsonText';
+import type { Parser } from '../../parse/scalars';
+import { labelled } from '../../problem';
+import { mapOf } from '../../schema/keywords';
+import { sampleOf } from './sampleValue';
+
+const exampleField: INodeProperties = {
+	displayName: 'Input Example',
+	name: 'inputExample',
+	type: 'json',
+	default: '',
+};
 
 export const testWithField: INodeProperties = {
 	displayName: 'Test With',
@@ -28,7 +37,7 @@ export const testWithField: INodeProperties = {
 		{
 			name: 'Sample Input',
 			value: 'sample',
-			description: 'Give a made-up value for each input at once, to map in the next nodes',
+			description: 'Give your example or made-up values at once, to map in the next nodes',
 		},
 	],
 };
@@ -40,25 +49,14 @@ export const METHOD_TO_LISTEN_FOR =
 export const wantsSample = (context: IExecuteFunctions): boolean =>
 	context.getMode() === 'manual' && context.getNode().parameters.testWith === 'sample';
 
-export const sampleItem = (context: IExecuteFunctions): INodeExecutionData => ({
-	json: sampleObject(inputForm.read(itemValues(context)(0))),
-});
+/** A number too long to hold exactly arrives as text. */
+const asInACall: Parser<JsonObject> = (value) =>
+	jsonObject((typeof value === 'string' && parseKeepingDigits(value)) || value);
 
-function sampleObject(schema: JsonValue | undefined): JsonObject {
-	if (!isObject(schema)) return {};
-	return Object.fromEntries(
-		inputsOf(schema).map(({ name, shape, entries }) => [
-			name,
-			shape.types?.includes('array')
-				? (shape.default ?? [sampleValue(name, entries, shape.items)])
-				: sampleValue(name, shape, fieldsOf(schema).get(name)),
-		]),
-	);
-}
-
-function sampleValue(name: string, shape: Shape, schema: JsonValue | undefined): JsonValue {
-	const type = shape.types?.find((each) => each !== 'null') ?? 'string';
-	if (type === 'object') return sampleObject(schema);
-	const byType: Record<string, JsonValue> = { number: 1, integer: 1, boolean: true, array: [] };
-	return shape.default ?? shape.choices?.[0]?.value ?? byType[type] ?? `Sample ${name}`;
+export function sampleItem(context: IExecuteFunctions): INodeExecutionData {
+	const values = itemValues(context)(0);
+	const schema = inputForm.read(values) ?? {};
+	const isExample = context.getNode().parameters.inputSchemaType === 'example';
+	const example = isExample ? values.optional(exampleField, asInACall) : undefined;
+	return { json: example ?? labelled('Input Schema', () => mapOf(sampleOf(schema))) };
 }

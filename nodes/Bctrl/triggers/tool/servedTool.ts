@@ -21,53 +21,66 @@ import { toolList } from '../../resources/tool/routes';
 import type { Tool } from '../../resources/tool/types';
 import { decide, deleteTool, saveTool, type Wanted } from '../../resources/tool/writer';
 import { isTest, ownUrl } from '../endpoint';
+import { earlierToolUrl, toolsElsewhere } from './earlierTools';
 import { readResultSettings } from './resultSettings';
-import { chooseToken, pointsHere, savedToken, saveToken, urlWithToken } from './token';
+import { newToken, pointsHere, savedToken, saveToken, tokenToKeep, urlWithToken } from './token';
 
 interface Plan {
 	client: Client;
+	/** Undefined if the node needs a new one. */
+	keptToken?: string;
 	token: string;
-	wanted: Wanted;
-	/** Tools from an earlier 'Name' that need a write: a published one gets the token, a test's is deleted. */
-	outdated: Tool[];
+	wanted: Wanted & { settings: Definition };
+	/** The Space's tools from an earlier 'Name'. */
+	earlier: Tool[];
 }
 
 export async function isToolCurrent(context: IHookFunctions): Promise<boolean> {
 	if (!savedToken(context)) return false;
-	const { client, token, wanted, outdated } = await plan(context);
-	if (token !== savedToken(context) || outdated.length > 0) return false;
+	const { client, token, wanted, earlier } = await plan(context);
+	const isSound = (tool: Tool): boolean =>
+		tool.implementation?.url === earlierToolUrl(context, client, tool, wanted.settings, token);
+	if (token !== savedToken(context) || !earlier.every(isSound)) return false;
 	return (await decide(client, wanted)).action === 'unchanged';
 }
 
 /** The tool stays when the workflow is unpublished or the test ends, as agents and workflows hold its ID. */
 export async function publishTool(context: IHookFunctions): Promise<void> {
-	const { client, token, wanted, outdated } = await plan(context);
+	const { client, keptToken, token, wanted, earlier } = await plan(context);
+	const { action, changes } = await decide(client, wanted);
 	saveToken(context, token);
-	await saveTool(client, wanted);
 
-	for (const { id } of outdated) {
-		const reference = { space: wanted.reference.space, ref: id, isName: false };
+	// Before the tool is saved, so that a second try still sees that the inputs have changed.
+	const hasNewInputs = action === 'created' || changes.inputSchema || changes.url;
+	const mayHaveMoved = keptToken && hasNewInputs && !isTest(context);
+	const elsewhere = mayHaveMoved
+		? await toolsElsewhere(context, client, wanted.reference.space, token)
+		: [];
+	for (const tool of [...earlier, ...elsewhere]) {
+		const reference = { space: tool.spaceId ?? undefined, ref: tool.id, isName: false };
+		const url = earlierToolUrl(context, client, tool, wanted.settings, token);
 		const write = isTest(context)
 			? deleteTool(client, reference)
-			: saveTool(client, { reference, settings: { url: wanted.settings.url } });
+			: saveTool(client, { reference, settings: { url } });
 		await write.catch(unlessMissing);
 	}
+	await saveTool(client, wanted);
 }
 
 async function plan(context: IHookFunctions): Promise<Plan> {
-	const client = await Client.open(context);
-	requireDated(client.version, 'triggers');
 	const values = triggerValues(context);
 	const definition = readDefinition(context, values);
+	const client = await Client.open(context);
+	requireDated(client.version, 'triggers');
 	const space = await readSpace(values, client);
 
 	const isOwn = (tool: Tool): boolean => pointsHere(context, tool);
 	const own = await collect(client, toolList(client.version, space), Infinity, isOwn);
-	const token = chooseToken(context, own);
-	const url = urlWithToken(context, token);
-	const wanted: Wanted = {
+	const keptToken = tokenToKeep(context, own);
+	const token = keptToken ?? newToken(context);
+	const wanted: Plan['wanted'] = {
 		reference: { space, ref: definition.name, isName: true },
-		settings: { ...definition, url },
+		settings: { ...definition, url: urlWithToken(context, token) },
 		vet(existing) {
 			if (isOwn(existing)) return;
 			throw new Problem(
@@ -76,10 +89,8 @@ async function plan(context: IHookFunctions): Promise<Plan> {
 			);
 		},
 	};
-	const outdated = own
-		.filter(({ name }) => name !== definition.name)
-		.filter(({ implementation }) => isTest(context) || implementation?.url !== url);
-	return { client, token, wanted, outdated };
+	const earlier = own.filter(({ name }) => name !== definition.name);
+	return { client, keptToken, token, wanted, earlier };
 }
 
 function readDefinition(context: IHookFunctions, values: Values): Definition {
@@ -91,7 +102,7 @@ function readDefinition(context: IHookFunctions, values: Values): Definition {
 		description: values.optional(fields.description, description) ?? '',
 		timeoutMs: values.optional(fields.timeoutMs, timeoutMs),
 		inputSchema: inputForm.read(values) ?? NO_FIELDS,
-		outputSchema: readResultSettings(context, values).readOutputSchema(),
+		outputSchema: readResultSettings(context, values).outputSchema,
 	};
 }
 

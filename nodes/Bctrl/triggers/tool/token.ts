@@ -28,8 +28,9 @@ const savedBy = (context: TriggerContext): { token?: string } =>
 	context.getWorkflowStaticData('node');
 
 /** A token ends in its version, so that BCTRL's record alone tells whether it is due to be replaced. */
-const newToken = (version: number): string =>
-	generateSecureToken().slice(0, 52) + String(version).padStart(12, '0');
+export const newToken = (context: IHookFunctions): string =>
+	generateSecureToken().slice(0, 52) +
+	String(readVersion(context, tokenVersionField)).padStart(12, '0');
 
 const versionOf = (token: string): number => Number(/0{8}(\d{4})$/.exec(token)?.[1] ?? 1);
 
@@ -47,7 +48,8 @@ export const urlWithToken = (context: TriggerContext, token: string): string =>
 export const pointsHere = (context: TriggerContext, tool: Tool): boolean =>
 	tool.implementation?.url?.split('?')[0] === ownUrl(context);
 
-const tokenOf = (tool: Tool): string | undefined => tool.implementation?.url?.split('?token=')[1];
+export const tokenOf = (tool: Tool): string | undefined =>
+	/\?token=(\w+)/.exec(tool.implementation?.url ?? '')?.[1];
 
 const store: SecretStore = {
 	versionField: tokenVersionField,
@@ -68,14 +70,13 @@ export async function refuseWrongToken(
 	return await refuseWithoutSecret(context, store, proves, 'The token is missing or wrong');
 }
 
-/** Keeps the token of the node's newest tool, as any other copy may be one that was replaced. */
-export function chooseToken(context: IHookFunctions, ownTools: Tool[]): string {
+/** That of the node's newest tool, as any other copy may be one that was replaced. */
+export function tokenToKeep(context: IHookFunctions, ownTools: Tool[]): string | undefined {
 	const newest = ownTools
 		.toSorted((a, b) => `${a.updatedAt}`.localeCompare(`${b.updatedAt}`))
 		.at(-1);
-	const { secret, version } = knownAbout(context, store);
-	const kept = newest ? ifCurrent(context, tokenOf(newest)) : (secret ?? savedToken(context));
-	return kept ?? newToken(version);
+	if (newest) return ifCurrent(context, tokenOf(newest));
+	return knownAbout(context, store).secret ?? savedToken(context);
 }
 
 export const savedToken = store.fromStaticData;

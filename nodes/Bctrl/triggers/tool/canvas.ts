@@ -1,0 +1,92 @@
+import { dedupe, NodeConnectionTypes, NodeHelpers } from 'n8n-workflow';
+import type { IConnection, INode, Workflow } from 'n8n-workflow';
+
+/** One of a node's outputs on the canvas. A Filter's discards have none. */
+export interface Output {
+	index: number;
+	isError: boolean;
+	/** The names of the nodes that it is connected to. */
+	targets: string[];
+}
+
+export const targetsOf = (outputs: Output[]): string[] =>
+	dedupe(outputs.flatMap(({ targets }) => targets));
+
+/** The nodes that items can reach from the trigger, joined as if the deactivated ones were not there. */
+export class Canvas {
+	private readonly outputsByName = new Map<string, Output[]>();
+
+	constructor(
+		private readonly workflow: Workflow,
+		trigger: string,
+	) {
+		// A set's loop also visits what is added during it.
+		const names = new Set([trigger]);
+		for (const name of names) {
+			this.outputsByName.set(name, this.readOutputs(name));
+			for (const target of targetsOf(this.outputs(name))) names.add(target);
+		}
+	}
+
+	/** The trigger first, and then by distance from it. */
+	get names(): string[] {
+		return [...this.outputsByName.keys()];
+	}
+
+	node(name: string): INode {
+		return this.workflow.nodes[name];
+	}
+
+	outputs(name: string): Output[] {
+		return this.outputsByName.get(name) ?? [];
+	}
+
+	regularOutputs(name: string): Output[] {
+		return this.outputs(name).filter(({ isError }) => !isError);
+	}
+
+	errorOutputs(name: string): Output[] {
+		return this.outputs(name).filter(({ isError }) => isError);
+	}
+
+	/** These nodes and all that come after them. */
+	from(names: string[]): Set<string> {
+		const reached = new Set(names);
+		for (const name of reached) for (const next of targetsOf(this.outputs(name))) reached.add(next);
+		return reached;
+	}
+
+	/** Whether any of the first nodes is one of the second, or comes before one. */
+	leadsTo(names: string[], goals: string[]): boolean {
+		const reached = this.from(names);
+		return goals.some((goal) => reached.has(goal));
+	}
+
+	private readOutputs(name: string): Output[] {
+		const node = this.node(name);
+		const type = this.workflow.nodeTypes.getByNameAndVersion(node.type, node.typeVersion);
+		return NodeHelpers.getNodeOutputs(this.workflow, node, type.description)
+			.map((each) => (typeof each === 'string' ? { type: each, category: undefined } : each))
+			.filter(({ type }) => type === NodeConnectionTypes.Main)
+			.map(({ category }, index) => ({
+				index,
+				isError: category === 'error',
+				targets: this.activeTargets(name, index),
+			}));
+	}
+
+	/** A deactivated node passes its first input on to its first output. */
+	private activeTargets(name: string, output: number): string[] {
+		const connections = new Set(this.connections(name, output));
+		for (const { node, index } of connections) {
+			if (!this.node(node)?.disabled || index > 0) continue;
+			for (const next of this.connections(node, 0)) connections.add(next);
+		}
+		const names = [...connections].map(({ node }) => node);
+		return names.filter((target) => this.node(target) && !this.node(target).disabled);
+	}
+
+	private connections(name: string, output: number): IConnection[] {
+		return this.workflow.connectionsBySourceNode[name]?.main?.[output] ?? [];
+	}
+}

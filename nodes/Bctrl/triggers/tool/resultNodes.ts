@@ -1,0 +1,120 @@
+import { dedupe } from 'n8n-workflow';
+import type { FunctionsBase, INodeProperties } from 'n8n-workflow';
+
+import type { Values } from '../../form/values';
+import { quote, text, type Parser } from '../../parse/scalars';
+import { listed, Problem } from '../../problem';
+import { workflowOf } from '../../run/internals';
+import { Canvas, type Output } from './canvas';
+import { endOutputs, endsOf, parallelEnds } from './ends';
+
+/** Where the result can come from. The canvas decides, so it is the same for every call. */
+export interface ResultNodes {
+	canvas: Canvas;
+	/** By node, the outputs whose items count. */
+	outputs: Map<string, Output[]>;
+	/** False if they are the workflow's ends. */
+	areNamed: boolean;
+}
+
+export const resultNodeField: INodeProperties = {
+	displayName: 'Result Node',
+	name: 'resultNode',
+	type: 'string',
+	noDataExpression: true,
+	default: '',
+	placeholder: 'e.g. Found, Not Found',
+	description:
+		'The name of the node whose output is the result, or of several, separated by commas. Needed when one run can reach two ends, such as an answer and a log.',
+};
+
+/**
+ * Publishing skips a trigger whose settings are unchanged, unless it has a new webhook. A webhook
+ * with this method exists only while 'Result Node' names a missing node, so that publishing fails.
+ */
+export const METHOD_IF_RESULT_NODE_IS_GONE = `={{ (() => {
+	const isGone = (name) => {
+		try { if (name) $(name).params; return false; } catch (error) { return true; }
+	};
+	const list = String($parameter.resultNode);
+	return $workflow.active && isGone(list) && list.split(",").some((name) => isGone(name.trim())) ? "POST" : "";
+})() }}`;
+
+export function readResultNodes(context: FunctionsBase, values: Values): ResultNodes {
+	const canvas = new Canvas(workflowOf(context), context.getNode().name);
+	const names = values.optional(resultNodeField, activeNodes(context, canvas));
+	if (names) return namedNodes(canvas, names);
+
+	const parallel = parallelEnds(canvas);
+	if (parallel.length > 0) {
+		throw new Problem(
+			`The workflow ends at "${parallel.join('" and "')}", and one run can reach more than one of them, so the result is not clear`,
+			"In the trigger's 'Result Node', enter the node that gives the answer. If each side of an If has one, separate their names with commas",
+		);
+	}
+	const outputs = new Map(endsOf(canvas).map((end) => [end, endOutputs(canvas, end)]));
+	return { canvas, outputs, areNamed: false };
+}
+
+export function namedNodes(canvas: Canvas, names: string[]): ResultNodes {
+	const outputs = new Map(names.map((name) => [name, namedOutputs(canvas, name, names)]));
+	return { canvas, outputs, areNamed: true };
+}
+
+/** Items on their way back into a loop, or on to another of the names, are not the result yet. */
+function namedOutputs(canvas: Canvas, name: string, names: string[]): Output[] {
+	const outputs = canvas.regularOutputs(name);
+	const leaving = outputs.filter(({ targets }) => !canvas.leadsTo(targets, [name]));
+	const others = names.filter((other) => !canvas.leadsTo([other], [name]));
+	return (leaving.length > 0 ? leaving : outputs).filter(
+		({ targets }) => !canvas.leadsTo(targets, others),
+	);
+}
+
+const activeNodes =
+	(context: FunctionsBase, canvas: Canvas): Parser<string[]> =>
+	(value) => {
+		const later = context.getChildNodes(context.getNode().name).map(({ name }) => name);
+		const usable = canvas.names.slice(1).filter((name) => canvas.regularOutputs(name).length > 0);
+		const hint =
+			usable.length > 0
+				? `Enter the node that gives the answer, out of ${listed(usable.toReversed().map(quote))}`
+				: 'Connect that node, or leave it empty';
+		const { names, unknown } = splitNames(text(value), later);
+		if (unknown !== undefined) {
+			throw new Problem(
+				`names ${quote(unknown)}, but no node after the trigger has that name`,
+				hint,
+			);
+		}
+		const active = names.filter((name) => usable.includes(name));
+		if (active.length > 0) return active;
+		throw new Problem(`is ${quote(value)}, which is deactivated or has no output`, hint);
+	};
+
+const partsOf = (list: string): string[] =>
+	list
+		.split(',')
+		.map((part) => part.trim())
+		.filter(Boolean);
+
+/** A name may hold commas itself, so the longest one with which the rest can be read wins. */
+function splitNames(list: string, known: string[]): { names: string[]; unknown?: string } {
+	if (known.includes(list)) return { names: [list] };
+	const byParts = new Map(known.map((name) => [partsOf(name).join(), name]));
+	const longest = Math.max(1, ...known.map((name) => partsOf(name).length));
+	const parts = partsOf(list);
+	// By the number of parts that have been read.
+	const readings = new Map<number, string[]>([[0, []]]);
+	for (let start = 0; start < parts.length; start++) {
+		const earlier = readings.get(start);
+		for (let end = start + 1; earlier && end <= Math.min(start + longest, parts.length); end++) {
+			const typed = parts.slice(start, end).join();
+			// Messages show names in quotes, and people paste them so.
+			const name = byParts.get(typed) ?? byParts.get(typed.replace(/^"(.*)"$/, '$1'));
+			if (name && !readings.has(end)) readings.set(end, dedupe([...earlier, name]));
+		}
+	}
+	const read = [...readings.keys()].reduce((a, b) => Math.max(a, b));
+	return { names: readings.get(read) ?? [], unknown: parts.length > 0 ? parts[read] : list };
+}

@@ -1,0 +1,42 @@
+import type { INodeExecutionData, IRunData } from 'n8n-workflow';
+
+import type { Canvas, Output } from './canvas';
+
+/** What the nodes of a canvas did in one run. A node in a loop, or after two branches, runs several times. */
+export class RunData {
+	constructor(
+		private readonly canvas: Canvas,
+		private readonly runs: IRunData,
+	) {}
+
+	hasRun(name: string): boolean {
+		return this.runs[name]?.length > 0;
+	}
+
+	itemsAt(name: string, outputs: Output[]): INodeExecutionData[] {
+		return (this.runs[name] ?? []).flatMap(({ data }) =>
+			outputs.flatMap(({ index }) => data?.main?.[index] ?? []),
+		);
+	}
+
+	gaveNoItem(name: string): boolean {
+		return this.hasRun(name) && this.itemsAt(name, this.canvas.outputs(name)).length === 0;
+	}
+
+	/** If it is set to continue, n8n then passes its input on through the first output, even beside an error output. */
+	hasThrown(name: string): boolean {
+		return this.runs[name]?.some(({ error }) => error) ?? false;
+	}
+
+	/** For any item, however the node reports that. */
+	hasFailed(name: string): boolean {
+		const { onError, continueOnFail } = this.canvas.node(name);
+		const continues = onError === 'continueRegularOutput' || continueOnFail;
+		const mayBeErrors = continues ? this.itemsAt(name, this.canvas.regularOutputs(name)) : [];
+		return (
+			this.hasThrown(name) ||
+			this.itemsAt(name, this.canvas.errorOutputs(name)).length > 0 ||
+			mayBeErrors.some(({ json }) => json.error)
+		);
+	}
+}
