@@ -10,9 +10,9 @@ import { defaultSpaceId } from './defaultSpace';
 
 type Space = { id: string; name: string; status?: string };
 
-const spaceList: List<Space> = { path: '/v1/spaces', isEntry: objectWith('id', 'name') };
+export const spaceList: List<Space> = { path: '/v1/spaces', isEntry: objectWith('id', 'name') };
 
-const isLive = ({ status = 'active' }: Space): boolean => status === 'active';
+export const isLive = ({ status = 'active' }: Space): boolean => status === 'active';
 
 export const spaceField = locator(
 	{

@@ -3,9 +3,9 @@ import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8
 
 import { triggerValues } from '../../form/nodeValues';
 import type { Client } from '../../http/client';
-import { collect, type List } from '../../http/pager';
-import { objectWith } from '../../http/request';
+import { collect } from '../../http/pager';
 import { hasStatus } from '../../problem';
+import { isLive, spaceList } from '../../resources/space/locator';
 import { compare } from '../../resources/tool/definition/compare';
 import * as fields from '../../resources/tool/definition/fields';
 import { toolName } from '../../resources/tool/definition/names';
@@ -14,11 +14,6 @@ import { toolList } from '../../resources/tool/routes';
 import type { Tool } from '../../resources/tool/types';
 import { refuse } from '../endpoint';
 import { pointsHere, tokenOf, urlWithToken } from './token';
-
-const spaceList: List<{ id: string; status?: string }> = {
-	path: '/v1/spaces',
-	isEntry: objectWith('id'),
-};
 
 /** A call does not say which tool it is for, so the URL of one whose inputs are out of date does. */
 export function earlierToolUrl(
@@ -49,7 +44,7 @@ export async function toolsElsewhere(
 	const isOwn = (tool: Tool): boolean => pointsHere(context, tool) && tokenOf(tool) === token;
 	const spaces = await collect(client, spaceList).catch(unlessHidden);
 	const lists = spaces
-		.filter(({ id, status = 'active' }) => id !== ownSpace && status === 'active')
+		.filter((space) => space.id !== ownSpace && isLive(space))
 		.map(({ id }) => collect(client, toolList(client.version, id), Infinity, isOwn));
 	return (await Promise.all(lists.map((list) => list.catch(unlessHidden)))).flat();
 }
