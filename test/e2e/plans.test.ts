@@ -78,7 +78,7 @@ describe('the example in which a person approves', () => {
 
 		await editor.page.goto(first.runData.Ask[0].metadata.resumeFormUrl);
 		await editor.page.getByText(decision, { exact: true }).click();
-		const form = await editor.page.locator('.form-header').innerText();
+		const form = await editor.page.locator('.form-header').first().innerText();
 		meanwhile();
 		await editor.page.locator('#submit-btn').click();
 		const last = await until('the rest of the run', async () => {
@@ -93,7 +93,7 @@ describe('the example in which a person approves', () => {
 		n8n.api.seed('nightly.find-order', { description: 'Uses <b> tags' });
 		const rejected = await night('Reject');
 		expect(rejected.form).toMatch(
-			/Update nightly.find-order: description from "Uses <b> tags".*\nCreate nightly.track-parcel.*\nDelete nightly.old/,
+			/Update nightly.find-order: .*description from "Uses <b> tags".*\nCreate nightly.track-parcel.*\nDelete nightly.old/,
 		);
 		const overtaken = await night('Apply', () => n8n.api.seed('nightly.theirs'));
 		expect([rejected.status, overtaken.error.message]).toEqual([
@@ -109,10 +109,10 @@ describe('the example in which a person approves', () => {
 });
 
 test('a new Sync opens on table rows, and warns before it deletes', async () => {
-	await editor.openWorkflow();
-	await editor.find('canvas-plus-button').click();
-	await editor.find('node-creator-search-bar').fill('BCTRL Tool');
-	await editor.find('item-iterator-item').first().click();
+	await editor.openWorkflow(await n8n.add(chain(manualTrigger())));
+	await editor.find('canvas-handle-plus').click();
+	await editor.find('node-creator-search-bar').fill('BCTRL');
+	await editor.find('item-iterator-item').filter({ hasText: 'Provision and call tools' }).click();
 	await editor.page.getByText('Sync tools', { exact: true }).click();
 	await editor.field('definition').getByText('{{ $json }}').waitFor();
 
