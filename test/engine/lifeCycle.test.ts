@@ -243,14 +243,14 @@ describe('a JSON definition loses nothing silently', () => {
 		[{ execution: { ...webhook, auth: { type: 'hmac', secretId: 's' } } }, /has "auth"/],
 		[{ execution: webhook, enabled: false }, /has "enabled"/],
 		[{ implementation: webhook, metadata: { team: 'ops' } }, /has "metadata"/],
-		[{ implementation: webhook, descripton: 'typo' }, /has "descripton".*spelling/],
+		[{ implementation: webhook, descripton: 'typo' }, /has "descripton".*mean "Description"/],
 		[{ implementation: { ...webhook, sourceTurnId: TURN_ID } }, /'Turn ID' does not apply/],
 		[{ implementation: webhook, modes: ['sync'] }, /"2026-10-03" does not support modes/],
 	])('%j', async (definition, expected) => {
 		const { api, engine } = await setUp();
 		const items = [{ name: 'crm.lookup', ...definition }];
 		expect(await engine.failure(fromItem('upsert'), { items })).toMatch(expected);
-		expect(api.requests).toEqual([]);
+		expect(api.writes).toEqual([]);
 	});
 
 	test("the Get page's shape is carried over when nothing in it would be lost", async () => {

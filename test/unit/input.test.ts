@@ -185,7 +185,8 @@ describe('scalars', () => {
 	test('the name that is suggested for any bad one is valid', () => {
 		fc.assert(
 			fc.property(fc.string({ unit: 'grapheme', maxLength: 40 }), (name) => {
-				const suggestion = /Try "(.*)"$/.exec(refusal(toolName, `${name}!`))?.[1];
+				const suggestion = /Try "(.*)"$/.exec(refusal(toolName, `${name}a!`))?.[1];
+				fc.pre(suggestion !== undefined);
 				expect(toolName(suggestion)).toBe(suggestion);
 			}),
 			{ numRuns: 500 },

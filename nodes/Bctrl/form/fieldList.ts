@@ -1,8 +1,9 @@
 import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { sameJson } from '../json';
+import { assertUndamaged } from '../parse/cellText';
 import { asObject } from '../parse/jsonText';
-import { flag, oneOf, text, trimmed } from '../parse/scalars';
+import { flag, oneOf, quote, text, trimmed } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { Values } from './values';
 
@@ -74,7 +75,8 @@ export function schemaFromFieldList(list: unknown): JsonObject | undefined {
 
 	for (const [index, row] of rows.entries()) {
 		labelled(`Field ${index + 1}`, () => {
-			const values = new Values(asObject(row));
+			const values = new Values(withKnownKeys(asObject(row)));
+			Object.values(asObject(row)).forEach(assertUndamaged);
 			const schema = schemaOfRow(values);
 			const isRequired = values.optional(required, flag);
 			const isUntouched = !isRequired && sameJson(schema, { type: type.default });
@@ -93,6 +95,17 @@ export function schemaFromFieldList(list: unknown): JsonObject | undefined {
 		properties: Object.fromEntries(properties),
 		...(requiredNames.length > 0 && { required: requiredNames }),
 	};
+}
+
+/** Rows that come as JSON may say more than the form can. */
+function withKnownKeys(row: JsonObject): JsonObject {
+	const keys = rowFields.map((field) => field.name);
+	const unknown = Object.keys(row).find((key) => !keys.includes(key));
+	if (unknown === undefined) return row;
+	throw new Problem(
+		`has ${quote(unknown)}, which a list of fields cannot hold`,
+		`A field takes only ${keys.join(', ')}. For anything more, give a JSON Schema instead`,
+	);
 }
 
 function schemaOfRow(values: Values): JsonObject {

@@ -3,6 +3,7 @@ import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Operation, Run } from '../../run/operation';
 import { addressKey } from '../../run/reference';
+import { assertCanCreate } from './definition/bodies';
 import { definitionFields } from './definition/form';
 import { readDefinitions, type DefinedTool } from './definition/items';
 import { definitionOptions } from './definition/options';
@@ -36,6 +37,7 @@ export const create: Operation = {
 async function withoutRepeats(run: Run, defined: DefinedTool[]): Promise<DefinedTool[]> {
 	const firstItems = new Map<string, number>();
 	return await run.check(defined, (each) => {
+		assertCanCreate(each.definition);
 		const first = remembered(firstItems, addressKey(each.client, each.tool), () => each.index);
 		if (first === each.index) return each;
 		throw new Problem(

@@ -5,6 +5,7 @@ import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { secretField } from '../secret/locator';
+import { assertNoneDamaged } from './definition/columns';
 import * as fields from './definition/fields';
 import { readSettings } from './definition/settings';
 import { readTool, toolField } from './locator';
@@ -67,6 +68,7 @@ export const update: Operation = {
 	plan: eachItem(async ({ values, client }) => {
 		const given = values.group(updateFields);
 		const settings = readSettings(given, client.version);
+		assertNoneDamaged(settings);
 		if (given.optional(removeAuthSecret, flag, 'setting')) {
 			if (settings.authSecret) {
 				throw new Problem("'Signing Secret' and 'Remove Signing Secret' are both set", 'Keep one');

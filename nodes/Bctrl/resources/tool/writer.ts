@@ -4,7 +4,7 @@ import { quote } from '../../parse/scalars';
 import { hasStatus, ifMissing, isMissing, Problem } from '../../problem';
 import { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import { createBody, patchBody } from './definition/bodies';
+import { assertCanCreate, createBody, patchBody } from './definition/bodies';
 import { compare, type Changes, type Field } from './definition/compare';
 import { withDefaults, type Definition, type ToolSettings } from './definition/settings';
 import { noSuchTool, toolReader } from './reader';
@@ -41,7 +41,10 @@ type Notes = { action?: Decision['action']; fields?: Field[]; revision?: string 
 function settingsFor(existing: Tool, { settings, resetsRest }: Wanted): ToolSettings {
 	if (!resetsRest) return settings;
 	// Only an unversioned server has modes, and gives a new tool both.
-	return { modes: existing.modes && ['sync', 'async'], ...withDefaults(settings as Definition) };
+	return {
+		modes: existing.modes && ['sync', 'async'],
+		...withDefaults(settings as Definition, existing.implementation?.type),
+	};
 }
 
 /** Says what saving would do, and writes nothing. */
@@ -49,7 +52,10 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 	const { reference, settings, vet } = wanted;
 	const reader = toolReader(client);
 	const existing = await ('name' in settings ? reader.find(reference) : reader.get(reference));
-	if (!existing) return { action: 'created', changes: {} };
+	if (!existing) {
+		assertCanCreate(settings);
+		return { action: 'created', changes: {} };
+	}
 
 	vet?.(existing);
 	if (isServed(existing) && ('name' in settings || settings.url) && !isServedUrl(settings.url)) {

@@ -6,6 +6,12 @@ import { NO_FIELDS, type Definition, type ToolSettings } from './settings';
 
 const IN_IMPLEMENTATION: Field[] = ['url', 'source', 'authSecret', 'timeoutMs'];
 
+/** Refuses a definition that will do only for a tool that exists. */
+export function assertCanCreate({ refusedIfWritten = {} }: Partial<Definition>): void {
+	const [refusal] = Object.values(refusedIfWritten);
+	if (refusal) throw refusal;
+}
+
 /** Keys that are undefined fall away when the body is serialized. */
 export function createBody(definition: Definition, version: ApiVersion): object {
 	const { name, description, runtimeTypes, modes, type, url, source, sourceTurnId } = definition;

@@ -5,7 +5,7 @@ import { sameJson, sameMembers } from '../../../json';
 import { Problem } from '../../../problem';
 import { secretKey } from '../routes';
 import type { Implementation, Tool } from '../types';
-import { assertSuitsKind, type ToolSettings } from './settings';
+import { assertSuitsKind, type Definition, type ToolSettings } from './settings';
 
 /** The settings that an existing tool can change. */
 export type Field = Exclude<keyof ToolSettings, 'type' | 'sourceTurnId'>;
@@ -18,7 +18,7 @@ const NEVER_RETURNED = '(BCTRL never returns source, so it is always written)';
 export function settingsOf(tool: Tool, version: ApiVersion): Record<Field, JsonValue | undefined> {
 	const implementation = tool.implementation;
 	return {
-		description: tool.description ?? '',
+		description: tool.description?.trim() ? tool.description : '',
 		url: implementation?.url,
 		source: NEVER_RETURNED,
 		authSecret: implementation?.[secretKey(version)] ?? null,
@@ -31,12 +31,15 @@ export function settingsOf(tool: Tool, version: ApiVersion): Record<Field, JsonV
 }
 
 /** What must change for the tool to have the wanted settings. Throws if BCTRL cannot get it there. */
-export function compare(tool: Tool, wanted: ToolSettings, version: ApiVersion): Changes {
+export function compare(tool: Tool, wanted: Partial<Definition>, version: ApiVersion): Changes {
 	const { type } = changeableImplementation(tool, wanted);
 	const changes: Changes = {};
 	for (const [key, from = null] of Object.entries(settingsOf(tool, version))) {
 		const to = wanted[key as Field];
-		if (to !== undefined && !isSame(from, to)) changes[key as Field] = { from, to };
+		if (to === undefined || isSame(from, to)) continue;
+		const refusal = wanted.refusedIfWritten?.[key as Field];
+		if (refusal) throw refusal;
+		changes[key as Field] = { from, to };
 	}
 	if (type === 'code' && changes.timeoutMs && !changes.source) {
 		throw new Problem(
@@ -48,7 +51,8 @@ export function compare(tool: Tool, wanted: ToolSettings, version: ApiVersion): 
 }
 
 function isSame(held: JsonValue, wanted: JsonValue): boolean {
-	if (Array.isArray(wanted)) return sameMembers(held as string[], wanted as string[]);
+	if (Array.isArray(wanted))
+		return Array.isArray(held) && sameMembers(held as string[], wanted as string[]);
 	if (typeof wanted !== 'object' || wanted === null) return held === wanted;
 	// A server may drop a schema's "$schema", as BCTRL's SDK does.
 	const { $schema, ...rest } = wanted as JsonObject;
@@ -57,7 +61,7 @@ function isSame(held: JsonValue, wanted: JsonValue): boolean {
 
 function changeableImplementation(
 	{ name, implementation }: Tool,
-	wanted: ToolSettings,
+	wanted: Partial<Definition>,
 ): Implementation {
 	if (!implementation || implementation.type === 'builtin') {
 		throw new Problem(
@@ -71,6 +75,9 @@ function changeableImplementation(
 			'Delete it first, or choose another name',
 		);
 	}
+	// A webhook's URL is returned, so a definition has no reason to lack it.
+	const nothingToRun = wanted.refusedIfWritten?.type;
+	if (nothingToRun && implementation.type === 'webhook') throw nothingToRun;
 	assertSuitsKind(wanted, implementation.type);
 	return implementation;
 }

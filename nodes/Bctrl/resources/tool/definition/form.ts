@@ -9,8 +9,8 @@ import { jsonObject } from '../../../parse/jsonText';
 import { isBlank, oneOf } from '../../../parse/scalars';
 import type { Item } from '../../../run/operation';
 import { secretField } from '../../secret/locator';
+import { assertNoneDamaged, isBlankRow } from './columns';
 import * as fields from './fields';
-import { isBlankRow } from './formats';
 import { definitionFromJson } from './fromJson';
 import { typedName } from './names';
 import { readDefaultUrl, readIgnored } from './options';
@@ -124,6 +124,7 @@ export function readDefinition(values: Values, version: ApiVersion): Definition 
 		inputSchema: type === 'workflow' ? undefined : inputForm.read(values),
 		outputSchema: type === 'workflow' ? undefined : outputForm.read(values),
 	};
+	assertNoneDamaged(definition);
 	assertSuitsKind(definition, type);
 	return definition;
 }

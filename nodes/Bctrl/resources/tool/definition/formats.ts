@@ -1,146 +1,132 @@
-import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { ApiVersion } from '../../../http/versions';
-import { isObject, sameJson } from '../../../json';
-import { isBlank, quote } from '../../../parse/scalars';
-import { Problem } from '../../../problem';
-import { secretField } from '../../secret/locator';
-import { secretKey } from '../routes';
-import * as fields from './fields';
+import { isObject } from '../../../json';
 
-/** A definition of any format, under the stored names of the form's fields. */
-export interface Flattened {
-	cells: JsonObject;
-	/** It has an `implementation`, as a create body and a tool from Get do. */
-	isBctrlFormat: boolean;
+export type Entry = [key: string, value: JsonValue];
+
+interface Format {
+	matches(given: JsonObject): boolean;
+	/** Its keys and values on one level, if it nests or renames them. */
+	entries?(given: JsonObject): Entry[];
+	/** Its keys that say nothing about the tool. In any other format they are refused. */
+	bookkeeping?: string[];
+	/** Its values are the cells of a table. */
+	isRow?: boolean;
+	/** It is BCTRL's own, in which an explicit blank clears a setting. */
+	isBctrl?: boolean;
 }
 
-/** How keys are matched: "Turn ID", "turn_id" and "TURNID" are one. */
-export const plainKey = (key: string): string => key.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+/** Puts what is inside these keys in their place. */
+const unnested =
+	(...keys: string[]) =>
+	(given: JsonObject): Entry[] =>
+		Object.entries(given).flatMap(([key, value]) =>
+			keys.includes(key) && isObject(value) ? Object.entries(value) : [[key, value]],
+		);
 
-const FORM_FIELDS: INodeProperties[] = [
-	...Object.values(fields),
-	secretField,
-	...inputForm.fields,
-	...outputForm.fields,
-];
+const hasOnly = (value: unknown, key: string): value is Record<string, JsonObject> =>
+	isObject(value) && isObject(value[key]) && Object.keys(value).length === 1;
 
-const STORED_NAMES = new Map<string, string>([
-	...FORM_FIELDS.flatMap(({ name, displayName }): Array<[string, string]> => [
-		[plainKey(name), name],
-		[plainKey(displayName), name],
-	]),
-	// OpenAI and Gemini
-	['parameters', inputForm.jsonField.name],
-	['parametersjsonschema', inputForm.jsonField.name],
-	['response', outputForm.jsonField.name],
-	['responsejsonschema', outputForm.jsonField.name],
-]);
+const bctrl: Format = {
+	// The oldest servers say "execution". An MCP tool has one too, which names no type.
+	matches: ({ implementation, execution }) =>
+		isObject(implementation) || (isObject(execution) && 'type' in execution),
+	entries: unnested('implementation', 'execution'),
+	bookkeeping: [
+		...['object', 'spaceId', 'currentRevisionId', 'workflowId', 'versionId'],
+		...['action', 'changes', 'warning'],
+	],
+	isBctrl: true,
+};
 
-/** Keys that say nothing about the tool, by where they come from. */
-const BOOKKEEPING = new Set(
-	Object.values({
-		tables: ['id', 'row_number', 'createdAt', 'updatedAt', 'createdTime'],
-		mcp: ['title', 'annotations', 'icons', '_meta', 'execution'],
-		openAi: ['strict'],
-		anthropic: [
-			'cache_control',
-			'defer_loading',
-			'input_examples',
-			'allowed_callers',
-			'eager_input_streaming',
-		],
-		gemini: ['behavior'],
-	})
-		.flat()
-		.map(plainKey),
-);
+const airtable: Format = {
+	matches: (given) => isObject(given.fields) && 'id' in given,
+	entries: unnested('fields'),
+	isRow: true,
+};
 
-/** What Get and Create or Update add to a tool. As a table's columns, these would mean something. */
-const ADDED_TO_A_TOOL = [
-	...['object', 'spaceId', 'currentRevisionId', 'workflowId', 'versionId'],
-	...['action', 'changes', 'warning'],
-];
+export const NOTION_PREFIX = /^property_/;
 
-/** Values that say no more than a new tool has anyway. */
-const NEUTRAL = new Map<string, JsonValue[]>([
-	['language', ['typescript']],
-	['enabled', [true, 'true']],
-	['metadata', [{}]],
-	['auth', [{ type: 'none' }]],
-	// OpenAI and Anthropic
-	['type', ['function', 'custom']],
-]);
+const isNotionPage = (url: unknown): boolean =>
+	typeof url === 'string' && /^https:\/\/([\w-]+\.)?notion\.(so|com)\//.test(url);
 
-function isNeutral(key: string, value: JsonValue): boolean {
-	const plain = typeof value === 'string' ? value.trim().toLowerCase() : value;
-	return NEUTRAL.get(key)?.some((each) => sameJson(each, plain)) ?? false;
+/** Beside the columns, n8n gives the page's own address, and the start of its title as "name". */
+const notion: Format = {
+	matches: (given) =>
+		Object.keys(given).some((key) => NOTION_PREFIX.test(key)) ||
+		('id' in given && isNotionPage(given.url)),
+	entries({ name, ...page }) {
+		const entries = Object.entries(page).filter(
+			([key, value]) => key !== 'url' || !isNotionPage(value),
+		);
+		if ('property_name' in page || name === undefined) return entries;
+		const title = entries.find(([key, value]) => NOTION_PREFIX.test(key) && value === name);
+		return [...entries.filter((entry) => entry !== title), ['name', name]];
+	},
+	isRow: true,
+};
+
+const bedrock: Format = {
+	matches: ({ toolSpec, inputSchema }) => isObject(toolSpec) || hasOnly(inputSchema, 'json'),
+	entries: (given) =>
+		unnested('toolSpec')(given).map(([key, value]) => [
+			key,
+			hasOnly(value, 'json') ? value.json : value,
+		]),
+	bookkeeping: ['strict'],
+};
+
+const openAi: Format = {
+	matches: (given) =>
+		given.type === 'function' ||
+		isObject(given.function) ||
+		(isObject(given.parameters) && 'strict' in given),
+	entries: unnested('function'),
+	bookkeeping: ['strict', 'defer_loading', 'allowed_callers'],
+};
+
+const anthropic: Format = {
+	matches: (given) => isObject(given.input_schema),
+	bookkeeping: [
+		...['strict', 'cache_control', 'defer_loading', 'input_examples'],
+		...['allowed_callers', 'eager_input_streaming'],
+	],
+};
+
+const gemini: Format = {
+	matches: ({ parameters, parametersJsonSchema, parameters_json_schema, behavior }) =>
+		[parameters, parametersJsonSchema, parameters_json_schema].some(isObject) ||
+		['BLOCKING', 'NON_BLOCKING', 'UNSPECIFIED'].some((each) => each === behavior),
+	bookkeeping: ['behavior'],
+};
+
+const mcp: Format = {
+	matches: (given) => isObject(given.inputSchema),
+	bookkeeping: ['title', 'annotations', 'icons', '_meta', 'execution'],
+};
+
+/** Anything else: from a file, Google Sheets, Excel, a Data Table or a database. */
+const row: Omit<Format, 'matches'> = { isRow: true };
+
+/** The first that matches is the one. */
+const FORMATS = [bctrl, airtable, notion, bedrock, openAi, anthropic, gemini, mcp];
+
+export interface Recognised extends Pick<Format, 'isRow' | 'isBctrl'> {
+	entries: Entry[];
+	/** BCTRL itself gave it out. */
+	isFromGet: boolean;
 }
 
-/** Whether a table row holds nothing but its own number, dates and ignored columns. */
-export const isBlankRow = (row: JsonObject, ignored: Set<string>): boolean =>
-	Object.entries(row).every(
-		([key, value]) =>
-			isBlank(value) || BOOKKEEPING.has(plainKey(key)) || ignored.has(plainKey(key)),
-	);
-
-/** Recognises the format, and refuses any key whose value would be lost. */
-export function flatten(given: JsonObject, ignored: Set<string>, version: ApiVersion): Flattened {
+/** Tells the format, and gives the keys and values that are not that format's bookkeeping. */
+export function recognise(given: JsonObject): Recognised {
 	// Extract From File puts what a JSON file holds under "data".
-	const definition = Object.keys(given).length === 1 && isObject(given.data) ? given.data : given;
-	const nestings = ['implementation', 'execution', 'function'].filter((key) => {
-		// An MCP tool has an "execution" too, which names no type.
-		const nested = definition[key];
-		return isObject(nested) && (key !== 'execution' || 'type' in nested);
-	});
-	const entries = Object.entries(definition).flatMap(([key, value]) =>
-		nestings.includes(key) ? Object.entries(value as JsonObject) : [[key, value] as const],
-	);
-
-	const isBctrlFormat = nestings.some((key) => key !== 'function');
-	const cells: JsonObject = {};
-	for (const [key, value] of entries) {
-		const plain = plainKey(key);
-		if (ignored.has(plain) || BOOKKEEPING.has(plain) || isNeutral(plain, value)) continue;
-		if (isBctrlFormat && ADDED_TO_A_TOOL.includes(key)) continue;
-		const name =
-			plain === plainKey(secretKey(version)) ? secretField.name : STORED_NAMES.get(plain);
-		if (!name) {
-			if (!isBlank(value)) throw unknownKey(key, value, version);
-		} else if (isBlank(cells[name])) {
-			cells[name] = value;
-		} else if (!isBlank(value) && !sameJson(value, cells[name])) {
-			throw new Problem(`gives ${quote(key)} twice, with different values`, 'Keep one of them');
-		}
-	}
-	return { cells, isBctrlFormat };
-}
-
-function unknownKey(key: string, value: JsonValue, version: ApiVersion): Problem {
-	if (key === 'inputs' && Array.isArray(value) && value.every((each) => typeof each === 'string')) {
-		return new Problem(
-			'is a simplified tool, which lacks its schemas',
-			"Turn off 'Simplify' in the node that reads the tools",
-		);
-	}
-	const list = isObject(value) ? (value.tools ?? value.functionDeclarations) : value;
-	if (Array.isArray(list) && list.some((each) => isObject(each) && (each.name ?? each.function))) {
-		return new Problem(
-			`holds a list of tools under ${quote(key)}, and each needs an item of its own`,
-			'Put a Split Out node for that list before this node',
-		);
-	}
-	if (/[;\t,]/.test(key) && key.split(/[;\t,]/).some((part) => plainKey(part) === 'name')) {
-		return new Problem(
-			`has all its columns in one: ${quote(key)}`,
-			"Set 'Delimiter' in the options of the node that reads the file",
-		);
-	}
-	return new Problem(
-		`has ${quote(key)}, which is no setting of a tool in the API version "${version.name}"`,
-		key.startsWith('auth')
-			? `Name the secret in "implementation.${secretKey(version)}" instead`
-			: "Check its spelling against the labels of this form, or leave it out with the option 'Ignore Fields'",
-	);
+	const definition = hasOnly(given, 'data') ? given.data : given;
+	const format = FORMATS.find((each) => each.matches(definition)) ?? row;
+	const { entries = Object.entries<JsonValue>, bookkeeping = [], isRow, isBctrl } = format;
+	// A JSON file of any format may name its own schema, for an editor.
+	const isKept = ([key]: Entry): boolean => key !== '$schema' && !bookkeeping.includes(key);
+	const all = entries(definition);
+	const isFromGet =
+		format === bctrl && all.some(([key]) => ['currentRevisionId', 'workflowId'].includes(key));
+	return { entries: all.filter(isKept), isRow, isBctrl, isFromGet };
 }

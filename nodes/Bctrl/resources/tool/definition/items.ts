@@ -27,7 +27,7 @@ export async function readDefinitions(
 	const read = await run.check(items, async ({ values, client }) => {
 		const typed = readDefinition(values, client.version);
 		const givenName = inNamespace(namespace, typed.name);
-		const definition = { ...typed, name: readName(values, givenName) };
+		const definition = { ...typed, name: readName(values, givenName, namespace) };
 		const tool = await toolNamed(definition.name, values, client);
 		const spellings = remembered(givenNames, addressKey(client, tool), () => new Set<string>());
 		return { client, tool, definition, spellings: spellings.add(givenName) };

@@ -11,24 +11,28 @@ export const typedName = upTo(200, trimmed);
 export const toolName: Parser<string> = (value) => {
 	const name = typedName(value);
 	if (TOOL_NAME.test(name)) return name;
-	throw new Problem(
-		`cannot be ${quote(name)}: it takes two or more lowercase words joined by a dot, hyphen or underscore`,
-		`Try "${suggestName(name)}"`,
-	);
+	throw notAToolName(name, suggestName(name));
 };
 
-/** The nearest name that BCTRL takes. A valid one stays as it is. */
-export function suggestName(name: string): string {
+export const notAToolName = (name: string, suggestion?: string): Problem =>
+	new Problem(
+		`cannot be ${quote(name)}: it takes two or more lowercase words joined by a dot, hyphen or underscore`,
+		suggestion ? `Try "${suggestion}"` : 'Write each word with the letters a to z',
+	);
+
+/** The nearest name that BCTRL takes. There is none if a part between dots would be lost, as the rest may name another tool. */
+export function suggestName(name: string): string | undefined {
 	if (TOOL_NAME.test(name)) return name;
-	const joined = name
-		.normalize('NFKD')
-		.replace(/\p{M}/gu, '')
+	const latin = name.normalize('NFKD').replace(/\p{M}/gu, '');
+	const isLost = (part: string): boolean => !(/\p{L}/u.test(part) ? /[a-z]/i : /\d/).test(part);
+	const parts = latin.split('.').filter(Boolean);
+	if (parts.length === 0 || parts.some(isLost)) return undefined;
+	const joined = latin
 		.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2_')
 		.toLowerCase()
 		.replace(/[^a-z0-9]+/g, (gap) => (gap.includes('.') ? '.' : gap === '-' ? gap : '_'))
-		.slice(0, 190)
 		.replace(/^[._-]|[._-]$/g, '');
-	return TOOL_NAME.test(joined) ? joined : `my.${joined || 'tool'}`;
+	return TOOL_NAME.test(joined) ? joined : `my.${joined}`;
 }
 
 export const baseNamespaceField: INodeProperties = {
@@ -44,12 +48,15 @@ export const namespace: Parser<string> = (value) => {
 	if (TOOL_NAME.test(`${name}.x`)) return name;
 	throw new Problem(
 		`cannot be ${quote(value)}`,
-		'Use lowercase words joined by a dot, hyphen or underscore, such as crm or sales.eu',
+		'Use lowercase words joined by a dot, hyphen or underscore, such as billing or sales-eu',
 	);
 };
 
 export const isUnder = (prefix: string | undefined, name: string): boolean =>
 	!prefix || name.startsWith(`${prefix}.`);
 
-export const inNamespace = (prefix: string | undefined, name: string): string =>
-	isUnder(prefix, name.toLowerCase()) ? name : `${prefix}.${name}`;
+/** A prefix in other letter case is replaced, as 'Fix Names' would make "sales_force" of "SalesForce". */
+export function inNamespace(prefix: string | undefined, name: string): string {
+	if (!prefix) return name;
+	return `${prefix}.${isUnder(prefix, name.toLowerCase()) ? name.slice(prefix.length + 1) : name}`;
+}

@@ -1,12 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../../../form/options';
 import type { Values } from '../../../form/values';
 import { flag, setOf, trimmed, type Parser } from '../../../parse/scalars';
-import { labelled, Problem } from '../../../problem';
+import { labelled } from '../../../problem';
+import { plainKey } from './columns';
 import { name } from './fields';
-import { plainKey } from './formats';
-import { suggestName, toolName } from './names';
+import { isUnder, notAToolName, suggestName, toolName } from './names';
 import { webhookUrl } from './settings';
 
 const forJson = { show: { '/definitionMode': ['json'] } };
@@ -46,17 +45,18 @@ export const definitionOptions = [defaultUrl, fixNames, ignoreFields];
 const keySet: Parser<Set<string>> = (value) => new Set(setOf(trimmed)(value).map(plainKey));
 
 export const readIgnored = (values: Values): Set<string> =>
-	values.group(optionsField).optional(ignoreFields, keySet) ?? new Set();
+	values.options.optional(ignoreFields, keySet) ?? new Set();
 
 export const readDefaultUrl = (values: Values): string | undefined =>
-	values.group(optionsField).optional(defaultUrl, webhookUrl, 'setting');
+	values.options.optional(defaultUrl, webhookUrl, 'setting');
 
-/** The name to send, fixed if the user asks for that. */
-export function readName(values: Values, given: string): string {
-	const mayFix = values.group(optionsField).optional(fixNames, flag);
-	try {
-		return labelled(name.displayName, () => toolName(mayFix ? suggestName(given) : given));
-	} catch (error) {
-		throw Problem.from(error).with(!mayFix && "The option 'Fix Names' does that for you");
-	}
+/** The name to send, fixed if the user asks for that and it stays in the namespace. */
+export function readName(values: Values, given: string, namespace?: string): string {
+	const mayFix = values.options.optional(fixNames, flag);
+	return labelled(name.displayName, () => {
+		const fixed = suggestName(given);
+		if (!fixed || !isUnder(namespace, fixed)) throw notAToolName(given);
+		if (mayFix || fixed === given) return toolName(fixed);
+		throw notAToolName(given, fixed).with("The option 'Fix Names' does that for you");
+	});
 }

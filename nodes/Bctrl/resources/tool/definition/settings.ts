@@ -3,7 +3,9 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/versions';
-import { httpUrl, oneOf, setOf, text, upTo, wholeNumber } from '../../../parse/scalars';
+import { assertUndamaged } from '../../../parse/cellText';
+import { numberIn } from '../../../parse/numberText';
+import { httpUrl, oneOf, quote, setOf, text, upTo, wholeNumber } from '../../../parse/scalars';
 import type { Parser } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 import { idOf } from '../../../run/reference';
@@ -32,13 +34,14 @@ export interface ToolSettings {
 
 export interface Definition extends ToolSettings {
 	name: string;
-	type: Kind;
+	/** Settings that are missing or odd. An existing tool may keep what it has in them, but none can be written. */
+	refusedIfWritten?: Partial<Record<keyof ToolSettings, Problem>>;
 }
 
 export const NO_FIELDS = { type: 'object', properties: {} };
 
 /** What a new tool has for each setting that it is not given. */
-export const defaultsOf = (type: Kind): ToolSettings => ({
+export const defaultsOf = (type?: string): ToolSettings => ({
 	description: '',
 	runtimeTypes: [],
 	...(type !== 'workflow' && { timeoutMs: 30_000, inputSchema: NO_FIELDS, outputSchema: {} }),
@@ -46,16 +49,36 @@ export const defaultsOf = (type: Kind): ToolSettings => ({
 });
 
 /** The definition, with the default of each setting that it leaves out. */
-export function withDefaults(definition: Definition): Definition {
+export function withDefaults(
+	definition: Definition,
+	type: string | undefined = definition.type,
+): Definition {
+	const { refusedIfWritten = {} } = definition;
+	const defaults = Object.entries(defaultsOf(type)).filter(([key]) => !(key in refusedIfWritten));
 	const given = Object.entries(definition).filter(([, value]) => value !== undefined);
-	return { ...defaultsOf(definition.type), ...(Object.fromEntries(given) as Definition) };
+	return Object.fromEntries([...defaults, ...given]) as Definition;
 }
 
 export const description = upTo(2000, text);
-export const timeoutMs = wholeNumber(1, 120_000);
+
+const milliseconds = wholeNumber(1, 120_000);
+
+/** A spreadsheet may save 10000 as 1.0000E+04. */
+export const timeoutMs: Parser<number> = (value) =>
+	milliseconds((typeof value === 'string' && numberIn(value, false)) || value);
+
+/** One line that is a web address, or the path or name of a file. */
+const PLACE_OF_CODE =
+	/^(https?:\/\/\S+|(\.{1,2}|~)?\/[\w.][^\s;=]*|(?!\/\/)[^\n;={}]+\.([cm]?[jt]sx?|txt))$/i;
 
 const source: Parser<string> = (value) => {
 	const code = upTo(200_000, text)(value);
+	if (PLACE_OF_CODE.test(code.trim())) {
+		throw new Problem(
+			`is ${quote(code.trim())}, which says where the code is, and is not the code`,
+			'Put the code itself there. For a file, read it first, and take its text with Extract From File',
+		);
+	}
 	if (!/^=?\{\{[^]*\}\}$/.test(code.trim())) return code;
 	throw new Problem(
 		'holds an expression as fixed text, which BCTRL would run as code',
@@ -64,6 +87,8 @@ const source: Parser<string> = (value) => {
 };
 
 export const webhookUrl: Parser<string> = (value) => {
+	// Escaping would hide the damage.
+	assertUndamaged(value);
 	const url = httpUrl(value);
 	if (!isServedUrl(url)) return url;
 	throw new Problem(
