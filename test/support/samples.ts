@@ -35,6 +35,7 @@ const FORMS: Record<string, (ids: Json) => Json[]> = {
 		),
 	'tool.create': () => [definition],
 	'tool.delete': () => [{ tool }],
+	'tool.export': () => [{}],
 	'tool.get': () => [{ tool }],
 	'tool.getAll': () => [{}],
 	'tool.sync': () => [{ ...definition, name: "={{ 'crm.new' }}" }],

@@ -1,0 +1,91 @@
+import type { IDataObject, INodeProperties, JsonValue } from 'n8n-workflow';
+
+import { collect } from '../../http/pager';
+import type { ApiVersion } from '../../http/versions';
+import { listOf } from '../../json';
+import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
+import { flag } from '../../parse/scalars';
+import { eachItem, type Operation } from '../../run/operation';
+import { settingsOf } from './definition/compare';
+import { baseNamespaceField, isUnder, namespace } from './definition/names';
+import { readToolSpace } from './locator';
+import { toolList } from './routes';
+import { isServed } from './served';
+import { implementationOf, isBuiltIn, type Tool } from './types';
+
+const namespaceField: INodeProperties = {
+	...baseNamespaceField,
+	description: 'Export only the tools whose name starts with this and a dot',
+};
+
+const includeLongSchemas: INodeProperties = {
+	displayName: 'Include Long Schemas',
+	name: 'includeLongSchemas',
+	type: 'boolean',
+	default: false,
+	description:
+		"Whether to write out a schema of more than 32,767 characters, which a Data Table or a CSV file holds but Excel does not. Otherwise its cell tells Sync to keep the tool's schema.",
+};
+
+export const exportTools: Operation = {
+	resource: 'tool',
+	entry: {
+		name: 'Export',
+		value: 'export',
+		action: 'Export tools',
+		description: 'Give a table row for each custom tool of a Space, to edit and then Sync',
+	},
+	fields: [namespaceField],
+	options: [includeLongSchemas],
+	plan: eachItem(async ({ values, client, context }) => {
+		const prefix = values.optional(namespaceField, namespace);
+		const longest = values.options.optional(includeLongSchemas, flag) ? Infinity : CELL_LIMIT;
+		const list = toolList(client.version, await readToolSpace(values, client));
+		const isExported = (tool: Tool): boolean =>
+			isUnder(prefix, tool.name) && !isBuiltIn(tool) && !isServed(tool);
+		return {
+			async run() {
+				const tools = await collect(client, list, Infinity, isExported);
+				const rows = tools
+					.sort((a, b) => (a.name < b.name ? -1 : 1))
+					.map((tool) => rowOf(tool, client.version, longest));
+				if (rows.some((row) => [row.inputSchema, row.outputSchema].includes(KEPT_SCHEMA))) {
+					context.addExecutionHints({
+						message: `A schema that is too long for a spreadsheet's cell was left out, and its cell says so. To get it, turn on the option '${includeLongSchemas.displayName}'.`,
+						type: 'warning',
+						location: 'outputPane',
+					});
+				}
+				return rows.map((json) => ({ json }));
+			},
+		};
+	}),
+};
+
+function rowOf(tool: Tool, version: ApiVersion, longestSchema: number): IDataObject {
+	const { type } = implementationOf(tool);
+	const settings = settingsOf(tool, version);
+	const textCell = (value?: JsonValue): string => toCell(String(value ?? ''));
+	const schemaCell = (schema?: JsonValue): string => {
+		// BCTRL derives a workflow tool's schemas from its turn, and takes none.
+		if (type === 'workflow' || !schema) return '';
+		const cell = jsonCell(schema);
+		return cell.length > longestSchema ? KEPT_SCHEMA : cell;
+	};
+	return {
+		name: textCell(tool.name),
+		type,
+		description: textCell(settings.description),
+		url: textCell(settings.url),
+		// BCTRL returns neither. The columns are there for new tools and new code.
+		source: '',
+		sourceTurnId: '',
+		timeoutMs: settings.timeoutMs ?? '',
+		authSecret: textCell(settings.authSecret),
+		runtimeTypes: listOf(settings.runtimeTypes).join(', '),
+		inputSchema: schemaCell(settings.inputSchema),
+		outputSchema: schemaCell(settings.outputSchema),
+		// Sync would give both modes to a row that names none.
+		...(!version.isDated && { modes: listOf(settings.modes).join(', ') }),
+	};
+}
