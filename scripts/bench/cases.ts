@@ -143,6 +143,8 @@ export const paging = {
 	completeExpression: '={{ !$response.body.nextCursor }}',
 };
 
+const httpList = { url: '/v1/tools?limit=200', options: { pagination: { pagination: paging } } };
+
 const headlines: Case[] = [
 	create(1000),
 	{ name: 'Get 1000 of 1100', prepare: space(1100, 1000), ours: get, http: [httpGet] },
@@ -182,9 +184,16 @@ export const cases: Case[] = [
 		name: 'Get Many of 10000',
 		prepare: space(10_000, 1),
 		ours: { operation: 'getAll', returnAll: true, filters: { type: 'webhook' } },
-		http: [{ url: '/v1/tools?limit=200', options: { pagination: { pagination: paging } } }],
+		http: [httpList],
 		outputs: 10_000,
 	},
+	...[1000, 10_000].map((count) => ({
+		name: `Export ${count}, against the bare list`,
+		prepare: space(count, 1),
+		ours: { operation: 'export' },
+		http: [httpList],
+		outputs: count,
+	})),
 	...[10, 1000].flatMap((count): Case[] => [
 		{
 			name: `Update ${count}`,
