@@ -10,8 +10,8 @@ import { readDefinitions, type DefinedTool } from '../tool/definition/items';
 import { isUnder } from '../tool/definition/names';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
-import { isServed } from '../tool/served';
-import { isBuiltIn, type Tool } from '../tool/types';
+import { isSyncable } from '../tool/served';
+import type { Tool } from '../tool/types';
 import { decide, type Decision, type Wanted } from '../tool/writer';
 import type { SyncSettings } from './fields';
 import type { ToolSet } from './sets';
@@ -89,8 +89,7 @@ async function planWrites(
 		maxDeletions !== undefined &&
 		!twinsOf.has(tool.name) &&
 		ownsName(sets, tool.name) &&
-		!isBuiltIn(tool) &&
-		!isServed(tool);
+		isSyncable(tool);
 	const existing = await toolReader(client).all(space, (tools) => {
 		// At the first tool to delete, so that it costs no round trip of its own.
 		if (tools.some(isMissing)) void agentsByTool(client, space).catch(() => undefined);

@@ -1,6 +1,5 @@
 import type { IDataObject, INodeProperties, JsonValue } from 'n8n-workflow';
 
-import { collect } from '../../http/pager';
 import type { ApiVersion } from '../../http/versions';
 import { listOf } from '../../json';
 import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
@@ -9,9 +8,9 @@ import { eachItem, type Operation } from '../../run/operation';
 import { settingsOf } from './definition/compare';
 import { baseNamespaceField, isUnder, namespace } from './definition/names';
 import { readToolSpace } from './locator';
-import { toolList } from './routes';
-import { isServed } from './served';
-import { implementationOf, isBuiltIn, type Tool } from './types';
+import { toolReader } from './reader';
+import { isSyncable } from './served';
+import { implementationOf, type Tool } from './types';
 
 const namespaceField: INodeProperties = {
 	...baseNamespaceField,
@@ -37,16 +36,15 @@ export const exportTools: Operation = {
 	},
 	fields: [namespaceField],
 	options: [includeLongSchemas],
+	mayFollowDryRun: true,
 	plan: eachItem(async ({ values, client, context }) => {
 		const prefix = values.optional(namespaceField, namespace);
 		const longest = values.options.optional(includeLongSchemas, flag) ? Infinity : CELL_LIMIT;
-		const list = toolList(client.version, await readToolSpace(values, client));
-		const isExported = (tool: Tool): boolean =>
-			isUnder(prefix, tool.name) && !isBuiltIn(tool) && !isServed(tool);
+		const space = await readToolSpace(values, client);
 		return {
 			async run() {
-				const tools = await collect(client, list, Infinity, isExported);
-				const rows = tools
+				const rows = (await toolReader(client).all(space))
+					.filter((tool) => isSyncable(tool) && isUnder(prefix, tool.name))
 					.sort((a, b) => (a.name < b.name ? -1 : 1))
 					.map((tool) => rowOf(tool, client.version, longest));
 				if (rows.some((row) => [row.inputSchema, row.outputSchema].includes(KEPT_SCHEMA))) {

@@ -1,5 +1,5 @@
 import { hideToken } from '../../problem';
-import { implementationOf, type Tool } from './types';
+import { implementationOf, isBuiltIn, type Tool } from './types';
 
 /**
  * How n8n tells one trigger's address from another's. The editor gives each a UUID. A workflow made
@@ -18,6 +18,9 @@ export function isServedUrl(url = ''): boolean {
 }
 
 export const isServed = (tool: Tool): boolean => isServedUrl(implementationOf(tool).url);
+
+/** Sync and Export leave out built-in tools, and those that their trigger keeps up to date. */
+export const isSyncable = (tool: Tool): boolean => !isBuiltIn(tool) && !isServed(tool);
 
 /** What a test of BCTRL Tool Trigger leaves. It answers only while the editor listens. */
 export const isTestCopy = (tool: Tool): boolean =>
