@@ -112,16 +112,21 @@ describe('the examples', () => {
 	});
 
 	test('sync from a table, twice', async () => {
-		n8n.api.seed('crm.retired');
+		n8n.api.seed('csv-sample.retired');
 		const actionsOf = (output) => output.map(({ action, name }) => `${action} ${name}`);
 		for (const expected of [
-			['created crm.lookup', 'created crm.add-note', 'created crm.today', 'deleted crm.retired'],
-			['unchanged crm.lookup', 'unchanged crm.add-note', 'updated crm.today'],
+			[
+				'created csv-sample.lookup',
+				'created csv-sample.add-note',
+				'created csv-sample.today',
+				'deleted csv-sample.retired',
+			],
+			['unchanged csv-sample.lookup', 'unchanged csv-sample.add-note', 'updated csv-sample.today'],
 		]) {
 			const { output } = await n8n.run(example('sync-from-a-table'));
 			expect([actionsOf(output('Plan')), actionsOf(output('Apply'))]).toEqual([expected, expected]);
 		}
-		expect(n8n.api.stored('crm.add-note')[0].tool.inputSchema.properties).toEqual({
+		expect(n8n.api.stored('csv-sample.add-note')[0].tool.inputSchema.properties).toEqual({
 			email: { type: 'string' },
 			note: { type: 'string' },
 		});

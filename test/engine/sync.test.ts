@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 
 import { until } from '../../harness/n8n/service';
-import { byId, fromItem, HOOK_URL, named, TURN_ID, webhookForm } from '../../harness/parameters';
+import {
+	byId,
+	byName,
+	fromItem,
+	HOOK_URL,
+	named,
+	TURN_ID,
+	webhookForm,
+} from '../../harness/parameters';
 import type { Json } from '../../harness/stand-in/state';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../support/engine';
 import { first } from '../support/faults';
@@ -148,6 +156,45 @@ test('by default it shows the plan, says that nothing was written, and deletes n
 		expect.stringMatching(/nothing was written.*creates 1, updates 1 and deletes 0/),
 	]);
 	expect(api.writes).toEqual([]);
+});
+
+test('the hint names the changes among many tools, and counts rewrites of code apart', async () => {
+	const { api, engine } = await withTools(...named(100, 'crm').map(({ name }) => name));
+	const code = { implementation: { type: 'code', source: '// one' }, inputSchema: NO_FIELDS };
+	for (const name of ['crm.code', 'crm.code2']) api.seed(name, code);
+	const items: Json[] = [
+		...rows(...named(99, 'crm').map(({ name }) => name), 'new'),
+		{ name: 'code', source: '// one' },
+		{ name: 'code2', source: '// one', timeoutMs: 5000 },
+	];
+	items[57].description = 'Edited';
+	const { output, hints } = await engine.run(sync({ dryRun: true }), { items });
+
+	expect(hints.map((hint) => hint.split('<br>'))).toEqual([
+		[
+			'Dry run: nothing was written. The plan creates 1, updates 2 and deletes 1.',
+			'<b>Deletes:</b> crm.n99',
+			'<b>Creates:</b> crm.new',
+			'<b>Updates:</b> crm.n57 (description), crm.code2 (source, timeoutMs)',
+			'<b>Writes the source again:</b> crm.code',
+			"To apply it, turn off 'Dry Run'.",
+		],
+	]);
+	expect(Object.keys(output[57]).slice(0, 3)).toEqual(['action', 'name', 'changes']);
+});
+
+test("what matters comes first in a saved tool and in a task's output too", async () => {
+	const { api, engine } = await setUp();
+	const [saved] = await engine.output(fromItem('upsert'), { items: rows('crm.a') });
+	expect(Object.keys(saved).slice(0, 3)).toEqual(['action', 'name', 'changes']);
+
+	api.agents.create('helper', api.space());
+	const run = { resource: 'task', operation: 'run', agent: byName('helper'), instruction: 'Go' };
+	const [done] = await engine.output({ ...run, options: { downloadFiles: false } });
+	expect([Object.keys(done), Object.keys(done.task).slice(0, 3)]).toEqual([
+		['result', 'task'],
+		['id', 'status', 'inputRequest'],
+	]);
 });
 
 test('names get the namespace, blank rows are skipped, equal rows count once, and deletions come last', async () => {

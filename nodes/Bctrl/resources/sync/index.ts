@@ -5,12 +5,12 @@ import type { Operation, Resource } from '../../run/operation';
 import { partOfSet, WHOLE_SET_ADVICE } from '../../run/wholeSet';
 import { spaceField } from '../space/locator';
 import { definesNothing } from '../tool/definition/form';
-import type { Decision } from '../tool/writer';
 import { identify } from './approval';
 import { namespaceField, readSyncSettings, syncFields, syncOptions } from './fields';
 import { jobsOf, NO_DELETIONS } from './jobs';
 import { planSync, type SpacePlan } from './plan';
 import { readSets } from './sets';
+import { overviewOf } from './summary';
 
 const NOTHING_WRITTEN = 'This run wrote nothing';
 
@@ -72,13 +72,8 @@ function warn(context: IExecuteFunctions, text: string): void {
 }
 
 function hintAtDryRun(context: IExecuteFunctions, plans: SpacePlan[], refusal?: Problem): void {
-	const count = (action: Decision['action']): number =>
-		plans.flatMap(({ tools }) => tools).filter(({ decision }) => decision.action === action).length;
-	const deletions = plans.flatMap((plan) => plan.deletions);
-	context.addExecutionHints({
-		message: `Dry run: nothing was written. The plan creates ${count('created')}, updates ${count('updated')} and deletes ${deletions.length}.${refusal ? '' : " To apply it, turn off 'Dry Run'."}`,
-		location: 'outputPane',
-	});
+	const message = overviewOf(plans, !refusal).join('<br>');
+	context.addExecutionHints({ message, location: 'outputPane' });
 	if (refusal) warn(context, `A real run would be refused. ${refusal.fullText}`);
 }
 

@@ -25,7 +25,12 @@ export function readOutput(item: Item): OutputOf<Task> {
 	const downloadsFiles = item.values.options.optional(downloadFilesField, flag) ?? true;
 	return async ({ current: task }, { mustSucceed }) => {
 		if (mustSucceed && task.status === 'succeeded') assertAsDescribed(task);
-		const json = { task, ...(task.status === 'succeeded' && { result: task.output }) };
+		// The editor has room for the first few keys only.
+		const { id, status, inputRequest, ...rest } = task;
+		const json = {
+			...(status === 'succeeded' && { result: task.output }),
+			task: { id, status, inputRequest, ...rest },
+		};
 		if (!downloadsFiles || task.artifacts.length === 0) return { json };
 		return { json, binary: await downloadArtifacts(item, task) };
 	};

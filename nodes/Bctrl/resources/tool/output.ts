@@ -24,7 +24,9 @@ export const report = (
 	...(sourceTurnId && action !== 'created' && { warning: TURN_NOT_KNOWN }),
 });
 
-export const savedTool = (saved: Saved, settings: ToolSettings): IDataObject => ({
-	...withoutToken(saved.tool),
-	...report(saved, settings),
-});
+/** What was done comes first, as the editor has room for the first few keys only. */
+export function savedTool(saved: Saved, settings: ToolSettings): IDataObject {
+	const { action, ...details } = report(saved, settings);
+	const { name, ...tool } = withoutToken(saved.tool);
+	return { action, name, ...details, ...tool };
+}

@@ -40,7 +40,7 @@ export const baseNamespaceField: INodeProperties = {
 	name: 'namespace',
 	type: 'string',
 	default: '',
-	placeholder: 'e.g. crm',
+	placeholder: 'e.g. billing',
 };
 
 export const namespace: Parser<string> = (value) => {
@@ -48,7 +48,7 @@ export const namespace: Parser<string> = (value) => {
 	if (TOOL_NAME.test(`${name}.x`)) return name;
 	throw new Problem(
 		`cannot be ${quote(value)}`,
-		'Use lowercase words joined by a dot, hyphen or underscore, such as billing or sales-eu',
+		'Use lowercase words joined by a hyphen or underscore, such as billing or sales-eu',
 	);
 };
 
