@@ -291,11 +291,13 @@ test.each([
 ])('the failure %j of one source deletes nothing, even if it is ignored', async (failed) => {
 	const { api, engine } = await setUp();
 	api.seed('crm.theirs');
-	for (const ignoreFields of ['', 'error, message']) {
-		const failure = await engine.failure(deleting({ ignoreFields }), { items: [row, failed] });
-		expect(failure).toMatch(/error of an earlier node: "The service is down"/);
-		expect(failure).not.toMatch(/Ignore Fields/);
-	}
+	const items = [row, failed];
+	const failure = await engine.failure(fromItem('sync'), { items });
+	expect(failure).toMatch(/error of an earlier node: "The service is down"/);
+	expect(failure).not.toMatch(/Ignore Fields/);
+	expect(await engine.failure(deleting({ ignoreFields: 'error, message' }), { items })).toMatch(
+		/failed for an item/,
+	);
 	expect(api.writes).toEqual([]);
 });
 

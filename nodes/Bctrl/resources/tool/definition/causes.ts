@@ -11,7 +11,7 @@ import { quote } from '../../../parse/scalars';
 import { listed, Problem } from '../../../problem';
 import { secretField } from '../../secret/locator';
 import { secretKey } from '../routes';
-import { fieldFor, FORM_FIELDS, isEmpty, isFailure, plainKey, type Sorted } from './columns';
+import { fieldFor, FORM_FIELDS, isEmpty, plainKey, type Sorted } from './columns';
 import * as fields from './fields';
 import { NOTION_PREFIX, type Entry } from './formats';
 
@@ -29,16 +29,8 @@ const NO_HEADER = /^(\s*|__EMPTY(_\d+)?|col_\d+)$/;
 
 /** Refuses what would pass for a definition, and do harm, if its odd keys were ignored. */
 export function assertIsDefinition(entries: Entry[]): void {
-	const given = new Map(entries);
 	// UTF-16 that is read as UTF-8
 	if (entries.some(([key]) => key.includes('\0'))) throw wrongEncoding();
-	if (isFailure(entries)) {
-		const error = given.get('message') ?? given.get('error');
-		throw new Problem(
-			`is not a tool, but the error of an earlier node: ${quote(error)}`,
-			"Mend that node, and set its 'On Error' to Stop Workflow, so that its tools are never taken to be gone",
-		);
-	}
 	const [flattened] = entries.find(isFlattened) ?? [];
 	if (flattened) {
 		throw new Problem(
@@ -46,7 +38,7 @@ export function assertIsDefinition(entries: Entry[]): void {
 			USE_EXPORT,
 		);
 	}
-	if (isSimplified(given)) {
+	if (isSimplified(new Map(entries))) {
 		throw new Problem(
 			'is a simplified tool, which lacks its schemas and its signing secret',
 			`${USE_EXPORT}. To copy them, turn off 'Simplify' in the node that reads them`,
@@ -97,6 +89,12 @@ function wronglyRead({ cells, unknown }: Sorted): Problem | undefined {
 		return new Problem(
 			`has ${quote(given.get(unnamed))} in a column without a header`,
 			'Give that column a header, or empty it',
+		);
+	}
+	if (given.has('error')) {
+		return new Problem(
+			`is not a tool, but the error of an earlier node: ${quote(given.get('message') ?? given.get('error'))}`,
+			"Mend that node, or set its 'On Error' to Stop Workflow to see why it fails",
 		);
 	}
 	const joined = keyThat((key) => /[;\t,|]/.test(key) && key.split(/[;\t,|]/).some(isName));

@@ -71,20 +71,14 @@ export const isEmpty = (value: unknown): boolean => isBlank(value) || sameJson(v
 const isLeftOut = (plain: string, ignored: Set<string>): boolean =>
 	ID_AND_DATES.has(plain) || ignored.has(plain);
 
-/** Whether the item is what a node gives in place of its rows when it fails and the workflow goes on. */
-export const isFailure = (entries: Entry[]): boolean =>
-	entries.some(([key, value]) => key === 'error' && !isBlank(value)) &&
-	!entries.some(([key, value]) => fieldFor(key) === fields.name && !isBlank(value));
-
 /** Whether a table row holds nothing but its own ID, dates and ignored columns, or repeats the header. */
 export function isBlankRow(row: JsonObject, ignored: Set<string>): boolean {
-	const { entries } = recognise(row);
-	const saysNothing = ([key, value]: Entry): boolean =>
-		isEmpty(value) || isLeftOut(plainKey(key), ignored);
+	const filled = recognise(row).entries.filter(
+		([key, value]) => !isEmpty(value) && !isLeftOut(plainKey(key), ignored),
+	);
 	const isHeader = ([key, value]: Entry): boolean =>
 		typeof value === 'string' && value.trim() === key.trim();
-	const filled = entries.filter((entry) => !saysNothing(entry));
-	return filled.length === 0 ? !isFailure(entries) : filled.length > 1 && filled.every(isHeader);
+	return filled.length === 0 || (filled.length > 1 && filled.every(isHeader));
 }
 
 export interface Sorted {
