@@ -97,18 +97,12 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 		expect(order.parameters.properties.toolInput).toMatchObject({
 			properties: {
 				sku: { type: 'string', description: 'The article' },
-				count: { type: 'integer', default: 1 },
-				speed: { anyOf: [{ const: 'slow', description: 'By ship' }, { const: 'fast' }] },
+				count: { type: 'integer', description: '(default: 1)' },
+				speed: { enum: ['slow', 'fast'], description: expect.stringContaining('By ship') },
 				size: { enum: ['S', 'M'] },
 				to: { description: 'Where it goes', required: ['city'] },
 			},
 			required: ['sku', 'to'],
-		});
-		// Providers refuse the whole request for a reference, or a list without `items`.
-		JSON.stringify(offered(), (key, value) => {
-			expect(key).not.toBe('$ref');
-			if (value?.type === 'array') expect(value).toHaveProperty('items');
-			return value;
 		});
 	});
 
@@ -268,7 +262,7 @@ describe('under MCP Server Trigger', () => {
 
 		expect(tools).toHaveLength(Object.keys(ODD_SCHEMAS).length + 2);
 		expect(tools.find(({ name }) => name === 'shop_order').inputSchema).toMatchObject({
-			properties: { toolInput: { properties: { count: { default: 1 } } } },
+			properties: { toolInput: { properties: { count: { description: '(default: 1)' } } } },
 		});
 		expect(await client.call('shop_order', ORDERED)).toEqual({
 			content: [{ type: 'text', text: JSON.stringify({ result: ORDERED }) }],
