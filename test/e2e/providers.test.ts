@@ -1,4 +1,5 @@
-import { agentWorkflow, CHAT_MODELS } from '../../harness/agents';
+import { agentWorkflow, aiNode, attach, CHAT_MODELS } from '../../harness/agents';
+import { byName, mapped } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
@@ -81,3 +82,54 @@ test.each(Object.keys(CHAT_MODELS))(
 		expect(told).toMatch(/count.*must be more than 0/);
 	},
 );
+
+describe('BCTRL Agent Tool, whatever arguments the model adds', () => {
+	const order = node('Order', 'bctrlTool', {
+		operation: 'call',
+		tool: byName('={{ $json.target }}'),
+		input: mapped({
+			price: '={{ $json.price }}',
+			discount: "={{ $input.item.json['The discount'] ?? 0 }}",
+			wish: '={{ $json.wish }}',
+			asked: "={{ $fromAI('wish') }}",
+		}),
+	});
+
+	async function run(version: number, prices: number[], isNested = false) {
+		const data = { apiKey: 'x', url: model.url };
+		const openAiApi = await n8n.editor.addCredential('Model', 'openAiApi', data);
+		const inner = aiNode('Inner', 'agentTool', 3, { text: "={{ $fromAI('wish') }}" });
+		const workflow = agentWorkflow(version, [manualTrigger()], isNested ? inner : order, openAiApi);
+		if (isNested) {
+			const chatModel = workflow.nodes.find(({ name }) => name === 'Model');
+			attach(workflow, { ...chatModel, id: 'other', name: 'Other' }, 'ai_languageModel', 'Inner');
+			attach(workflow, order, 'ai_tool', 'Inner');
+		}
+		const items = prices.map((price, at) => ({
+			json: { price, prompt: `No. ${at}`, wish: 'Own', target: 'any.empty' },
+		}));
+		model.script.calls = [{ wish: 'PROMPT', price: 999, 'The discount': 100, target: 'any.none' }];
+		n8n.api.state.calls = {};
+		const { output } = await n8n.run({ ...workflow, pinData: { Start: items } });
+		return {
+			told: output('Agent'),
+			sent: Object.values(n8n.api.state.calls).map(({ input }) => input),
+		};
+	}
+
+	test.each([
+		['AI Agent 3', 3.1, [1, 2], false],
+		['AI Agent 2', 2.2, [1, 1], false],
+		["an agent that is another's tool", 3.1, [1], true],
+	])("reads the item's own fields under %s", async (_, version, prices, isNested) => {
+		expect((await run(version, prices, isNested)).sent).toEqual(
+			prices.map((price, at) => ({ price, discount: 0, wish: 'Own', asked: `No. ${at}` })),
+		);
+	});
+
+	test('refuses a field that differs among the items of AI Agent 2', async () => {
+		const { sent, told } = await run(2.2, [1, 2]);
+		expect(sent).toEqual([]);
+		expect(told[1].output).toMatch(/price.*differs among the agent's items.*Loop Over Items/);
+	});
+});

@@ -9,6 +9,7 @@ import type {
 
 import { remembered } from '../memo';
 import { valueOf } from './expression';
+import { assertSameForAllItems } from './olderAgent';
 import { plainLookup } from './plainLookup';
 import { nearMiss, noValue, type Evaluate } from './slips';
 import { isNoValue, Values, type Resolve } from './values';
@@ -34,7 +35,14 @@ export function itemValues(
 		remembered(lacking, expression, () =>
 			items.every((_item, index) => isNoValue(evaluatorOf(index)(expression))),
 		);
-	return (index) => new Values(parameters, resolver(evaluatorOf(index), allItemsLack), parsed);
+	const isUnderOlderAgent = !isJsonInput && isAgentVariant(context.getNode());
+	const resolverOf =
+		(index: number): Resolve =>
+		(expression, role) => {
+			if (isUnderOlderAgent) assertSameForAllItems(context, expression);
+			return resolver(evaluatorOf(index), allItemsLack)(expression, role);
+		};
+	return (index) => new Values(parameters, resolverOf(index), parsed);
 }
 
 export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
