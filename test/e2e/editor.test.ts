@@ -1,3 +1,4 @@
+import { agentWorkflow, CHAT_MODELS } from '../../harness/agents';
 import { until } from '../../harness/n8n/service';
 import {
 	byId,
@@ -8,15 +9,24 @@ import {
 	mapped,
 	SOURCE,
 } from '../../harness/parameters';
+import { startScriptedModel } from '../../harness/scriptedModel';
 import { API_KEY } from '../../harness/stand-in';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node, reply } from '../../harness/workflows';
 import { mapperFields } from '../../nodes/Bctrl/form/mapperFields';
 import { useEditor } from '../support/editor';
+import { brokenRules } from '../support/providerRules';
 
 const n8n = new TestN8n();
-beforeAll(async () => void (await n8n.start()));
-afterAll(async () => await n8n.stop());
+let model: Awaited<ReturnType<typeof startScriptedModel>>;
+beforeAll(async () => {
+	await n8n.start();
+	model = await startScriptedModel();
+});
+afterAll(async () => {
+	model?.close();
+	await n8n.stop();
+});
 const editor = useEditor(n8n);
 
 let workflowId: string;
@@ -94,6 +104,7 @@ describe("Call's form", () => {
 		form().locator('.parameter-item', {
 			has: editor.page.getByText(new RegExp(`^\\s*${name}\\b`)),
 		});
+	const tool = () => editor.find('resource-locator-tool');
 	const lastInput = () => Object.values(n8n.api.state.calls).at(-1)?.input;
 
 	function seed(name: string, inputSchema, space?: string) {
@@ -167,39 +178,105 @@ describe("Call's form", () => {
 		['Space', { space: byId('={{ $json.space }}'), tool: byName('mail.one') }],
 		['Tool', { space: byId('staging'), tool: byName('={{ $json.tool }}') }],
 	])('keeps its values when %s is an expression', async (which, parameters) => {
-		const tool = which === 'Tool' ? 'mail.two' : 'mail.one';
-		const schema = seed(tool, { properties: { to: text }, required: ['to'] }, 'staging');
+		const name = which === 'Tool' ? 'mail.two' : 'mail.one';
+		const schema = seed(name, { properties: { to: text }, required: ['to'] }, 'staging');
 		const input = { ...mapped({ to: 'ana' }), schema };
-		await addNode({ operation: 'call', ...parameters, input }, { space: 'staging', tool });
+		await addNode({ operation: 'call', ...parameters, input }, { space: 'staging', tool: name });
 
 		await editor.loading('resource-mapper-fields', reload);
 		await editor.closeNode();
 		await editor.openNode('BCTRL');
-		await editor.runUntil(`Ran ${tool}`);
+		await editor.runUntil(`Ran ${name}`);
 		expect(lastInput()).toEqual({ to: 'ana' });
 
 		await box('to').locator('input').fill('bo');
 		expect(await untilSaved((saved) => saved.input.value?.to === 'bo')).toMatchObject(parameters);
 	});
 
-	test("never sends one tool's value to the next", async () => {
-		const schema = seed('note.old', { properties: { subject: text }, required: ['subject'] });
-		seed('note.new', { properties: { body: text } });
-		const input = { ...mapped({ subject: "={{ $('Reply').item.json.subject }}" }), schema };
+	test("follows another tool although a field is an expression, and never sends it the first one's value", async () => {
+		const properties = { subject: text, to: text, cc: text, tone: { ...text, default: 'kind' } };
+		const schema = seed('note.old', { properties, required: Object.keys(properties) });
+		seed('note.new', { properties: { to: text, body: text }, required: ['body'] });
+		seed('note.none', { properties: {} });
+		const value = { subject: "={{ $('Reply').item.json.subject }}", to: 'ana', tone: 'kind' };
 		await addNode(
-			{ operation: 'call', tool: locate('list', 'note.old'), input },
+			{ operation: 'call', tool: locate('list', 'note.old'), input: { ...mapped(value), schema } },
 			{ subject: 'Hi' },
 		);
 		await reload();
+		await editor.pick('tool', 'note.none');
+		await form().getByText('to (not in this tool)').waitFor();
 		await editor.pick('tool', 'note.new');
-		await untilSaved(({ tool }) => tool.cachedResultName === 'note.new');
+		await box('body').locator('input').fill('Hello');
+		await untilSaved(({ input }) => input.value.body);
 
 		await reload();
 		await form().getByText('subject (not in this tool)').waitFor();
+		expect(await form().locator('.parameter-item').count()).toBe(3);
 		await editor.runUntil('has a value for "subject", which is not a field of "note.new"');
 		await editor.find('remove-field-button-subject').click();
 		await editor.runUntil('Ran note.new');
-		expect(lastInput()).toEqual({});
+		expect(lastInput()).toEqual({ to: 'ana', body: 'Hello' });
+	});
+
+	test('comes for a picked or typed tool, although Page URL is an expression', async () => {
+		seed('page.none', { properties: {} });
+		await openNode({ operation: 'call', options: { pageUrl: '={{ $json.url }}' } });
+		await editor.find('empty-fields-notice').getByText('Choose a tool').waitFor();
+		await editor.pick('tool', 'page.none');
+		await editor.find('empty-fields-notice').getByText('names no input fields').waitFor();
+		await editor.pick('tool', 'stagehand.extract');
+		await box('instruction').waitFor();
+		expect(await form().locator('.parameter-item').count()).toBe(1);
+		await untilSaved(({ input }) => input?.schema[0].id === 'instruction');
+
+		await reload();
+		await tool().locator('[data-test-id=rlc-mode-selector]').click();
+		await editor.page.getByRole('option', { name: 'By Name' }).filter({ visible: true }).click();
+		await tool().locator('[data-test-id=rlc-input]').fill('human.req');
+		await editor.find('empty-fields-notice').getByText('human.req').waitFor();
+		await tool().locator('[data-test-id=rlc-input]').fill('human.request');
+		await box('prompt').waitFor();
+	});
+
+	test('keeps what was typed when Tool becomes an expression, and in both Input Modes', async () => {
+		const schema = seed('mail.kept', {
+			properties: { to: text, cc: text },
+			required: ['to'],
+		});
+		const value = { to: 'ana', cc: 'bo' };
+		const inputJson = '{"to":"cy"}';
+		const setMode = async (name: string) => {
+			await editor.field('inputMode').locator('input').click();
+			await editor.page.getByRole('option', { name }).click();
+		};
+		await addNode({
+			operation: 'call',
+			tool: byName('mail.kept'),
+			input: { ...mapped(value), schema: schema.map((field) => ({ ...field, removed: false })) },
+		});
+		await editor.loading('resource-mapper-fields', reload);
+		await tool().hover();
+		await editor.find('radio-button-expression').nth(1).click();
+		await untilSaved((saved) => saved.input.schema.at(-1).displayName.startsWith('%3Dmail.kept'));
+		await editor.find('node-parameters').getByText('Operation', { exact: true }).click();
+		await setMode('JSON');
+		await editor.field('inputJson').locator('.cm-content').fill(inputJson);
+		await untilSaved((saved) => saved.inputJson === inputJson);
+
+		await reload();
+		await editor.page.getByText("'Fields Below' are kept").waitFor();
+		await editor.runUntil('Ran mail.kept');
+		expect(lastInput()).toEqual({ to: 'cy' });
+		await setMode('Fields Below');
+		await editor.page.getByText("'JSON' is kept").waitFor();
+		await untilSaved(({ inputMode }) => !inputMode);
+
+		await reload();
+		expect(await box('to').locator('input').inputValue()).toBe('ana');
+		await editor.runUntil('Ran mail.kept');
+		expect(lastInput()).toEqual(value);
+		expect(await untilSaved(Boolean)).toMatchObject({ tool: { value: '=mail.kept' }, inputJson });
 	});
 
 	test('gives the descriptions in full under Map Automatically', async () => {
@@ -211,11 +288,6 @@ describe("Call's form", () => {
 		await editor.find('empty-fields-notice').getByText(description).waitFor();
 		await editor.runUntil('Ran city.find');
 		expect(lastInput()).toEqual({ city: '1990' });
-	});
-
-	test('says that a misspelled tool was not found', async () => {
-		await openNode({ operation: 'call', tool: byName('shop.ordr') });
-		await editor.find('empty-fields-notice').getByText('shop.ordr').waitFor();
 	});
 
 	test('opens first in the agent variant, and names the arguments after the fields', async () => {
@@ -236,6 +308,50 @@ describe("Call's form", () => {
 		await form().locator('[data-test-id=from-ai-override-button]').click();
 		const { input } = await untilSaved((saved) => saved.input?.value?.email);
 		expect(input.value.email).toContain("$fromAI('email',");
+	});
+
+	test('lets a model fill in any kind of field, and tells it the descriptions and choices', async () => {
+		const properties = {
+			size: { enum: ['S', 'M'], description: 'The "fit", as in $fromAI(\'x\') {{ y }}' },
+			gift: { type: 'boolean' },
+			speed: { oneOf: [{ const: 1, title: 'Standard' }, { const: 2 }] },
+			box: { type: 'object', properties: { depth: { type: 'integer', maximum: 90 } } },
+			price: { type: 'number', description: 'Not for the model' },
+		};
+		seed('shop.wrap', { properties, required: Object.keys(properties) });
+		const data = { apiKey: 'x', host: model.url };
+		const credential = await n8n.editor.addCredential('Model', 'googlePalmApi', data);
+		const agentTool = node('BCTRL', 'bctrlTool', { operation: 'call', tool: byName('shop.wrap') });
+		workflowId = await n8n.add(
+			agentWorkflow(3.1, [manualTrigger()], agentTool, credential, CHAT_MODELS.Gemini),
+		);
+		await reload();
+		await box('price').locator('input').fill('5');
+		for (const name of ['size', 'gift', 'speed', 'box']) {
+			await editor.loading('resource-mapper-fields', async () => {
+				await box(name).locator('[data-test-id=from-ai-override-button]').click();
+			});
+		}
+		await untilSaved(({ input }) => JSON.stringify(input?.schema ?? []).includes('depth'));
+
+		await reload();
+		await form().locator('[data-test-id=fromAI-override-field]').nth(3).waitFor();
+		await editor.closeNode();
+		model.script.calls = [
+			{ size__S__M_: 'M', gift__true__false_: 'false', speed__1__2_: '2', box: '{"depth":3}' },
+		];
+		await editor.find('execute-workflow-button').click();
+		await n8n.editor.finished(await n8n.editor.nthExecution(workflowId, 1));
+
+		const [offered] = model.script.tools;
+		expect(brokenRules('Gemini', offered)).toEqual([]);
+		expect(offered.parameters.required.sort()).toEqual(Object.keys(model.script.calls[0]).sort());
+		const { description } = offered.parameters.properties.about_arguments;
+		expect(description).toMatch(/size__S__M_, for size: The "fit".*"S","M"/);
+		expect(description).toMatch(/speed: .*Standard/);
+		expect(description).toMatch(/box: .*depth.*90/);
+		expect(description).not.toContain('Not for the model');
+		expect(lastInput()).toEqual({ size: 'M', gift: false, speed: 2, box: { depth: 3 }, price: 5 });
 	});
 });
 

@@ -106,7 +106,7 @@ test.each([
 	const { engine } = await setUp();
 	const input = { ...mapped({ to: 'ana' }), schema: [{ id: 'to', removed: false }] };
 	expect(await engine.load('getInputFields', { operation: 'call', input, ...parameters })).toEqual({
-		fields: input.schema,
+		fields: [...input.schema, expect.objectContaining({ display: false })],
 		emptyFieldsNotice: expect.stringMatching(notice),
 	});
 });
@@ -114,7 +114,9 @@ test.each([
 test("the mapper shows the chosen tool's fields, and none before one is chosen", async () => {
 	const { engine } = await setUp();
 	const fields = async (tool) =>
-		(await engine.load('getInputFields', { operation: 'call', tool: byName(tool) })).fields;
+		(await engine.load('getInputFields', { operation: 'call', tool: byName(tool) })).fields.filter(
+			({ display }) => display,
+		);
 
 	expect(await fields('')).toEqual([]);
 	expect(await fields('human.request')).toMatchObject([

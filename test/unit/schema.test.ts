@@ -116,11 +116,6 @@ describe('the mapper', () => {
 		expect(fieldFor({ type: 'string' }, { oneOf }).type).toBe('string');
 	});
 
-	test('for a model, a label is the name alone', () => {
-		const properties = { tags: { type: 'array', description: 'The tags' } };
-		expect(mapperFields({ properties }, true)[0].displayName).toBe('tags');
-	});
-
 	test('a chain of 10,000 references is refused as a form, and still names its fields', () => {
 		const chain = Array.from({ length: 10_000 }, (_, at) => ({ $ref: `#/$defs/${at + 1}` }));
 		const schema = { $ref: '#/$defs/0', $defs: [...chain, { properties: { a: {} } }] } as Json;

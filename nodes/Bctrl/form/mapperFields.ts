@@ -11,6 +11,7 @@ import type { Shape } from '../schema/shape';
 type Control = Pick<ResourceMapperField, 'type' | 'options'> & { format?: string };
 
 const LONGEST_DESCRIPTION = 120;
+const LONGEST_ARGUMENT = 63;
 /** A dropdown's choices are saved in the workflow. */
 const MOST_CHOICES = 1000;
 
@@ -19,16 +20,13 @@ const BOOLEANS = [
 	{ value: false, title: 'False' },
 ];
 
-/**
- * The form for a tool's input. Optional fields start out hidden, so that they are sent only when set.
- * n8n names a model's argument after the field's label, so for a model that is the name alone.
- */
-export const mapperFields = (schema: JsonObject, isForModel = false): ResourceMapperField[] =>
+/** The form for a tool's input. Optional fields start out hidden, so that they are sent only when set. */
+export const mapperFields = (schema: JsonObject): ResourceMapperField[] =>
 	inputsOf(schema).map((input) => {
 		const { format, ...control } = controlFor(input);
 		return {
 			id: input.name,
-			displayName: isForModel ? input.name : label(input, format),
+			displayName: label(input, format),
 			required: input.isRequired,
 			removed: !input.isRequired,
 			display: true,
@@ -38,6 +36,26 @@ export const mapperFields = (schema: JsonObject, isForModel = false): ResourceMa
 			...control,
 		};
 	});
+
+/**
+ * The form under an AI agent. A dropdown has no star, and the star of a JSON field makes an argument
+ * without a type, which Gemini refuses. So all but numbers are text.
+ */
+export function forModel(fields: ResourceMapperField[]): ResourceMapperField[] {
+	const taken = new Set<string>();
+	return fields.map(({ options = [], ...field }, at) => {
+		const withChoices = `${field.id} (${options.map(({ value }) => value).join(', ')})`;
+		const name =
+			options.length > 0 && withChoices.length <= LONGEST_ARGUMENT ? withChoices : field.id;
+		const displayName = taken.has(argumentFor(name)) ? `#${at + 1} ${name}` : name;
+		taken.add(argumentFor(displayName));
+		return { ...field, displayName, type: field.type === 'number' ? 'number' : 'string' };
+	});
+}
+
+/** How the star names the model's argument. Fields with one such name would get one value. */
+const argumentFor = (displayName: string): string =>
+	displayName.replace(/[^\w-]/g, '_').slice(0, LONGEST_ARGUMENT);
 
 /** The editor holds a field's type against its value, so whatever may be written in several ways is text. */
 function controlFor({ shape, entries }: Input): Control {

@@ -1,4 +1,4 @@
-import type { IDataObject, INodeProperties, JsonObject } from 'n8n-workflow';
+import type { IDataObject, JsonObject } from 'n8n-workflow';
 
 import type { Values } from '../../form/values';
 import { asObject, exactJson } from '../../parse/jsonText';
@@ -7,61 +7,7 @@ import { labelled, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
 import { takesField } from '../../schema/inputs';
 import type { Tool } from '../tool/types';
-
-const inputMode: INodeProperties = {
-	displayName: 'Input Mode',
-	name: 'inputMode',
-	type: 'options',
-	noDataExpression: true,
-	default: 'fields',
-	options: [
-		{ name: 'Fields Below', value: 'fields', description: "A form made from the tool's schema" },
-		{ name: 'JSON', value: 'json', description: 'One JSON object, sent as it is' },
-	],
-};
-
-/**
- * The editor empties the form when what it depends on changes. Tool itself would change
- * whenever an expression in it gets another result, and this does only when the user edits it.
- */
-const toolAsWritten: INodeProperties = {
-	displayName: 'Tool as Written',
-	name: 'toolAsWritten',
-	type: 'hidden',
-	default: '={{ "tool: " + $rawParameter.tool }}',
-};
-
-export const mapper: INodeProperties = {
-	displayName: 'Input',
-	name: 'input',
-	type: 'resourceMapper',
-	noDataExpression: true,
-	default: { mappingMode: 'defineBelow', value: null },
-	displayOptions: { show: { inputMode: ['fields'] } },
-	typeOptions: {
-		loadOptionsDependsOn: [toolAsWritten.name],
-		resourceMapper: {
-			resourceMapperMethod: 'getInputFields',
-			mode: 'add',
-			valuesLabel: 'Input',
-			fieldWords: { singular: 'field', plural: 'fields' },
-			addAllFields: false,
-			supportAutoMap: true,
-			hideNoDataError: true,
-			refreshStaleSchemaOnOpen: true,
-		},
-	},
-};
-
-const inputJson: INodeProperties = {
-	displayName: 'Input',
-	name: 'inputJson',
-	type: 'json',
-	default: '{}',
-	displayOptions: { show: { inputMode: ['json'] } },
-};
-
-export const inputFields = [inputMode, toolAsWritten, mapper, inputJson];
+import { inputJson, inputMode, mapper } from './inputFields';
 
 const mappingMode = { name: 'mappingMode', displayName: 'Mapping Mode' };
 const mappedValues = { name: 'value', displayName: 'Input' };

@@ -1,67 +1,99 @@
 import type {
 	ILoadOptionsFunctions,
+	JsonObject,
 	ResourceMapperField,
 	ResourceMapperFields,
 } from 'n8n-workflow';
 
-import { mapperFields } from '../../form/mapperFields';
+import { argumentGuide } from '../../form/argumentGuide';
+import { forModel, mapperFields } from '../../form/mapperFields';
 import { editorValues, isAgentVariant } from '../../form/nodeValues';
 import { forEditor } from '../../form/picker';
 import { isNoValue, type Values } from '../../form/values';
-import { listOf } from '../../json';
+import { listOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
 import { inputsOf, takesAnyField } from '../../schema/inputs';
+import { mapOf } from '../../schema/keywords';
 import { spaceField } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';
-import { mapper } from './input';
+import { formState, mapper, type FormState } from './inputFields';
 
 const savedSchema = { name: 'schema', displayName: 'Input' };
 
+const STATE_ID = '(state)';
+
 const asHtml = (text: string): string => text.replaceAll('<', '&lt;');
 
-/**
- * The fields of Call's form. The editor erases the value of any field that is not in the answer,
- * so those that it shows are always in it. It shows no error either, so a failure is a notice.
- */
+/** A field that nobody sees, to save some text with the form. */
+const hidden = (id: string, text: string): ResourceMapperField => ({
+	id,
+	displayName: text,
+	required: false,
+	removed: true,
+	display: false,
+	defaultMatch: false,
+	canBeUsedToMatch: false,
+	type: 'string',
+});
+
+/** The fields of Call's form. The editor erases the value of any field that is not in the answer. */
 export async function getInputFields(this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
 	const values = editorValues(this);
-	const saved = listOf(
-		values.group(mapper).written(savedSchema),
-	) as unknown as ResourceMapperField[];
-	const asSaved = (notice: string): ResourceMapperFields => ({
-		fields: saved,
+	const state: Partial<FormState> = mapOf(parseOrUndefined(String(values.written(formState))));
+	const form = await formOf(this, values, state);
+	const madeIn = { ...hidden(STATE_ID, state.subject ?? ''), defaultValue: state.isMoved };
+	return { ...form, fields: [...form.fields, madeIn] };
+}
+
+async function formOf(
+	context: ILoadOptionsFunctions,
+	values: Values,
+	{ written }: Partial<FormState>,
+): Promise<ResourceMapperFields> {
+	const filledIn = mapOf(parseOrUndefined(written ?? ''));
+	const saved = (
+		listOf(values.group(mapper).written(savedSchema)) as unknown as ResourceMapperField[]
+	).filter(({ id }) => id !== STATE_ID);
+	// Without the state, any field that is shown may hold something.
+	const typed = saved.filter(({ id, removed, defaultValue }) =>
+		written ? Object.hasOwn(filledIn, id) && filledIn[id] !== defaultValue : !removed,
+	);
+	// The editor shows no error, and a notice only in place of the fields.
+	const told = (notice: string): ResourceMapperFields => ({
+		fields: typed.length > 0 ? saved : [],
 		emptyFieldsNotice: asHtml(notice),
 	});
-	if (values.written(toolField) === '') return asSaved('Choose a tool to see its input fields');
+
+	if (values.written(toolField) === '') return told('Choose a tool to see its input fields');
 	if (hasNoResultYet(values)) {
-		return asSaved('Run the earlier nodes and open this one again to see the input fields');
+		const notice = 'Run the earlier nodes and open this one again to see the input fields';
+		return { fields: saved, emptyFieldsNotice: notice };
 	}
-	return await forEditor(this, async (_, client) => {
+	return await forEditor(context, async (_, client) => {
 		const tool = await toolReader(client).get(await readTool(values, client));
-		return formOf(tool, saved, isAgentVariant(this.getNode()));
-	}).catch(({ message }: Error) => asSaved(message));
+		const fields = isAgentVariant(context.getNode())
+			? fieldsForModel(tool, filledIn)
+			: mapperFields(tool.inputSchema);
+		return { fields: [...fields, ...strays(typed, fields)], emptyFieldsNotice: guideTo(tool) };
+	}).catch(({ message }: Error) => told(message));
 }
 
 /** The editor resolves expressions itself, and passes on nothing for one that lacks its data. */
 const hasNoResultYet = (values: Values): boolean =>
 	isBlank(values.written(toolField)) || isNoValue(values.written(spaceField));
 
-function formOf(
-	tool: Tool,
-	saved: ResourceMapperField[],
-	isForModel: boolean,
-): ResourceMapperFields {
-	const fields = mapperFields(tool.inputSchema, isForModel);
-	const names = new Set(fields.map(({ id }) => id));
-	const strays = saved
-		.filter(({ id, removed }) => !removed && !names.has(id))
+function fieldsForModel({ inputSchema }: Tool, filledIn: JsonObject): ResourceMapperField[] {
+	const guide = argumentGuide(inputSchema, filledIn);
+	return [...forModel(mapperFields(inputSchema)), ...(guide ? [hidden('(guide)', guide)] : [])];
+}
+
+function strays(typed: ResourceMapperField[], own: ResourceMapperField[]): ResourceMapperField[] {
+	const names = new Set(own.map(({ id }) => id));
+	return typed
+		.filter(({ id }) => !names.has(id))
 		.map((field) => ({ ...field, displayName: `${field.id} (not in this tool)`, required: false }));
-	return {
-		fields: [...fields, ...strays],
-		emptyFieldsNotice: guideTo(tool),
-	};
 }
 
 /** Shown where there is no form: for a tool without fields, and under Map Automatically. */
