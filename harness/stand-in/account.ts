@@ -1,7 +1,19 @@
-import { page, type Route } from './route';
-import type { State } from './state';
+import { accepted } from './agentContract';
+import { found, page, Refusal, type Call, type Route } from './route';
+import { newSecret, newSpace, type Json, type State } from './state';
 
-/** The credential test and the pickers' lists. */
+const ownedBy = ({ subaccountId }: Call, entries: Json[]): Json[] =>
+	entries.filter((entry) => (entry.subaccountId ?? null) === subaccountId);
+
+const own = (call: Call, entries: Json[], kind: string): Json =>
+	found(
+		ownedBy(call, entries).find(({ id }) => id === call.params.id),
+		kind,
+	);
+
+const withoutValue = (secret: Json) => ({ ...secret, value: undefined });
+
+/** What belongs to an organization or a subaccount as a whole. */
 export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 	const everywhere: Route[] = [
 		{
@@ -23,24 +35,66 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 			method: 'get',
 			path: '/v1/spaces',
 			query: 'page',
-			handle: ({ query, subaccountId }) =>
-				page(
-					state.spaces.filter((space) => space.subaccountId === subaccountId),
-					query,
-				),
+			handle: (call) => page(ownedBy(call, state.spaces), call.query),
 		},
 	];
 	const currentOnly: Route[] = [
 		{
+			method: 'post',
+			path: '/v1/spaces',
+			body: accepted.createSpace,
+			handle(call) {
+				const { name } = call.body;
+				if (ownedBy(call, state.spaces).some((space) => space.name === name)) {
+					throw new Refusal(409, 'space.name_conflict', 'The name is taken');
+				}
+				state.spaces.push(newSpace(name, false, call.subaccountId));
+				return { status: 201, body: state.spaces.at(-1) };
+			},
+		},
+		{
 			method: 'get',
 			path: '/v1/secrets',
-			query: 'secretPage',
-			handle: ({ query }) =>
-				page(
-					state.secrets.filter(({ type }) => (query.type ?? type) === type),
-					query,
-				),
+			query: accepted.secretPage,
+			handle(call) {
+				const { query } = call;
+				const secrets = ownedBy(call, state.secrets).filter(
+					({ type, path }) => (query.type ?? type) === type && path.startsWith(query.prefix ?? ''),
+				);
+				return page(secrets.map(withoutValue), query);
+			},
 		},
+		{
+			method: 'post',
+			path: '/v1/secrets',
+			body: accepted.createSecret,
+			handle(call) {
+				if (ownedBy(call, state.secrets).some(({ path }) => path === call.body.path)) {
+					throw new Refusal(409, 'secrets.conflict', 'The path is taken');
+				}
+				state.secrets.push(newSecret({ ...call.body, subaccountId: call.subaccountId }));
+				return { status: 201, body: withoutValue(state.secrets.at(-1)) };
+			},
+		},
+		{
+			method: 'patch',
+			path: '/v1/secrets/:id',
+			body: accepted.updateSecret,
+			handle(call) {
+				const secret = own(call, state.secrets, 'secrets');
+				Object.assign(secret, call.body, { version: secret.version + 1 });
+				return { body: withoutValue(secret) };
+			},
+		},
+		...(['spaces', 'secrets'] as const).map((kind): Route => ({
+			method: 'delete',
+			path: `/v1/${kind}/:id`,
+			handle(call) {
+				const entry = own(call, state[kind], kind);
+				state[kind].splice(state[kind].indexOf(entry), 1);
+				return { body: { id: entry.id, deleted: true } };
+			},
+		})),
 	];
 	return isCurrent ? [...everywhere, ...currentOnly] : everywhere;
 }

@@ -21,6 +21,9 @@ const parts = [
 	part('json', 'data', {}),
 ];
 
+const secretType = { enum: ['login', 'value'] };
+const secretPath = { ...text(1, 512), pattern: '^[A-Za-z0-9._-]+(/[A-Za-z0-9._-]+)*$' };
+
 const agentSettings = {
 	name,
 	model: text(1, 200),
@@ -37,7 +40,7 @@ const agentSettings = {
 	tools: list(string, 100),
 };
 
-/** What BCTRL accepts for Agents, tasks and files. */
+/** What BCTRL accepts for Agents, tasks, files, Spaces and secrets. */
 export const accepted = {
 	empty: requestBody(closed({})),
 	agentPage: pageQuery({ name, spaceId: string }),
@@ -72,5 +75,15 @@ export const accepted = {
 			'file',
 		]),
 	),
-	filePage: pageQuery({ spaceId: string, q: { type: 'string', minLength: 1 } }),
+	filePage: pageQuery({
+		spaceId: string,
+		prefix: text(1, 4096),
+		q: { type: 'string', minLength: 1 },
+	}),
+	createSpace: requestBody(closed({ name })),
+	secretPage: pageQuery({ prefix: text(0, 512), type: secretType }),
+	createSecret: requestBody(
+		closed({ path: secretPath, type: secretType, value: text(1, 65_536) }, ['path', 'type']),
+	),
+	updateSecret: requestBody(closed({ value: text(1, 65_536) })),
 };

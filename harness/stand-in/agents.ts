@@ -19,6 +19,12 @@ const DEFAULTS = {
 	tools: [],
 };
 
+const MODELS = [
+	{ id: 'maker/large', displayName: 'Large', status: 'supported' },
+	{ id: 'maker/small', displayName: 'Small', status: 'supported' },
+	{ id: DEFAULTS.model, displayName: 'Stand-in', status: 'recommended' },
+];
+
 export class AgentStore {
 	/** An organization key counts as a person for secrets, so it probably does here. */
 	keyMayApprove = true;
@@ -39,6 +45,9 @@ export class AgentStore {
 
 	/** Whatever an update leaves out goes back to its default, and an update always adds a version. */
 	addVersion({ agent, versions }: Stored, settings: Json): void {
+		if (!MODELS.some(({ id }) => id === (settings.model ?? DEFAULTS.model))) {
+			throw new Refusal(400, 'agent.model_not_supported', 'The model is not supported');
+		}
 		const toolIds = settings.tools?.map((ref: string) => this.tools.get(ref, agent).id);
 		agent.latestVersion = versions.push({
 			...{ id: newId('aver'), object: 'agent.version', agentId: agent.id },
@@ -86,16 +95,21 @@ export class AgentStore {
 			{
 				method: 'get',
 				path: '/v1/ai/models',
-				handle: () => ({ body: { data: [{ id: DEFAULTS.model, status: 'recommended' }] } }),
+				query: 'page',
+				handle: ({ query }) => page(MODELS, query),
 			},
 			{
 				method: 'post',
 				path: '/v1/agents',
 				body: accepted.createAgent,
-				handle: ({ body: { name, ...settings }, spaceId }) => ({
-					status: 201,
-					body: this.create(name, spaceId, { ...DEFAULTS, ...settings }).agent,
-				}),
+				handle: ({ body: { name, ...settings }, spaceId }) => {
+					const agents = Object.values(this.state.agents).map(({ agent }) => agent);
+					if (agents.some((agent) => agent.name === name && agent.spaceId === spaceId)) {
+						throw new Refusal(409, 'agent.name_conflict', 'The name is taken');
+					}
+					const { agent } = this.create(name, spaceId, { ...DEFAULTS, ...settings });
+					return { status: 201, body: agent };
+				},
 			},
 			{
 				method: 'delete',

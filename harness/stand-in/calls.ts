@@ -60,7 +60,7 @@ export class CallRunner {
 						.filter((stored) => visibleSpaceIds.includes(stored.spaceId))
 						.map(({ call }) => call)
 						.filter((call) =>
-							['tool', 'status'].every((key) => (query[key] ?? call[key]) === call[key]),
+							['tool', 'status', 'taskId'].every((key) => (query[key] ?? call[key]) === call[key]),
 						);
 					return page(calls, query);
 				},

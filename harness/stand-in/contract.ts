@@ -125,8 +125,7 @@ export function contract(version: Version) {
 		wait: queryAjv.compile(closed({ wait: { type: 'integer', minimum: 0, maximum: 60 } })),
 		page: page(),
 		toolPage: page({ spaceId: string }),
-		callPage: page({ spaceId: string, tool: toolName, status: callStatus }),
-		secretPage: page({ type: { enum: ['login', 'value'] } }),
+		callPage: page({ spaceId: string, tool: toolName, status: callStatus, taskId: id('task') }),
 	};
 }
 

@@ -66,8 +66,9 @@ export class FileStore {
 				query: accepted.filePage,
 				handle: ({ query, visibleSpaceIds }) =>
 					page(
-						this.all(visibleSpaceIds).filter(({ filename, path }) =>
-							isFound(query, filename, path),
+						this.all(visibleSpaceIds).filter(
+							({ filename, path }) =>
+								isFound(query, filename, path) && path.startsWith(query.prefix ?? ''),
 						),
 						query,
 					),

@@ -27,27 +27,30 @@ export interface StoredTool {
 	writes: number;
 }
 
+export const newSpace = (name: string, isDefault = false, subaccountId: string | null = null) => ({
+	...{ id: newId('sp'), object: 'space', name, isDefault, status: 'active', subaccountId },
+	...timestamps(),
+});
+
+export const newSecret = (fields: Json): Json => ({
+	...{ id: newId('sec'), object: 'secret', version: 1, subaccountId: null },
+	...fields,
+	...timestamps(),
+});
+
 /** Plain data, so that `npm start` can keep it in a file. Every record is in order of creation. */
 export function newState() {
-	const space = (name: string, isDefault: boolean, subaccountId: string | null = null) => ({
-		id: newId('sp'),
-		object: 'space',
-		name,
-		isDefault,
-		status: 'active',
-		subaccountId,
-	});
 	return {
 		spaces: [
-			space('main', true),
-			space('staging', false),
-			space('Büro 東京', false),
-			space('main', true, SUBACCOUNT),
-			space('main', true, 'globex'),
+			newSpace('main', true),
+			newSpace('staging'),
+			newSpace('Büro 東京'),
+			newSpace('main', true, SUBACCOUNT),
+			newSpace('main', true, 'globex'),
 		],
 		secrets: [
-			{ id: newId('sec'), path: 'webhooks/crm', type: 'value' },
-			{ id: newId('sec'), path: 'logins/shop', type: 'login' },
+			newSecret({ path: 'webhooks/crm', type: 'value' }),
+			newSecret({ path: 'logins/shop', type: 'login' }),
 		],
 		browsers: [] as StoredBrowser[],
 		tools: {} as Record<string, StoredTool>,

@@ -39,12 +39,21 @@ export const operations: Operation[] = resources
 	.flatMap((resource) => resource.operations ?? [])
 	.sort((a, b) => byName(a.entry, b.entry));
 
+const operationsOf = (resource: string): Operation[] =>
+	operations.filter((each) => each.resource === resource);
+
 const resourceDropdown: INodeProperties = {
 	displayName: 'Resource',
 	name: 'resource',
 	type: 'options',
 	noDataExpression: true,
-	options: entries.map(({ name, value }) => ({ name, value })),
+	options: entries.map(({ name, value }) => ({
+		name,
+		value,
+		...(operationsOf(value).every(({ isWithheldFromModel }) => isWithheldFromModel) && {
+			displayOptions: { hide: { '@tool': [true] } },
+		}),
+	})),
 	default: 'tool',
 };
 
@@ -55,7 +64,7 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 		type: 'options',
 		noDataExpression: true,
 		displayOptions: { show: { resource: [value], ...(versions && { '@version': versions }) } },
-		options: operations.filter(({ resource }) => resource === value).map(({ entry }) => entry),
+		options: operationsOf(value).map(({ entry }) => entry),
 		default: `${opensOn}`,
 	});
 	return defaultForAgent
@@ -77,10 +86,14 @@ function form(operation: Operation): INodeProperties[] {
 	]);
 }
 
+const outsideSpaces = entries.flatMap(({ value, isOutsideSpaces }) =>
+	isOutsideSpaces ? value : [],
+);
+
 export const properties: INodeProperties[] = [
 	resourceDropdown,
 	...operationDropdowns,
-	spaceField,
+	{ ...spaceField, displayOptions: { hide: { resource: outsideSpaces } } },
 	...operations.flatMap(form),
 ];
 

@@ -52,7 +52,7 @@ const setToolsAtOnce: Case = {
 	pairs: 9,
 };
 
-const files = (count: number, size: number) => (api: StandIn) => {
+export const files = (count: number, size: number) => (api: StandIn) => {
 	const bytes = Buffer.alloc(size, randomBytes(KB));
 	return named(count).map(({ name }) => api.files.add({ filename: name, bytes }, api.space()));
 };

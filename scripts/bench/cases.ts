@@ -45,7 +45,7 @@ export const schemaOf = (fields: number) => ({
 	),
 });
 
-const SCHEMA = schemaOf(5);
+export const SCHEMA = schemaOf(5);
 const withSchema = (inputSchema: string) => ({ inputSchemaType: 'jsonSchema', inputSchema });
 const definition = (operation: string, more = {}) =>
 	webhookForm(operation, { ...withSchema(JSON.stringify(SCHEMA)), ...more });

@@ -6,6 +6,7 @@ import { generate } from 'selfsigned';
 import { TestN8n } from '../../harness/testN8n';
 import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
+import { customerCases } from './customerCases';
 import { timeEditor } from './editor';
 import { alternate, contender, delayHandshakes, median, peakMegabytes, ratioOf } from './measure';
 import { recordCases } from './recordCases';
@@ -59,8 +60,8 @@ async function main(): Promise<void> {
 		console.log(
 			'| Work (ours / HTTP Request) | ms | Ratio | Requests | Peak MB |\n|---|--:|--:|--:|--:|',
 		);
-		for (const work of [...cases, ...agentCases, ...recordCases].filter(({ name }) =>
-			chosen.test(name),
+		for (const work of [...cases, ...agentCases, ...customerCases, ...recordCases].filter(
+			({ name }) => chosen.test(name),
 		))
 			await compare(n8n, work);
 		network.handshakeMs = 0;

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 
 import { until } from '../../harness/n8n/service';
 import { API_KEY } from '../../harness/stand-in';
-import type { Json } from '../../harness/stand-in/state';
+import { newState, type Json } from '../../harness/stand-in/state';
 import type { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, itemsFromRequest, node, post } from '../../harness/workflows';
 import type { Case } from './cases';
@@ -29,6 +29,8 @@ export function emptyStandIn({ api }: TestN8n): void {
 	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
 	Object.assign(api.state, { agents: {}, files: {}, tasks: {}, calls: {} });
 	api.state.browsers.splice(2);
+	const fresh = newState();
+	for (const kind of ['spaces', 'secrets'] as const) api.state[kind].splice(fresh[kind].length);
 	api.limitWrites();
 	api.requests = [];
 }

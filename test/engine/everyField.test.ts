@@ -48,7 +48,7 @@ function placesIn(field: Json): Place[] {
 }
 
 const isInFirstVersion = ({ displayOptions }: Json) =>
-	displayOptions?.show['@version']?.includes(1) ?? true;
+	displayOptions?.show?.['@version']?.includes(1) ?? true;
 
 test.concurrent.each([...OPERATIONS.keys()])(
 	'%s refuses a slip in each of its fields, and writes nothing',
@@ -57,7 +57,9 @@ test.concurrent.each([...OPERATIONS.keys()])(
 		const [form] = forms;
 		const isShown = ({ displayOptions }: Json) =>
 			['resource', 'operation'].every(
-				(key) => displayOptions?.show[key]?.includes(form[key]) ?? true,
+				(key) =>
+					(displayOptions?.show?.[key]?.includes(form[key]) ?? true) &&
+					!displayOptions?.hide?.[key]?.includes(form[key]),
 			);
 		const places = properties
 			.filter((field) => isShown(field) && isInFirstVersion(field))
@@ -75,9 +77,7 @@ test.concurrent.each([...OPERATIONS.keys()])(
 			}
 		}
 		expect([missed, api.writes]).toEqual([[], []]);
-		expect(places.map(({ path }) => path)).toEqual(
-			expect.arrayContaining(['space', 'options.concurrency']),
-		);
+		expect(places.map(({ path }) => path)).toContain('options.concurrency');
 		expect((await engine.run(form, run)).error).toBeUndefined();
 	},
 );

@@ -5,7 +5,7 @@ import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
 import type { Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
-import { failureOfError, failureOfReply } from './failure';
+import { failureOfError, failureOfReply, withoutWords } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
 import { RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
@@ -130,7 +130,8 @@ export class Client {
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
 		const sent = this.queued(request, async (timeoutMs) => {
-			const reply = await this.transport.send(request, { timeoutMs, idempotencyKey });
+			const heard = await this.transport.send(request, { timeoutMs, idempotencyKey });
+			const reply = request.holdsSecret ? withoutWords(heard) : heard;
 			// At once, before this request's slot goes to another with the same wrong key.
 			if (reply.statusCode === 401)
 				this.queue.gaveUpWith = failureOfReply(reply, this.transport).problem;

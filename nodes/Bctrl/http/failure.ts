@@ -71,6 +71,15 @@ export function failureOfReply(reply: Reply, transport: Transport): Failure {
 	};
 }
 
+/** Keeps only the codes of a refusal, whose words may repeat a secret in any spelling. */
+export function withoutWords(reply: Reply): Reply {
+	const { message, code, requestId, reasonClass } = readEnvelope(parseOrUndefined(reply.body));
+	if (!message) return reply;
+	const own = `BCTRL answered ${reply.statusCode}, in words that are left out as they may repeat the secret`;
+	const error = { message: own, code, requestId, reasonClass };
+	return { ...reply, body: JSON.stringify({ error }) };
+}
+
 function saysUnknown(value: unknown, levelsLeft: number): boolean {
 	if (typeof value !== 'object' || value === null || levelsLeft < 0) return false;
 	const { status, reasonClass } = value as JsonObject;

@@ -30,6 +30,8 @@ export interface ApiRequest {
 	deadline?: number;
 	/** The reply holds users' data, in which a number that would be rounded becomes text. */
 	keepsDigits?: boolean;
+	/** Nothing may keep a hash of the body, or show what the server says of it. */
+	holdsSecret?: boolean;
 	/** Once it is on its way, Stop does not abort it. */
 	finishesAfterStop?: boolean;
 }

@@ -35,8 +35,8 @@ export class WriteRecord {
 			throw new Problem(message, CHECK_FIRST);
 		}
 		const request = (this.doubt && this.#request) ?? wanted;
-		const { method, path, space, query, body, content } = request;
-		const hash = hashOf([method, path, space, query, body, content?.identity]);
+		const { method, path, space, query, body, content, holdsSecret } = request;
+		const hash = hashOf([method, path, space, query, holdsSecret ?? body, content?.identity]);
 		if (this.sent && this.sent !== hash) {
 			if (this.doubt) {
 				throw new Problem('An earlier try with other values may have taken effect', CHECK_FIRST);

@@ -50,6 +50,9 @@ export class ItemLoop {
 
 	private async openRun(): Promise<Run> {
 		const { context } = this;
+		if (this.isForModel && this.operation.isWithheldFromModel) {
+			throw new Problem('An AI agent may not run this operation', 'Use the BCTRL Tool node for it');
+		}
 		if (!this.operation.mayFollowDryRun) assertNoDryRunBefore(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);

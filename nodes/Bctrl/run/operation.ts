@@ -14,7 +14,14 @@ import type { RetryRecord } from './retryRecord';
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
 	/** Its row in the Resource dropdown, if it has operations of its own. */
-	entry?: { name: string; value: string; defaultOperation: string; defaultForAgent?: string };
+	entry?: {
+		name: string;
+		value: string;
+		defaultOperation: string;
+		defaultForAgent?: string;
+		/** It belongs to the whole account, so its forms have no Space. */
+		isOutsideSpaces?: boolean;
+	};
 	operations?: Operation[];
 	methods?: Pick<
 		NonNullable<INodeType['methods']>,
@@ -36,6 +43,8 @@ export interface Operation {
 	showsQuestionLink?: boolean;
 	/** It only reads, or has a Dry Run of its own. Any other is refused after a dry run. */
 	mayFollowDryRun?: boolean;
+	/** The variant of the node that an AI agent uses neither offers nor runs it. */
+	isWithheldFromModel?: boolean;
 	/** Warnings in the form. Each is shown for this operation only. */
 	hints?: Array<{ message: string; when: string }>;
 	/** Reads and checks all items, and writes nothing: every item is planned before any job runs. */

@@ -37,6 +37,7 @@ const VIEWS: Record<string, View> = {
 		withheld: ['downloadUrl'],
 		forModel: ['id', 'filename', 'path', 'contentType', 'sizeBytes'],
 	},
+	space: { forModel: ['id', 'name', 'isDefault'] },
 	task: {
 		withheld: [QUESTION_LINK],
 		message: 'errorMessage',

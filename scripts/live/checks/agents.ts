@@ -9,14 +9,18 @@ import type { Check } from '../check';
 /** The most that one task may cost, in cents. */
 const BUDGET = 50;
 
-async function newAgent(account: Account, settings: Json = {}): Promise<Json> {
+async function recommendedModel(account: Account): Promise<string> {
 	const { body: models } = await account.request('GET', '/v1/ai/models');
 	const model = models.data?.find(({ status }: Json) => status === 'recommended')?.id;
 	if (!model) throw new Error('BCTRL recommends no model for an Agent');
+	return model;
+}
+
+async function newAgent(account: Account, settings: Json = {}): Promise<Json> {
 	const { body: agent } = await account.request('POST', '/v1/agents', {
 		body: {
 			name: account.newName(),
-			model,
+			model: await recommendedModel(account),
 			requireApprovalForPromotion: false,
 			scope: { budgetUsd: BUDGET },
 			...settings,
@@ -46,6 +50,25 @@ export const agentChecks: Check[] = [
 				const [{ action, agent: after }] = await setting;
 				assert.deepEqual([action, after.version.tools.length], ['promoted', 1]);
 			}
+		},
+	},
+	{
+		name: 'agent-settings',
+		async run(account) {
+			const model = byId(await recommendedModel(account));
+			const form = { resource: 'agent', operation: 'upsert', name: account.newName(), model };
+			const save = async (instructions: string) =>
+				(await account.node({ ...form, instructions, requireApproval: false }))[0];
+			const { agent } = await save('One');
+			account.deleteLater(`/v1/agents/${agent.id}`);
+			const again = await account.request('POST', '/v1/agents', {
+				body: { name: form.name, model: model.value },
+			});
+			if (again.body.id) account.deleteLater(`/v1/agents/${again.body.id}`);
+			assert.deepEqual(
+				[again.statusCode, (await save('One')).action, (await save('Two')).action],
+				[409, 'unchanged', 'promoted'],
+			);
 		},
 	},
 	{

@@ -1,3 +1,4 @@
+import { accountChecks } from './account';
 import { agentChecks } from './agents';
 import { browserChecks } from './browsers';
 import { callChecks } from './calls';

@@ -4,11 +4,12 @@ import { quote } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { isIdOf, type Reference } from '../../run/reference';
 import { toolReader } from '../tool/reader';
+import type { Promotion } from './promotion';
 import { readDrafts, type Agent, type AgentVersion } from './routes';
 import { MAX_TOOLS, ToolSet, type ToolChange } from './toolSet';
 
 /** All that a version holds besides its tools. */
-export const SETTINGS = [
+const SETTINGS = [
 	'model',
 	'instructions',
 	'memory',
@@ -16,21 +17,30 @@ export const SETTINGS = [
 	'scope',
 ] as const;
 
-export interface Wanted {
+type Settings = Partial<Pick<AgentVersion, (typeof SETTINGS)[number]>>;
+
+export const hasSettings = (version: AgentVersion, settings: Settings): boolean =>
+	SETTINGS.every((key) => sameJson(settings[key] ?? version[key], version[key]));
+
+export interface Wanted extends Promotion {
 	changes: ToolChange[];
-	promote: boolean;
-	/** This run is the approval, should the Agent require one. */
-	approve: boolean;
-	/** A draft with other changes is no obstacle. */
-	replaceDraft: boolean;
+	/** Those that it lacks stay as they are. */
+	settings?: Settings;
 }
 
 export interface Decision {
 	agent: Agent;
 	tools: ToolSet;
-	/** What is missing: a version with these tools, only its promotion, or nothing. */
+	/** All of them. */
+	settings: Settings;
+	/** What is missing: a version with these tools and settings, only its promotion, or nothing. */
 	needs: 'version' | 'promotion' | 'nothing';
 }
+
+export const isAsDecided = (
+	version: AgentVersion,
+	{ tools, settings }: Pick<Decision, 'tools' | 'settings'>,
+): boolean => tools.equals(version.tools) && hasSettings(version, settings);
 
 export class DraftInTheWay extends Problem {}
 
@@ -50,23 +60,29 @@ export async function decide(client: Client, agent: Agent, wanted: Wanted): Prom
 			'Give it fewer, or remove some first',
 		);
 	}
-	if (tools.equals(agent.version.tools)) return { agent, tools, needs: 'nothing' };
+	const settings: Settings = Object.fromEntries(
+		SETTINGS.map((key) => [key, wanted.settings?.[key] ?? agent.version[key]]),
+	);
+	const decided = { agent, tools, settings };
+	if (isAsDecided(agent.version, decided)) return { ...decided, needs: 'nothing' };
 
 	const drafts = await readDrafts(client, agent);
 	const otherChangesIn = (draft: AgentVersion): string[] => [
-		...SETTINGS.filter((key) => !sameJson(draft[key], agent.version[key])),
+		...SETTINGS.filter(
+			(key) => ![agent.version, settings].some((each) => sameJson(draft[key], each[key])),
+		),
 		...tools.otherChangesIn(draft.tools).map((name) => `the tool ${name}`),
 	];
 	const other = drafts.find((draft) => otherChangesIn(draft).length > 0);
 	if (other && !wanted.replaceDraft) {
 		throw new DraftInTheWay(
 			`The Agent ${quote(agent.name)} has a draft, version ${other.version}, that also changes ${listed(otherChangesIn(other))}`,
-			"If that change is wanted, promote the draft in BCTRL and run this again. If not, run Agent > Set Tools with the option 'Replace Draft'",
+			"If that change is wanted, promote the draft in BCTRL and run this again. If not, turn on the option 'Replace Draft' in Agent > Set Tools or Create or Update",
 		);
 	}
 	const [newest] = drafts;
-	const isDrafted = newest && newest !== other && tools.equals(newest.tools);
-	return { agent, tools, needs: isDrafted ? 'promotion' : 'version' };
+	const isDrafted = newest && newest !== other && isAsDecided(newest, decided);
+	return { ...decided, needs: isDrafted ? 'promotion' : 'version' };
 }
 
 /** A tool that no longer exists is taken out. */

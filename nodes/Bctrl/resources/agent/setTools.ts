@@ -1,38 +1,18 @@
-import type { INodeProperties } from 'n8n-workflow';
-
 import type { Client } from '../../http/client';
 import { groupBy } from '../../memo';
-import { flag, quote } from '../../parse/scalars';
+import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item, Job, Operation } from '../../run/operation';
 import { clashWithEarlierRun, partOfSet, WHOLE_SET_ADVICE } from '../../run/wholeSet';
 import { spaceField } from '../space/locator';
-import { approveField, readApprove } from './approval';
 import type { Wanted } from './decision';
 import { agentField, chosenAgent } from './locator';
+import { promoteField, promotionOptions, readPromotion } from './promotion';
 import type { Agent } from './routes';
 import { readToolChoice, toolChoiceFields, toolsField } from './toolChoice';
-import { checkChange, giveTools } from './versions';
+import { changeAgent, checkChange } from './versions';
 
-const promoteField: INodeProperties = {
-	displayName: 'Promote',
-	name: 'promote',
-	type: 'boolean',
-	default: true,
-	description:
-		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
-};
-
-const replaceDraftField: INodeProperties = {
-	displayName: 'Replace Draft',
-	name: 'replaceDraft',
-	type: 'boolean',
-	default: false,
-	description:
-		'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
-};
-
-const SWITCHES = [promoteField, approveField, replaceDraftField];
+const SWITCHES = [promoteField, ...promotionOptions];
 
 type Request = Wanted & { index: number; item: Item; client: Client; agent: Agent };
 
@@ -45,7 +25,7 @@ export const setTools: Operation = {
 		description: 'Give tools to an Agent or take them away, in one new version for all items',
 	},
 	fields: [agentField, ...toolChoiceFields, promoteField],
-	options: [approveField, replaceDraftField],
+	options: promotionOptions,
 	hints: [
 		{
 			when: '$parameter.toolAction === "replace"',
@@ -58,12 +38,7 @@ export const setTools: Operation = {
 			const { values, client } = item;
 			const agent = await chosenAgent(values, client);
 			agentIds.set(item.index, agent.id);
-			return {
-				...{ item, client, agent, lookUp: readToolChoice(item, agent) },
-				promote: values.read(promoteField, flag),
-				approve: readApprove(item),
-				replaceDraft: values.options.optional(replaceDraftField, flag) ?? false,
-			};
+			return { item, client, agent, lookUp: readToolChoice(item, agent), ...readPromotion(item) };
 		});
 		const requests = await run.check(chosen, async ({ lookUp, ...rest }) => ({
 			...rest,
@@ -125,6 +100,6 @@ function jobFor(group: Request[], part?: Problem): Job {
 				throw refusal.with(`The tools of the Agent ${quote(agent.name)} were not replaced`);
 			if (!isDone) await checkChange(client, agent, wanted);
 		},
-		run: async (progress) => ({ json: await giveTools(client, agent, wanted, progress) }),
+		run: async (progress) => ({ json: await changeAgent(client, agent, wanted, progress) }),
 	};
 }

@@ -5,10 +5,10 @@ import { quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
 import { oneAtATime } from '../../run/order';
 import { Progress } from '../../run/progress';
-import { approveField } from './approval';
-import { decide, DraftInTheWay, SETTINGS, type Decision, type Wanted } from './decision';
+import { decide, DraftInTheWay, isAsDecided, type Decision, type Wanted } from './decision';
+import { approveField } from './promotion';
 import { agentPath, isAgent, readAgent, type Agent } from './routes';
-import type { ToolNames, ToolSet } from './toolSet';
+import type { ToolNames } from './toolSet';
 
 /** How long another worker may take from its update to its promotion. */
 const OTHER_WRITER_MS = 2000;
@@ -43,8 +43,8 @@ export async function checkChange(client: Client, agent: Agent, wanted: Wanted):
 	});
 }
 
-/** Gives the Agent its tools in one new version, unless it has them or a draft does. */
-export async function giveTools(
+/** Makes the change in one new version, unless the Agent or a draft has it. */
+export async function changeAgent(
 	client: Client,
 	known: Agent,
 	wanted: Wanted,
@@ -55,7 +55,8 @@ export async function giveTools(
 		return { action: notes.action, ...notes.names, agent: await reread(client, known) };
 	}
 	return await inTurn(known, async () => {
-		const { agent, tools, needs } = await decideAfresh(client, known, wanted);
+		const decision = await decideAfresh(client, known, wanted);
+		const { agent, tools, needs } = decision;
 		// An earlier try may have got through without hearing so.
 		const wasOurs = needs === 'nothing' && wanted.promote && progress.hasEffect;
 		const names = (notes.names = (wasOurs && notes.names) || tools.names);
@@ -65,34 +66,30 @@ export async function giveTools(
 		};
 		if (needs === 'nothing') return done(wasOurs ? 'promoted' : 'unchanged', agent);
 
-		const drafted = needs === 'version' ? await addDraft(client, agent, tools, progress) : agent;
+		const drafted = needs === 'version' ? await addDraft(client, decision, progress) : agent;
 		if (!wanted.promote) return done('drafted', drafted);
 		// BCTRL may take an API key for a person, and let it promote.
 		if (agent.version.requireApprovalForPromotion && !wanted.approve) {
 			throw new Problem(
-				`${whereToolsAre(drafted)}, which needs approval`,
+				`${whereChangeIs(drafted)}, which needs approval`,
 				`Promote it in BCTRL. Or, to let this node approve, add the option '${approveField.displayName}'`,
 			);
 		}
-		return done('promoted', await promote(client, drafted, tools, progress));
+		return done('promoted', await promote(client, drafted, decision, progress));
 	});
 }
 
-const whereToolsAre = ({ name, latestVersion }: Agent): string =>
-	`The new tools of the Agent ${quote(name)} are in a draft, version ${latestVersion}`;
+const whereChangeIs = ({ name, latestVersion }: Agent): string =>
+	`The change to the Agent ${quote(name)} is in a draft, version ${latestVersion}`;
 
 async function addDraft(
 	client: Client,
-	agent: Agent,
-	tools: ToolSet,
+	{ agent, tools, settings }: Decision,
 	progress: Progress,
 ): Promise<Agent> {
-	const { id, name, spaceId: space, version, latestVersion, promotedVersion } = agent;
+	const { id, name, spaceId: space, latestVersion, promotedVersion } = agent;
 	// Every setting is sent, as BCTRL does not say which version it takes the others from.
-	const body = {
-		...Object.fromEntries(SETTINGS.map((key) => [key, version[key]])),
-		tools: tools.ids,
-	};
+	const body = { ...settings, tools: tools.ids };
 	const request: ApiRequest = { method: 'PATCH', path: agentPath(id), space, body };
 	const drafted = await client
 		.write(request, isAgent, progress.step(`after${latestVersion}`))
@@ -102,14 +99,14 @@ async function addDraft(
 	}
 	throw new Problem(
 		`Someone else changed the Agent ${quote(name)} at the same moment, so version ${drafted.latestVersion} was not promoted`,
-		'That draft has the new tools, but not the other change. In BCTRL, promote a version with all that you want to keep, then run this again',
+		'That draft has this change, but not the other. In BCTRL, promote a version with all that you want to keep, then run this again',
 	);
 }
 
 async function promote(
 	client: Client,
 	drafted: Agent,
-	tools: ToolSet,
+	decision: Decision,
 	progress: Progress,
 ): Promise<Agent> {
 	const { id, name, spaceId: space, latestVersion: draft } = drafted;
@@ -118,14 +115,14 @@ async function promote(
 		.write({ method: 'POST', path, space, body: {} }, isAgent, progress.step(`promote${draft}`))
 		.catch((error: unknown) => {
 			const problem = Problem.from(error);
-			const where = whereToolsAre(drafted);
+			const where = whereChangeIs(drafted);
 			throw problem.facts.code === 'agent.promotion_approval_required'
 				? problem.reworded(`${where}, which this key may not approve`, 'Promote it in BCTRL')
 				: problem.with(`${where}. Running this again promotes it`);
 		});
-	if (tools.equals(agent.version.tools)) return agent;
+	if (isAsDecided(agent.version, decision)) return agent;
 	throw new Problem(
-		`BCTRL took version ${draft} of the Agent ${quote(name)}, but the Agent does not have the tools that were sent`,
+		`BCTRL took version ${draft} of the Agent ${quote(name)}, but the Agent does not have the tools and settings that were sent`,
 		'Look at its versions in BCTRL',
 	);
 }

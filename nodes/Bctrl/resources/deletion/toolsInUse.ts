@@ -8,10 +8,10 @@ import { remembered } from '../../memo';
 import { oneOf, quote } from '../../parse/scalars';
 import { adding, hasStatus, listed, Problem } from '../../problem';
 import type { Item } from '../../run/operation';
-import { approveField, readApprove } from '../agent/approval';
+import { approveField, readApprove } from '../agent/promotion';
 import { agentList, type Agent } from '../agent/routes';
 import type { ToolChange } from '../agent/toolSet';
-import { giveTools } from '../agent/versions';
+import { changeAgent } from '../agent/versions';
 import type { Tool } from '../tool/types';
 
 const toolsInUseField: INodeProperties = {
@@ -98,7 +98,7 @@ export async function useOf(
 			for (const agent of released) {
 				const release = releaseFrom(client, agent.id);
 				const wanted = { changes: release.changes, promote: true, approve, replaceDraft: false };
-				await (release.done ??= giveTools(client, agent, wanted));
+				await (release.done ??= changeAgent(client, agent, wanted));
 			}
 		},
 	};

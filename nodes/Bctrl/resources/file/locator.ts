@@ -1,6 +1,6 @@
 import { locator, picker } from '../../form/picker';
 import { readSpace } from '../space/locator';
-import { FILES_PATH, isStoredFile } from './routes';
+import { fileList } from './routes';
 
 export const fileField = locator(
 	{ displayName: 'File', name: 'fileId', required: true },
@@ -10,10 +10,6 @@ export const fileField = locator(
 
 export const searchFiles = picker({
 	takesSearch: true,
-	list: async (values, client) => ({
-		path: FILES_PATH,
-		space: await readSpace(values, client),
-		isEntry: isStoredFile,
-	}),
+	list: async (values, client) => fileList(await readSpace(values, client)),
 	row: ({ id, filename, path }) => ({ name: `${filename} (${path})`, value: id }),
 });

@@ -2,6 +2,7 @@ import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import type { Destination } from '../../http/download';
+import type { List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { adding, ifMissing } from '../../problem';
 import type { Address } from '../../run/reference';
@@ -18,17 +19,22 @@ export const TRANSFERS_AT_ONCE = { usual: 64, most: 256 };
 
 export const isStoredFile = objectWith<StoredFile>('id', 'filename');
 
-const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
+export const fileList = (space: string): List<StoredFile> => ({
+	path: FILES_PATH,
+	space,
+	isEntry: isStoredFile,
+});
+
+export const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
+
+export const ifNoFile = (id: string): ((error: unknown) => never) =>
+	ifMissing(
+		`There is no file with the ID "${id}"`,
+		"Check 'File', and that 'Space' is the one that holds it",
+	);
 
 export async function readFile(client: Client, { space, ref: id }: Address): Promise<StoredFile> {
-	return await client
-		.read({ path: filePath(id), space }, isStoredFile)
-		.catch(
-			ifMissing(
-				`There is no file with the ID "${id}"`,
-				"Check 'File', and that 'Space' is the one that holds it",
-			),
-		);
+	return await client.read({ path: filePath(id), space }, isStoredFile).catch(ifNoFile(id));
 }
 
 /** n8n would keep only what follows the last slash, which other files may share. */

@@ -1,4 +1,9 @@
 import type { Resource } from '../../run/operation';
 import { searchSecrets } from './locator';
+import { upsert } from './upsert';
 
-export const secretResource: Resource = { methods: { listSearch: { searchSecrets } } };
+export const secretResource: Resource = {
+	entry: { name: 'Secret', value: 'secret', defaultOperation: 'upsert', isOutsideSpaces: true },
+	operations: [upsert],
+	methods: { listSearch: { searchSecrets } },
+};

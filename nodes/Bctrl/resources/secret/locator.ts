@@ -1,9 +1,9 @@
 import { locator, picker } from '../../form/picker';
-import { objectWith } from '../../http/request';
-import { trimmed, type Parser } from '../../parse/scalars';
+import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
+import { secretList } from './routes';
 
 export const secretField = locator(
 	{
@@ -18,12 +18,7 @@ export const secretField = locator(
 );
 
 export const searchSecrets = picker({
-	list: async (values, client) => ({
-		path: '/v1/secrets',
-		space: await readSpace(values, client),
-		query: { type: 'value' },
-		isEntry: objectWith<{ path: string }>('path'),
-	}),
+	list: async (values, client) => secretList({ type: 'value' }, await readSpace(values, client)),
 	row: ({ path }) => ({ name: path, value: path }),
 });
 
@@ -47,6 +42,18 @@ export const secretReference: Parser<string> = (value) => {
 	if (REFERENCE.test(typed)) return typed;
 	if (PATH.test(typed)) return `secret:${typed}#value`;
 	throw notAPath('is neither the path of a secret nor a reference to one');
+};
+
+/** Where a secret is to be stored. */
+export const secretPath: Parser<string> = (value) => {
+	const path = upTo(512, secretName)(value).replace(/^secret:|#value$/g, '');
+	if (PATH.test(path)) return path;
+	const segments = path.normalize('NFD').replace(/\p{M}/gu, '').split('/');
+	const accepted = segments.map((each) => each.trim().replace(/[^\w.-]+/g, '-')).filter(Boolean);
+	throw new Problem(
+		'may hold only letters from a to z, digits, dots, hyphens and underscores, with a slash between folders',
+		`Use a path such as ${quote(accepted.join('/') || 'webhooks/crm')}`,
+	);
 };
 
 const notAPath = (cause: string): Problem =>

@@ -1,18 +1,12 @@
 import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
-import { collect, type List } from '../../http/pager';
-import { objectWith } from '../../http/request';
-import { identifier, quote } from '../../parse/scalars';
+import { collect } from '../../http/pager';
+import { nameOrId, quote } from '../../parse/scalars';
 import { hasStatus, Problem } from '../../problem';
 import { isIdOf, type Reference } from '../../run/reference';
 import { defaultSpaceId } from './defaultSpace';
-
-type Space = { id: string; name: string; status?: string };
-
-export const spaceList: List<Space> = { path: '/v1/spaces', isEntry: objectWith('id', 'name') };
-
-export const isLive = ({ status = 'active' }: Space): boolean => status === 'active';
+import { isLive, spaceList } from './routes';
 
 export const spaceField = locator(
 	{
@@ -29,9 +23,11 @@ export const searchSpaces = picker({
 	row: (space) => isLive(space) && { name: space.name, value: space.id },
 });
 
+export const spaceRef = nameOrId(200);
+
 /** The ID of the Space that the form names, if it names one. Enough for a request by ID. */
 export async function readChosenSpace(values: Values, client: Client): Promise<string | undefined> {
-	const ref = values.optional(spaceField, identifier);
+	const ref = values.optional(spaceField, spaceRef);
 	return !ref || isIdOf('sp', ref) ? ref : await findId(client, ref);
 }
 
@@ -52,17 +48,26 @@ export async function locate(
 	return { space, ref, isName };
 }
 
-const findId = perClient(async (client, name: string): Promise<string | undefined> => {
-	const isMatch = (space: Space): boolean =>
-		isLive(space) && (space.id === name || space.name.normalize() === name.normalize());
-	const [space] = await collect(client, spaceList, 1, isMatch).catch((error: unknown) => {
-		// A key that may not list Spaces can still name one in the header.
-		if (hasStatus(error, 403) && /^[ -~]+$/.test(name)) return [{ id: name }];
-		throw error;
-	});
-	if (space || name === 'default') return space?.id;
+const idsByRef = perClient(async (client) => {
+	const spaces = await collect(client, spaceList, Infinity, isLive);
+	const refs = spaces.flatMap(({ id, name }) =>
+		[id, name].map((ref) => [ref.normalize(), id] as const),
+	);
+	return new Map(refs);
+});
+
+async function findId(client: Client, name: string): Promise<string | undefined> {
+	const id = await idsByRef(client).then(
+		(ids) => ids.get(name.normalize()),
+		(error: unknown) => {
+			// A key that may not list Spaces can still name one in the header.
+			if (hasStatus(error, 403) && /^[ -~]+$/.test(name)) return name;
+			throw error;
+		},
+	);
+	if (id || name === 'default') return id;
 	throw new Problem(
 		`'Space' is ${quote(name)}, and there is no Space of that name`,
 		'Check its spelling and letter case, or pick one from the list',
 	);
-});
+}

@@ -1,9 +1,8 @@
 import type { Client } from '../../http/client';
 import { groupBy } from '../../memo';
-import { identifier } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item, Run } from '../../run/operation';
-import { spaceField } from '../space/locator';
+import { spaceField, spaceRef } from '../space/locator';
 import { isTypedDefinition } from '../tool/definition/form';
 import { namespace as namespaceName } from '../tool/definition/names';
 import { readToolSpace } from '../tool/locator';
@@ -22,7 +21,7 @@ export async function readSets(run: Run, items: Item[]): Promise<ToolSet[][]> {
 	const read = await run.check(items, async (item) => {
 		const { values, client } = item;
 		const namespace = values.optional(namespaceField, namespaceName);
-		const typed = { Space: values.optional(spaceField, identifier), Namespace: namespace };
+		const typed = { Space: values.optional(spaceField, spaceRef), Namespace: namespace };
 		return { item, client, namespace, typed, space: await readToolSpace(values, client) };
 	});
 	const labels = ['Space', 'Namespace'] as const;

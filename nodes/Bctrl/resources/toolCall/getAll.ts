@@ -1,6 +1,9 @@
+import { locator } from '../../form/picker';
+import { objectWith } from '../../http/request';
 import { identifier } from '../../parse/scalars';
+import { ifMissing } from '../../problem';
 import { listOperation } from '../../run/listOperation';
-import { isIdOf } from '../../run/reference';
+import { idOf, isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/status';
 import { readSpace } from '../space/locator';
 import { TOOL_NAME } from '../tool/definition/names';
@@ -8,23 +11,34 @@ import { toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import { calls, type ToolCall } from './routes';
 
+const taskField = locator({ displayName: 'Task', name: 'taskId' }, 'searchTasks', {
+	id: 'e.g. task_u3fQ…',
+});
+
 export const getAll = listOperation<ToolCall>({
 	resource: 'toolCall',
 	key: 'call',
 	plural: 'tool calls',
 	description: 'List calls, newest first, without their results',
-	filters: [statusField, { ...toolField, required: false }],
+	filters: [statusField, taskField, { ...toolField, required: false }],
 	async read({ values, client }, filters) {
 		const ref = filters.optional(toolField, identifier);
 		const status = filters.optional(statusField, anyStatus);
 		const space = await readSpace(values, client);
+		const taskId = filters.optional(taskField, idOf('task'));
+		// A task of another Space would look as if it had made no calls.
+		if (taskId) {
+			await client
+				.read({ path: `/v1/tasks/${taskId}`, space }, objectWith('id'))
+				.catch(ifMissing(`The Space has no task ${taskId}`, "Check 'Task' and 'Space'"));
+		}
 		const isId = ref && filters.mode(toolField) !== 'name' && isIdOf('tool', ref);
 		const name = isId ? (await toolReader(client).get({ space, ref, isName: false })).name : ref;
 
 		// The API's filter takes a name, but not one with capitals, such as browser.setInputFiles.
 		const isFilterable = !name || TOOL_NAME.test(name);
 		return {
-			list: calls.list(space, { status, tool: isFilterable ? name : undefined }),
+			list: calls.list(space, { status, taskId, tool: isFilterable ? name : undefined }),
 			matches: isFilterable ? undefined : ({ tool }) => tool === name,
 		};
 	},

@@ -61,6 +61,7 @@ export const sourceTurnId: INodeProperties = {
 	type: 'string',
 	default: '',
 	placeholder: 'e.g. turn_u3fQ…',
+	hint: "In BCTRL, look in the trace of the Agent's run for a span of the type agent_turn. This is its resourceId.",
 	description: 'The agent turn to save as a tool. It cannot be changed once the tool exists.',
 };
 

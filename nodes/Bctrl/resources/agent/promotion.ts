@@ -1,0 +1,59 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { isAgentVariant } from '../../form/nodeValues';
+import { flag } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import type { Item } from '../../run/operation';
+
+export const approveField: INodeProperties = {
+	displayName: 'Approve New Version',
+	name: 'approve',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether this run counts as the approval for an Agent that requires one. If not, such an Agent gets a draft and the item fails.',
+};
+
+export const promoteField: INodeProperties = {
+	displayName: 'Promote',
+	name: 'promote',
+	type: 'boolean',
+	default: true,
+	description:
+		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
+};
+
+const replaceDraftField: INodeProperties = {
+	displayName: 'Replace Draft',
+	name: 'replaceDraft',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
+};
+
+export const promotionOptions = [approveField, replaceDraftField];
+
+/** How a new version goes live. */
+export interface Promotion {
+	promote: boolean;
+	/** This run is the approval, should the Agent require one. */
+	approve: boolean;
+	/** A draft with other changes is no obstacle. */
+	replaceDraft: boolean;
+}
+
+export const readPromotion = (item: Item): Promotion => ({
+	promote: item.values.read(promoteField, flag),
+	approve: readApprove(item),
+	replaceDraft: item.values.options.optional(replaceDraftField, flag) ?? false,
+});
+
+export function readApprove({ values, context }: Item): boolean {
+	const approves = values.options.optional(approveField, flag) ?? false;
+	if (!approves || !isAgentVariant(context.getNode())) return approves;
+	throw new Problem(
+		"An AI agent cannot approve an Agent's new version",
+		`The workflow's owner must remove the option '${approveField.displayName}'`,
+	);
+}

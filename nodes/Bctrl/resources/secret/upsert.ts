@@ -1,0 +1,100 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { perClient, type Client } from '../../http/client';
+import { flag, quote, trimmed, upTo } from '../../parse/scalars';
+import { Problem } from '../../problem';
+import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
+import { eachItem, type Operation } from '../../run/operation';
+import type { Progress } from '../../run/progress';
+import { secretPath } from './locator';
+import { secretList, type Secret } from './routes';
+
+const pathField: INodeProperties = {
+	displayName: 'Path',
+	name: 'path',
+	type: 'string',
+	required: true,
+	default: '',
+	placeholder: 'e.g. webhooks/crm',
+	description: "What a tool's Signing Secret names it by. All Spaces of an account share it.",
+};
+
+const valueField: INodeProperties = {
+	displayName: 'Value',
+	name: 'value',
+	type: 'string',
+	typeOptions: { password: true },
+	required: true,
+	default: '',
+	hint: 'A value that is typed here is saved with the workflow',
+};
+
+const overwriteField: INodeProperties = {
+	displayName: 'Overwrite',
+	name: 'overwrite',
+	type: 'boolean',
+	default: false,
+	description:
+		'Whether to replace the value of a secret that exists. The node cannot compare values, so it then writes on every run.',
+};
+
+/** Its own message for a number, as the usual one would show it. */
+function secretValue(value: unknown): string {
+	if (typeof value !== 'number') return upTo(65_536, trimmed)(value);
+	throw new Problem('is a number, which may have lost digits', 'Keep it as text in your table');
+}
+
+export const upsert: Operation = {
+	resource: 'secret',
+	entry: {
+		name: 'Create or Update',
+		value: 'upsert',
+		action: 'Create or update secret',
+		description: 'Store a value in BCTRL, such as the key that a tool is signed with',
+	},
+	fields: [pathField, valueField, overwriteField],
+	isWithheldFromModel: true,
+	plan: eachItem((item) => {
+		const { values, client } = item;
+		const path = values.read(pathField, secretPath);
+		const value = values.read(valueField, secretValue);
+		const overwrites = values.read(overwriteField, flag);
+		// Paths in one folder share a read.
+		const list = secretList({ prefix: path.split('/')[0] });
+		const catalog: Catalog<Secret> = { list, nameOf: (secret) => secret.path };
+		// It has no `wants`, which would put a hash of the value in the retry record.
+		return {
+			...sharedByItems(item, catalog, path, [value, overwrites]),
+			async run(progress) {
+				const request = { body: { path, type: 'value', value }, holdsSecret: true };
+				const { found, isNew } = await findOrCreate(client, catalog, path, request, progress);
+				if (found.type !== 'value') throw notAValue(found);
+				const replaces = !isNew && overwrites && !written(client).has(path);
+				const { id, type, version } = replaces
+					? await replace(client, found, value, progress)
+					: found;
+				written(client).add(path);
+				const action = isNew ? 'created' : replaces ? 'updated' : 'kept';
+				// Only these fields, whatever else a server repeats.
+				return { json: { action, secret: { id, path, type, version } } };
+			},
+		};
+	}),
+};
+
+const written = perClient(() => new Set<string>());
+
+async function replace(
+	client: Client,
+	secret: Secret,
+	value: string,
+	progress: Progress,
+): Promise<Secret> {
+	if (progress.resultId === secret.id) return secret;
+	const { path, isEntry } = secretList({});
+	const request = { path: `${path}/${secret.id}`, body: { value }, holdsSecret: true };
+	return await client.write({ ...request, method: 'PATCH' }, isEntry, progress);
+}
+
+const notAValue = ({ path, type }: Secret): Problem =>
+	new Problem(`The secret ${quote(path)} is a ${type}, and not a value`, "Choose another 'Path'");
