@@ -11,6 +11,8 @@ const takes = (properties: object, ...required: string[]) => ({
 /** A sample of BCTRL's built-in tools. Their field names are BCTRL's; the wording is ours. */
 const BUILTINS = {
 	'browser.pages.activate': takes({ pageId: text('The page') }, 'pageId'),
+	'browser.pages.close': takes({ pageId: text('The page') }, 'pageId'),
+	'browser.pages.get': takes({ pageId: text('The page') }, 'pageId'),
 	'browser.pages.list': takes({}),
 	'browser.pages.open': takes({ url: text('The address') }),
 	'browser.setInputFiles': takes(

@@ -7,6 +7,7 @@ import type {
 } from 'n8n-workflow';
 
 import { hints, methods, operations, properties } from './operations';
+import { restoreAgentItem } from './run/asker';
 import { ItemLoop } from './run/itemLoop';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
 
@@ -39,6 +40,7 @@ export class Bctrl implements INodeType {
 	methods = methods;
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		restoreAgentItem(this);
 		const resource = this.getNodeParameter('resource', 0);
 		const name = this.getNodeParameter('operation', 0);
 		const operation = operations.find(

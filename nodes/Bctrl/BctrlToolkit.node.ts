@@ -11,7 +11,7 @@ import type {
 import { searchBrowsers } from './resources/browser/locator';
 import { searchSpaces } from './resources/space/locator';
 import { getTools } from './resources/tool/locator';
-import { executeCalls, supplyTools } from './toolkit';
+import { executeCall, supplyTools } from './toolkit';
 import { toolkitFields } from './toolkit/form';
 
 export class BctrlToolkit implements INodeType {
@@ -35,11 +35,11 @@ export class BctrlToolkit implements INodeType {
 		loadOptions: { getTools },
 	};
 
-	async supplyData(this: ISupplyDataFunctions, itemIndex: number): Promise<SupplyData> {
-		return await supplyTools(this, itemIndex);
+	async supplyData(this: ISupplyDataFunctions): Promise<SupplyData> {
+		return await supplyTools(this);
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		return [await executeCalls(this)];
+		return [await executeCall(this)];
 	}
 }

@@ -2,12 +2,13 @@ import fc from 'fast-check';
 
 import { aiNode, attach } from '../../harness/agents';
 import { until } from '../../harness/n8n/service';
-import { byId, callWithJson } from '../../harness/parameters';
+import { byId, byName, callWithJson } from '../../harness/parameters';
 import type { Fault } from '../../harness/stand-in';
 import { ACCESS_MARKER } from '../../harness/stand-in/browserState';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post } from '../../harness/workflows';
 import { first } from '../support/faults';
+import { addJitter } from '../support/jitter';
 import { mcpClient } from '../support/mcpClient';
 import { useWorkers } from '../support/worker';
 
@@ -24,7 +25,7 @@ const browsing = () => [
 ];
 
 const n8n = new TestN8n();
-const workers = useWorkers(n8n);
+const workers = useWorkers(n8n, { count: 2, workerEnv: { N8N_CONCURRENCY_PRODUCTION_LIMIT: '3' } });
 
 async function inSubWorkflow() {
 	const trigger = builtIn('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
@@ -71,7 +72,9 @@ test.each(CASES)('on a worker, no browser outlasts the %s of a %s', async (endin
 	await until('the clean-up', () => api.browsers.created.every((each) => each.isDeleted), 20_000);
 	expect(api.browsers.created).toHaveLength(before + 1);
 	expect(status).toMatch({ success: 'success', failure: 'error' }[ending] ?? /canceled|error/);
-	expect([saved, n8n.server.log, workers[0].log].join()).not.toContain(ACCESS_MARKER);
+	expect([saved, n8n.server.log, ...workers.map(({ log }) => log)].join()).not.toContain(
+		ACCESS_MARKER,
+	);
 });
 
 test('on a worker, no browser outlasts a call through MCP Server Trigger', async () => {
@@ -85,3 +88,43 @@ test('on a worker, no browser outlasts a call through MCP Server Trigger', async
 	expect(content[0].text).toMatch(/example.com.*now gone/);
 	expect(n8n.api.browsers.running).toEqual(['checkout']);
 });
+
+test.each(['stagehand.extract', 'computer.use'])(
+	'two workers in one saved browser never give the wrong page for %s',
+	async (tool) => {
+		const { api, editor } = n8n;
+		const takesPageId = tool === 'stagehand.extract';
+		addJitter(api, 2027, 40);
+		const behave = api.calls.behaviours.get('stagehand.extract');
+		let arrived = 0;
+		api.calls.behaviours.set(tool, async (input, browser) => {
+			// In one worker, calls without a pageId take turns. So two at once are on both workers.
+			arrived++;
+			await until('both workers', () => arrived > (takesPageId ? 3 : 1));
+			return await behave?.(input, browser);
+		});
+		const form = callWithJson(tool, {
+			inputJson: JSON.stringify(takesPageId ? { instruction: 'Price' } : { action: 'screenshot' }),
+			options: { browser: byName('checkout'), pageUrl: '={{ $json.body.url }}' },
+		});
+		const start = builtIn('Start', 'webhook', 2, {
+			httpMethod: 'POST',
+			path: tool,
+			responseMode: 'lastNode',
+		});
+		await n8n.publish(
+			chain(start, { ...node('Read', 'bctrl', form), onError: 'continueRegularOutput' }),
+		);
+
+		const urls = Array.from({ length: 12 }, (_, at) => `https://example.com/${at}`);
+		const replies = await Promise.all(
+			urls.map(async (url) => await post(`${editor.url}/webhook/${tool}`, { url })),
+		);
+		const verdicts = replies.map(({ data: { result, error } }, at) =>
+			result ? String(result.value.url === urls[at]) : error.replace(/ of page_.*/, ''),
+		);
+		expect(new Set(verdicts)).toEqual(
+			new Set(takesPageId ? ['true'] : ['true', 'Another page came in front']),
+		);
+	},
+);

@@ -1,7 +1,7 @@
 import { agentWorkflow, aiNode, attach } from '../../harness/agents';
 import { example } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
-import { byId, byName } from '../../harness/parameters';
+import { byId, byName, callWithJson } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
 import { ACCESS_MARKER } from '../../harness/stand-in/browserState';
 import type { Json } from '../../harness/stand-in/state';
@@ -50,6 +50,7 @@ beforeAll(async () => {
 beforeEach(() => {
 	Object.assign(n8n.api, { requests: [], intercept: () => {} });
 	n8n.api.state.browsers.splice(2);
+	n8n.api.browsers.named('checkout').pages = [];
 });
 
 afterAll(async () => {
@@ -141,6 +142,11 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 		expect(
 			runData.Toolkit.map(({ inputOverride }) => inputOverride.ai_tool[0][0].json.tool),
 		).toEqual([...Array(5).fill('shop_order'), 'shop_report']);
+		expect(runData.Toolkit.map(({ executionStatus }) => executionStatus)).toEqual([
+			'success',
+			...Array(4).fill('error'),
+			'success',
+		]);
 		expect(n8n.api.requests.filter(({ path }) => path === '/v1/tools')).toHaveLength(1);
 	});
 
@@ -187,6 +193,8 @@ describe('under the newest agent', () => {
 		[{ tools: ['shop.order', 'shop.ordr'] }, /"shop.ordr", and the Space has no such tool/],
 		[{ include: 'custom', namespace: '={{ $json.nmae }}' }, /'Namespace' has an expression/],
 		[{ include: 'custom', space: byId('staging') }, /The Space has no custom tool/],
+		[{ tools: BROWSING, options: { browser: byName('chekout') } }, /no browser "chekout"/],
+		[{ tools: BROWSING, options: { browser: byId(`br_u${'a'.repeat(22)}`) } }, /no browser "br_/],
 	])('a mistake in the node fails the run: %j', async (parameters, message) => {
 		const { error } = await run(toolkit(parameters));
 		expect(`${error.message} ${error.description}`).toMatch(message);
@@ -216,6 +224,165 @@ describe('under the newest agent', () => {
 
 		expect(output('Agent')[0].output).toMatch(/about:blank.*\n.*has ended.*again.*\n.*about:blank/);
 		await browsersAreDeleted(2);
+	});
+});
+
+describe('with several items', () => {
+	const URLS = ['a', 'b', 'c'].map((name) => `https://example.com/${name}`);
+	const OPEN = call('browser_pages_open', { url: 'PROMPT' });
+	const READ = call('stagehand_extract', { instruction: 'PROMPT' });
+	const SHOOT = call('computer_use', { action: 'screenshot' });
+	const browser = byName('checkout');
+	const start = (more = {}) => node('Browser', 'bctrl', { resource: 'browser', ...more });
+
+	/** Each item's prompt is its URL. Gives what the calls read, as pairs of the item and the page. */
+	async function ask(
+		version: number,
+		before: Json[],
+		tool: Json,
+		calls: Json[],
+		items: Json[] = [],
+		batchSize = 3,
+	) {
+		model.script.calls = calls;
+		n8n.api.state.calls = {};
+		const workflow = agentWorkflow(version, [manualTrigger(), ...before], tool, openAiApi);
+		Object.assign(workflow.nodes.find(({ name }) => name === 'Agent').parameters, {
+			text: "={{ $('Start').item.json.url }}",
+			options: { batching: { batchSize } },
+		});
+		const pinned = URLS.map((url, at) => ({ json: { url, ...items[at] } }));
+		const run = await n8n.run({ ...workflow, pinData: { Start: pinned } });
+		const results = Object.values<Json>(n8n.api.state.calls).map(({ result }) => result);
+		return {
+			...run,
+			failure: run.error && `${run.error.message} ${run.error.description}`,
+			read: results
+				.flatMap((result) => (result?.value ? [Object.values(result.value)] : []))
+				.sort(),
+			seen: results
+				.flatMap((result) => (result?.image ? atob(result.image.data).split(' ').at(-1) : []))
+				.sort(),
+		};
+	}
+	const OWN = URLS.map((url) => [url, url]);
+
+	test.each([3.1, 2.2])('equal items in a batch keep their own pages under %s', async (version) => {
+		const tool = toolkit({ tools: BROWSING, options: { browser } });
+		const { read, seen } = await ask(version, [start({ browser })], tool, [OPEN, SHOOT, READ]);
+		expect([read, seen]).toEqual([OWN, URLS]);
+		expect(n8n.api.browsers.named('checkout').pages).toHaveLength(1);
+	});
+
+	test('an item keeps the browser and the page of earlier nodes', async () => {
+		const options = { browser: byId("={{ $('Browser').item.json.browser.id }}") };
+		const pageUrl = "={{ $('Start').item.json.url }}";
+		const open = node(
+			'Open',
+			'bctrl',
+			callWithJson('computer.use', {
+				inputJson: '{"action":"scroll"}',
+				options: { ...options, pageUrl },
+			}),
+		);
+		for (const first of [start(), start({ browser })]) {
+			expect(
+				(await ask(3.1, [first, open], toolkit({ tools: BROWSING, options }), [READ])).read,
+			).toEqual(OWN);
+		}
+	});
+
+	test("Agent Tool keeps a model on its item's page, or under AI Agent 2 has it name the page", async () => {
+		const form = callWithJson("={{ $fromAI('name') }}", {
+			inputJson: "={{ $fromAI('input', '', 'json') }}",
+			options: { browser },
+		});
+		const calls = [
+			{ name: 'browser.pages.open', input: { url: 'PROMPT' } },
+			{ name: 'stagehand.extract', input: { instruction: 'PROMPT' } },
+		];
+		const newest = await ask(3.1, [], node('Tool', 'bctrlTool', form), calls);
+		expect(newest.read).toEqual(OWN);
+		expect(newest.output('Agent')[0].output).toMatch(/"page":\{"id":"page_/);
+
+		const batched = await ask(2.2, [], node('Tool', 'bctrlTool', form), calls);
+		expect(JSON.stringify(batched.output('Agent'))).toMatch(
+			/arguments of another call.*Batch Size/,
+		);
+		const older = await ask(2.2, [], node('Tool', 'bctrlTool', form), calls, [], 1);
+		expect(older.read).toEqual([]);
+		expect(older.output('Agent')[0].output).toMatch(/not clear which page/);
+	});
+
+	test('what differs by item is refused under AI Agent 2, and other tools under any', async () => {
+		const items = ['shop', 'odd', 'shop'].map((namespace, at) => ({
+			namespace,
+			browser: at ? 'archive' : 'checkout',
+		}));
+		const byNamespace = toolkit({ include: 'custom', namespace: '={{ $json.namespace }}' });
+		const options = { browser: byName('={{ $json.browser }}') };
+		for (const tool of [byNamespace, toolkit({ tools: BROWSING, options })]) {
+			expect((await ask(2.2, [], tool, [], items)).failure).toMatch(
+				/differs from item to item.*Loop Over/,
+			);
+		}
+		expect((await ask(3.1, [], byNamespace, [], items)).failure).toMatch(/Item 1 has other tools/);
+
+		const agentTool = node(
+			'Tool',
+			'bctrlTool',
+			callWithJson('browser.pages.list', { inputJson: '{}', options }),
+		);
+		const { output } = await ask(2.2, [], agentTool, [{}], items);
+		expect([output('Agent')[0].output, callsMade()]).toEqual([
+			expect.stringMatching(/differs from item to item/),
+			[],
+		]);
+	});
+
+	test('a credential is read for each item, and an empty Subaccount ID is refused', async () => {
+		const subaccountId = '={{ $json.customer }}';
+		const bctrlApi = await n8n.editor.addCredential('By customer', 'bctrlApi', {
+			...n8n.api.credential,
+			subaccountId,
+		});
+		const tool = { ...toolkit({ tools: BROWSING }), credentials: { bctrlApi } };
+		const [one, two] = ['acme', 'globex'];
+		const run = async (version: number, ...customers: string[]) =>
+			await ask(
+				version,
+				[],
+				tool,
+				[OPEN, READ],
+				customers.map((customer) => ({ customer })),
+			);
+
+		expect((await run(3.1, one, '', two)).failure).toMatch(
+			/'Subaccount ID' is empty, while item 0/,
+		);
+		expect((await run(2.2, one, two, one)).failure).toMatch(
+			/The credential differs from item to item/,
+		);
+		expect(n8n.api.writes).toEqual([]);
+		expect((await run(3.1, one, two, one)).read).toEqual(OWN);
+		expect(callsMade().map(({ headers }) => headers['bctrl-subaccount-id'])).toEqual([
+			one,
+			two,
+			one,
+			one,
+			two,
+			one,
+		]);
+		await browsersAreDeleted(2);
+
+		const getMany = node('Tool', 'bctrlTool', { resource: 'browser', operation: 'getAll' });
+		const items = [one, '', two].map((customer) => ({ customer }));
+		const { runData } = await ask(3.1, [], { ...getMany, credentials: { bctrlApi } }, [{}], items);
+		expect(runData.Tool.map(({ data }) => data.ai_tool[0][0]?.json.error)).toEqual([
+			undefined,
+			expect.stringMatching(/'Subaccount ID' is empty, while item 0/),
+			undefined,
+		]);
 	});
 });
 
@@ -293,6 +460,14 @@ describe('under MCP Server Trigger', () => {
 		await kept.call('browser_pages_open', { url });
 		const read = await kept.call('stagehand_extract', { instruction: 'Price' });
 		expect(read.content[0].text).toContain(url);
+
+		// Nothing tells one client from another, so among several pages the model has to name its own.
+		await kept.call('browser_pages_open', { url: 'https://example.com/other' });
+		const shoot = async (more = {}) =>
+			await kept.call('computer_use', { action: 'screenshot', ...more });
+		expect((await shoot()).content[0].text).toMatch(/not clear which page.*"pageId"/);
+		await shoot({ pageId: JSON.parse(read.content[0].text).page.id });
+		expect(n8n.api.browsers.named('checkout').pages).toMatchObject([{ url, active: true }, {}]);
 	});
 
 	test('Browser > Start leaves its browser for the next call, and says so', async () => {

@@ -179,8 +179,31 @@ test.concurrent(
 		expect(
 			await engine.failure(browser('stop', { browser: byId('={{ $json.id }}') }), { items }),
 		).toMatch(/no browser "br_ua+".*\[item 1\].*Items done: 0 /);
-		expect(api.requests.map(({ method }) => method)).toEqual(['POST', 'POST']);
-		expect(api.browsers.created).toMatchObject([{ browser: { status: 'idle' } }]);
+		expect(api.requests.map(({ method }) => method).sort()).toEqual(['DELETE', 'POST', 'POST']);
+		expect(left(api)).toEqual([]);
+	},
+);
+
+test.concurrent(
+	"the editor's temporary browsers are not listed as saved, and Stop deletes them",
+	async () => {
+		const { api, engine } = await setUp();
+		const [one, two] = await engine.output(start(), { mode: 'manual', items: [{}, {}] });
+		const { results } = await engine.load('searchBrowsers', browser('stop'));
+		expect(results.map(({ name }) => name)).toEqual(['archive', 'checkout']);
+
+		const form = browser('stop', {
+			browser: byId('={{ $json.browser.id }}'),
+			options: { concurrency: 1 },
+		});
+		api.intercept = first(outage('lose'), ({ method }) => method === 'DELETE');
+		expect(await engine.output(form, { items: [one, two, one], node: RETRY })).toMatchObject(
+			[one, two, one].map((each) => ({
+				browser: { id: each.browser.id, status: 'idle' },
+				deleted: true,
+			})),
+		);
+		expect(left(api)).toEqual([]);
 	},
 );
 
@@ -304,7 +327,7 @@ describe('Call with a page', () => {
 	test.concurrent.each([
 		[extract(), /needs a browser, and has none.*item 1.*'Page URL'.*'Browser'/],
 		[extract({ pageUrl: '={{ $json.URL }}' }), /'Page URL' has an expression that gives no/],
-		[extract({ pageUrl: 'example.com' }), /'Page URL' is not an http\(s\) URL/],
+		[extract({ pageUrl: 'our shop' }), /'Page URL' is not the address of one web page/],
 		[extract({ wait: false }), /'Page URL' works only when the node waits/],
 		[extract({ onQuestion: 'return' }), /'Page URL' works only when the node waits/],
 		[extract({ browser: byName('checkout') }), /'Page URL' is empty.*item 1/],

@@ -7,8 +7,10 @@ import { first, outage } from '../support/faults';
 import { formsOf, OPERATIONS, setUpFor } from '../support/samples';
 
 const START = /^\/v1\/(tasks|browsers|browsers\/[^/]+\/start|tools\/[^/]+\/calls)$/;
-const isStart = ({ method, path }: Seen) => method === 'POST' && START.test(path);
-const isEnd = ({ method, path }: Seen) => method === 'DELETE' || /\/(stop|cancel)$/.test(path);
+const isStart = ({ method, path }: Seen) =>
+	method === 'POST' && START.test(path) && !/pages\.(close|list)/.test(path);
+const isEnd = ({ method, path }: Seen) =>
+	method === 'DELETE' || /\/(stop|cancel|browser\.pages\.close\/calls)$/.test(path);
 
 const NO_CREDIT: Fault = { status: 402, code: 'billing.insufficient_credits' };
 const LONG_OUTAGE: Fault = { status: 503, headers: { 'Retry-After': '600' } };
@@ -16,7 +18,7 @@ const ITEMS = ['a', 'b', 'c'].map((saved) => ({ saved }));
 
 const never = async () => await new Promise<never>(() => {});
 
-/** The IDs of the calls, tasks and browsers that have not ended. */
+/** The IDs of the calls, tasks and browsers that have not ended, and of all but each browser's last page. */
 const runningIn = ({ state, tasks }: StandIn): string[] =>
 	[
 		...[...Object.values(state.calls).map(({ call }) => call), ...tasks.all].filter(
@@ -27,6 +29,7 @@ const runningIn = ({ state, tasks }: StandIn): string[] =>
 				({ isQueued, browser }) => isQueued || /starting|active/.test(browser.currentRun?.status),
 			)
 			.map(({ browser }) => browser),
+		...state.browsers.flatMap(({ pages }) => pages.slice(0, -1)),
 	].map(({ id }) => id);
 
 async function setUp(name: string, variant: number) {
@@ -57,7 +60,7 @@ async function setUp(name: string, variant: number) {
 		api.intercept = (request) =>
 			api.requests.filter(isStart).length > 2 * perItem ? meet(request) : undefined;
 	}
-	const browsersLeft = () => running().filter((id) => id.startsWith('br_'));
+	const browsersLeft = () => running().filter((id) => /^(br|page)_/.test(id));
 	return { api, form, run, running, browsersLeft, atThirdItem };
 }
 

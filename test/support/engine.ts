@@ -44,7 +44,7 @@ const source = {
 	},
 };
 
-const nodeTypes: Json = {
+export const nodeTypes: Json = {
 	getByNameAndVersion: (type: string) =>
 		// n8n derives the agent variant from the same class.
 		({ passOn, source })[type] ?? loader.getNode(type.split('.')[1].replace(/Tool$/, '')).type,
@@ -80,11 +80,11 @@ export function additionalData(credential: Json, workflowData: Json): Json {
 }
 
 /** As n8n loads a failed execution, to retry it with the workflow as it is saved now. */
-function forRetry(saved: Json, workflow: Workflow): Json {
+export function forRetry(saved: Json, workflow: Workflow, node = 'BCTRL'): Json {
 	const execution = parse(stringify(saved));
 	delete execution.resultData.error;
-	execution.resultData.runData.BCTRL.pop();
-	execution.executionData.nodeExecutionStack[0].node = workflow.nodes.BCTRL;
+	execution.resultData.runData[node].pop();
+	execution.executionData.nodeExecutionStack[0].node = workflow.nodes[node];
 	return execution;
 }
 

@@ -30,7 +30,7 @@ const FORMS: Record<string, (ids: Json) => Json[]> = {
 	'task.run': () =>
 		[{}, { options: { wait: false } }].map((more) => ({ agent, instruction: 'Go', ...more })),
 	'tool.call': () =>
-		[{}, { wait: false }, { pageUrl }].map((options) =>
+		[{}, { wait: false }, { pageUrl }, { pageUrl, browser: byName('checkout') }].map((options) =>
 			callWithJson('crm.lookup', { inputJson: '{}', options }),
 		),
 	'tool.create': () => [definition],

@@ -2,8 +2,11 @@
 import type {
 	ExecutionError,
 	FunctionsBase,
+	IExecuteData,
 	IExecuteFunctions,
+	INodeExecutionData,
 	IRun,
+	IRunExecutionData,
 	IWebhookFunctions,
 	Workflow,
 } from 'n8n-workflow';
@@ -14,6 +17,7 @@ type RunHook = (run: IRun) => unknown;
 
 interface Internals {
 	workflow?: Workflow;
+	runExecutionData?: IRunExecutionData;
 	additionalData?: { hooks?: { handlers?: { workflowExecuteAfter?: RunHook[] } } };
 }
 
@@ -72,3 +76,17 @@ export function replaceServerError(context: IWebhookFunctions, status: number, b
 		return isError ? response.status(status).json(body) : Reflect.apply(end, response, args);
 	};
 }
+
+/** All that n8n holds of the execution so far. */
+export const runStateOf = (context: object): Partial<IRunExecutionData> =>
+	(context as Internals).runExecutionData ?? {};
+
+/** The node that n8n's engine is running, with its input. For an older agent's tool, that is the agent. */
+export const runningNodeOf = (context: object): IExecuteData =>
+	(context as IExecuteFunctions).getExecuteData();
+
+/** The same context, whose credential is read for these items. */
+export const withItems = <Context extends object>(
+	context: Context,
+	items: INodeExecutionData[],
+): Context => Object.assign(Object.create(context) as Context, { connectionInputData: items });

@@ -3,6 +3,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { isAgentVariant, itemValues } from '../form/nodeValues';
 import { hashOf } from '../hash';
 import { Problem } from '../problem';
+import { assertFitsAskingItem } from './asker';
 import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
 import { assertNoDryRunBefore } from './dryRun';
@@ -51,6 +52,7 @@ export class ItemLoop {
 	private async openRun(): Promise<Run> {
 		const { context } = this;
 		if (!this.operation.mayFollowDryRun) assertNoDryRunBefore(context);
+		await assertFitsAskingItem(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));

@@ -25,6 +25,52 @@ export interface Connected {
  */
 export type Ends = 'byItself' | 'withNode' | 'withExecution' | 'whenTold';
 
+interface Ownable {
+	ends: Ends;
+	/** What a message calls it. */
+	name(): string;
+	end(client: Client): Promise<unknown>;
+	/** The execution has paused. It may go on in another process, whose register is empty. */
+	onPause?(): void;
+}
+
+/** Something at BCTRL that is in the execution's register until it is ended or released. */
+export class Owned {
+	/** Why the last attempt to end it failed. */
+	failure?: string;
+
+	protected readonly inTurn = oneAtATime();
+	private readonly register: Set<Owned>;
+
+	constructor(
+		readonly owner: Connected,
+		readonly what: Ownable,
+	) {
+		this.register = registerOf(owner.context).add(this);
+	}
+
+	get isOwned(): boolean {
+		return this.register.has(this);
+	}
+
+	get name(): string {
+		return this.what.name();
+	}
+
+	/** From now on, the execution does not end it. */
+	release(): void {
+		this.register.delete(this);
+	}
+
+	/** Never throws. If it fails, it stays in the register for `endAll`. */
+	async end(client: Client): Promise<void> {
+		await this.inTurn(async () => {
+			if (this.isOwned) await this.what.end(client);
+			this.release();
+		}).catch(({ message }: Error) => (this.failure = message));
+	}
+}
+
 export interface Startable<T extends { id: string }> extends Awaitable<T> {
 	ends: Ends;
 	request: ApiRequest;
@@ -36,21 +82,20 @@ export interface Startable<T extends { id: string }> extends Awaitable<T> {
 
 type Job = WriteRecord & { memory: { started: Started[] } };
 
-/** Something that runs at BCTRL, or may, and is in the execution's register until it is released. */
-export class Started<T extends { id: string } = { id: string }> {
-	/** Why the last attempt to end it failed. */
-	failure?: string;
-
+/** What one request of a job starts: a call, a task or a browser. It runs at BCTRL, or may. */
+export class Started<T extends { id: string } = { id: string }> extends Owned {
 	private lastSeen?: T;
-	private readonly register: Set<Started>;
-	private readonly inTurn = oneAtATime();
 
 	private constructor(
-		readonly owner: Connected,
+		owner: Connected,
 		readonly work: Startable<T>,
 		private readonly record: WriteRecord,
 	) {
-		this.register = registerOf(owner.context).add(this);
+		super(owner, {
+			ends: work.ends,
+			name: () => record.resultId ?? `perhaps a ${work.noun} whose start got no reply`,
+			end: async (client) => await this.endWork(client),
+		});
 	}
 
 	/** The job's work of this kind from an earlier try, or else a new one. */
@@ -62,14 +107,6 @@ export class Started<T extends { id: string } = { id: string }> {
 		const made = new Started(owner, work, work.ends === 'byItself' ? job : new WriteRecord());
 		started.push(made);
 		return made;
-	}
-
-	get isOwned(): boolean {
-		return this.register.has(this);
-	}
-
-	get name(): string {
-		return this.record.resultId ?? `perhaps a ${this.work.noun} whose start got no reply`;
 	}
 
 	/** Starts it, unless an earlier try did, and waits for it if told to. */
@@ -91,25 +128,15 @@ export class Started<T extends { id: string } = { id: string }> {
 		return waited;
 	}
 
-	/** From now on, the execution does not end it. */
-	release(): void {
-		this.register.delete(this);
-	}
-
-	/** Never throws. If it fails, it stays in the register for `endAll`. */
-	async end(client: Client): Promise<void> {
+	private async endWork(client: Client): Promise<void> {
 		const { work, record } = this;
-		await this.inTurn(async () => {
-			if (!this.isOwned) return;
-			// A start that got no answer is sent again, as only its answer gives the ID.
-			if (record.doubt) {
-				await this.send(client).catch((error: unknown) => {
-					if (record.doubt) throw error;
-				});
-			}
-			if (record.resultId) await work.end(client, record.resultId, this.lastSeen);
-			this.release();
-		}).catch(({ message }: Error) => (this.failure = message));
+		// A start that got no answer is sent again, as only its answer gives the ID.
+		if (record.doubt) {
+			await this.send(client).catch((error: unknown) => {
+				if (record.doubt) throw error;
+			});
+		}
+		if (record.resultId) await work.end(client, record.resultId, this.lastSeen);
 	}
 
 	private async send(client: Client): Promise<T> {
@@ -119,7 +146,7 @@ export class Started<T extends { id: string } = { id: string }> {
 }
 
 /** The last attempt, which sits out an outage of a minute. Says what could not be ended, if anything. */
-export async function endAll(all: Started[]): Promise<string | undefined> {
+export async function endAll(all: Owned[]): Promise<string | undefined> {
 	const cleanUpClient = oncePerObject((client: Client) => client.forCleanUp());
 	await Promise.all(all.map(async (each) => await each.end(cleanUpClient(each.owner.client))));
 	const left = all.filter(({ isOwned }) => isOwned);
@@ -132,15 +159,16 @@ export async function endAll(all: Started[]): Promise<string | undefined> {
 	return message;
 }
 
-const registerOf = perExecution((context): Set<Started> => {
-	const register = new Set<Started>();
-	const due = (): Started[] =>
-		[...register].filter(({ work }) => work.ends !== 'byItself' || isStopped(context));
+const registerOf = perExecution((context): Set<Owned> => {
+	const register = new Set<Owned>();
+	const due = (): Owned[] =>
+		[...register].filter(({ what }) => what.ends !== 'byItself' || isStopped(context));
 
 	context.onExecutionCancellation(async () => await endAll(due()));
 	context.onExecutionFinish?.(async () => await endAll(due()));
 	// That one comes after n8n has saved the run, and so can tell only the log.
 	afterRunHandlers(context)?.unshift(async ({ status, data }: IRun) => {
+		if (status === 'waiting') for (const { what } of register) what.onPause?.();
 		const all = ['success', 'error'].includes(status) ? due() : [];
 		const message = await endAll(all);
 		const node = all.find(({ failure }) => failure)?.owner.context.getNode();

@@ -7,52 +7,40 @@ import type {
 	SupplyData,
 } from 'n8n-workflow';
 
-import { itemValues } from '../form/nodeValues';
-import { Client } from '../http/client';
-import { RUN_LIMITS } from '../http/retries';
 import { explained, Problem } from '../problem';
+import { agentRequest, askerOf, restoreAgentItem, type Asker } from '../run/asker';
 import { Progress } from '../run/progress';
 import { RetryRecord } from '../run/retryRecord';
-import { fromArguments, fromMergedItem, noteAgentItems } from './arguments';
+import { fromArguments } from './arguments';
 import { callForModel } from './call';
-import { readToolkitOptions } from './form';
-import { readOffers } from './offers';
+import { offersForAgent } from './supply';
 
 /** n8n knows a toolkit and its tools by their shape, so they need no LangChain class. */
-export async function supplyTools(
-	context: ISupplyDataFunctions,
-	itemIndex: number,
-): Promise<SupplyData> {
-	return await explained(context.getNode(), async () => {
-		const values = itemValues(context)(itemIndex);
-		// A mistake in the options is for the workflow's owner to see, and not for the model.
-		readToolkitOptions(values);
-		noteAgentItems(context);
-		const client = await Client.open(context, RUN_LIMITS, itemIndex);
-		const tools = (await readOffers({ context, client }, values)).map(
-			({ name, description, schema }) => ({
-				name,
-				description,
-				schema,
-				invoke: async (args?: IDataObject) => await invoke(context, itemIndex, name, args ?? {}),
-			}),
-		);
-		return { response: { tools, getTools: () => tools } };
-	});
+export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
+	const offers = await explained(context.getNode(), async () => await offersForAgent(context));
+	const tools = offers.map(({ name, description, schema }) => ({
+		name,
+		description,
+		schema,
+		// AI Agent 2 asks for the tools once for each item, so the context stands for one.
+		invoke: async (args?: IDataObject) =>
+			await invoke(context, askerOf(context, 0, context), name, args ?? {}),
+	}));
+	return { response: { tools, getTools: () => tools } };
 }
 
 /** How AI Agent 2 and MCP Server Trigger call a tool. It has to write its own entry in the log. */
 async function invoke(
 	context: ISupplyDataFunctions,
-	itemIndex: number,
+	asker: Asker,
 	name: string,
 	args: IDataObject,
 ): Promise<string> {
 	const { AiTool } = NodeConnectionTypes;
 	const { index } = context.addInputData(AiTool, [[{ json: { ...args, tool: name } }]]);
 	try {
-		const request = { ...fromArguments(args), name };
-		const json = await callForModel(context, itemIndex, request, new Progress());
+		const request = { ...fromArguments(args), name, asker };
+		const json = await callForModel(context, request, new Progress());
 		context.addOutputData(AiTool, index, [[{ json }]]);
 		return JSON.stringify(json);
 	} catch (error) {
@@ -63,17 +51,25 @@ async function invoke(
 	}
 }
 
-/** How AI Agent 3 calls a tool. A model is told the whole of a returned error, but little of a thrown one. */
-export async function executeCalls(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
+/** How AI Agent 3 calls a tool. n8n logs a thrown error as a failed call, tells the model its message, and goes on. */
+export async function executeCall(context: IExecuteFunctions): Promise<INodeExecutionData[]> {
 	const record = RetryRecord.open(context, 'toolkit');
-	const output: INodeExecutionData[] = [];
-	for (const [item, { json: merged }] of context.getInputData().entries()) {
-		const request = { ...fromMergedItem(context, merged), name: merged.tool };
-		const json = await callForModel(context, item, request, record.of(`${item}`)).catch(
-			(error: unknown) => Problem.from(error).toItemJson(),
-		);
-		output.push({ json, pairedItem: { item } });
+	const progress = record.of('0');
+	try {
+		const { input } = agentRequest(context) ?? {};
+		if (!input)
+			throw new Problem(
+				'No agent has asked for this call',
+				'Run the agent, and not the toolkit itself',
+			);
+		restoreAgentItem(context);
+		const { tool: name, ...args } = input;
+		const request = { ...fromArguments(args), name, asker: askerOf(context, 0, progress) };
+		const json = await callForModel(context, request, progress);
+		record.discard();
+		return [{ json, pairedItem: { item: 0 } }];
+	} catch (error) {
+		if (!record.isRetriedAfter(undefined)) record.discard();
+		throw new Problem(Problem.from(error).fullText, '').toNodeError(context.getNode());
 	}
-	if (!record.isRetriedAfter(output)) record.discard();
-	return output;
 }

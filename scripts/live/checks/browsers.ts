@@ -64,6 +64,23 @@ export const browserChecks: Check[] = [
 		},
 	},
 	{
+		name: 'pages',
+		costsMoney: true,
+		async run(account) {
+			const browser = byId(await newBrowser(account, { timeoutSeconds: 300, headless: false }));
+			await account.node({ resource: 'browser', operation: 'start', browser });
+			const inBrowser = (tool: string, more = {}) =>
+				callWithJson(tool, { options: { browser, ...more } });
+			const shots = await account.node(
+				inBrowser('computer.use', { pageUrl: PAGE }),
+				Array(2).fill({ action: 'screenshot' }),
+			);
+			const [{ result }] = await account.node(inBrowser('browser.pages.list'), [{}]);
+			const isOpen = ({ page }: Json) => result.some(({ id }: Json) => id === page.id);
+			assert.deepEqual(shots.map(isOpen), [false, true]);
+		},
+	},
+	{
 		name: 'browser-required',
 		costsMoney: true,
 		async run(account) {

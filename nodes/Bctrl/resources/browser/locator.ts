@@ -6,6 +6,7 @@ import { perClient, type Client } from '../../http/client';
 import { nameOrId } from '../../parse/scalars';
 import type { Address } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
+import { isTemporary } from './lifecycles';
 import { browserList, readBrowser } from './routes';
 
 export const browserField = (description: string, whenEmpty?: string): INodeProperties =>
@@ -15,11 +16,11 @@ export const browserField = (description: string, whenEmpty?: string): INodeProp
 		name: 'e.g. checkout',
 	});
 
-/** Idle browsers too, as an earlier node may start one. */
+/** The saved browsers. Idle ones too, as an earlier node may start one. */
 export const searchBrowsers = picker({
 	takesSearch: true,
 	list: async (values, client) => browserList(await readSpace(values, client)),
-	row: ({ id, name }) => ({ name: name || id, value: id }),
+	row: (each) => !isTemporary(each) && { name: each.name || each.id, value: each.id },
 });
 
 export const browserRef = nameOrId(120);

@@ -1,19 +1,26 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 
 import { oncePerObject } from '../../memo';
+import { Problem } from '../../problem';
 import { isInExecution } from '../../run/execution';
 import { eachItem, type Operation } from '../../run/operation';
 import type { Progress } from '../../run/progress';
+import type { Address } from '../../run/reference';
+import type { Connected } from '../../run/started';
+import { waitFor } from '../../run/waiting';
 import { readSpace } from '../space/locator';
 import { saved, temporary } from './lifecycles';
 import { existingBrowser, locateBrowser } from './locator';
 import { isLive, readWithLastRun, type Browser } from './routes';
 import { readStartForm, startFields, startOptions } from './startForm';
-import { onceReady, startBrowser } from './startUp';
+import { onceReady, startBrowser, stopping, type Starting } from './startUp';
+import { browserUse } from './use';
 
 const KEPT_FOR_EDITOR =
 	'In a run from the editor, the browser keeps running until its timeout, so that you can try the next steps. Browser > Stop ends it sooner.';
 const KEPT_FOR_CLIENT = 'The browser keeps running until its timeout, or until it is stopped';
+
+const STARTED_MEANWHILE = ['browser.already_started', 'runtime.start_in_progress'];
 
 const tellEditorOnce = oncePerObject((context: IExecuteFunctions) =>
 	context.addExecutionHints({ message: KEPT_FOR_EDITOR, location: 'outputPane' }),
@@ -41,14 +48,12 @@ export const start: Operation = {
 		if (isKeptForEditor) tellEditorOnce(context);
 		const isKept = !stopsWhenDone || isKeptForClient || isKeptForEditor;
 		const wait = { timeoutSeconds: settings.timeoutSeconds, concurrency };
+		const how: Starting = { ends: isKept ? 'whenTold' : 'withExecution', wait };
 
-		async function ready(progress: Progress): Promise<Browser> {
-			const existing = chosen && (await readWithLastRun(client, chosen));
-			if (existing && isLive(existing)) return await onceReady(client, space, existing, wait);
-			const lifecycle = existing ? saved(space, existing) : temporary(space, settings);
-			const ends = isKept ? 'whenTold' : 'withExecution';
-			return await startBrowser(item, lifecycle, { ends, wait }, progress);
-		}
+		const ready = async (progress: Progress): Promise<Browser> =>
+			await (chosen
+				? startSaved(item, chosen, how, progress)
+				: startBrowser(item, temporary(space, settings), how, progress));
 		return {
 			changes: chosen?.ref,
 			run: async (progress) => ({
@@ -60,3 +65,24 @@ export const start: Operation = {
 		};
 	}),
 };
+
+/** Other executions may be starting, using or stopping it at the same time. */
+async function startSaved(
+	owner: Connected,
+	address: Address,
+	how: Starting,
+	progress: Progress,
+): Promise<Browser> {
+	const { client } = owner;
+	const { space, ref } = address;
+	const use = browserUse(owner, ref);
+	const seen = await use.betweenStops(async () => await readWithLastRun(client, address));
+	if (how.ends === 'whenTold') use.keepRunning();
+	if (isLive(seen)) return await onceReady(client, space, seen, how.wait);
+
+	await waitFor(client, stopping(space, seen), ref, how.wait, seen);
+	return await startBrowser(owner, saved(space, seen, use), how, progress).catch(async (error) => {
+		if (!STARTED_MEANWHILE.includes(Problem.from(error).facts.code ?? '')) throw error;
+		return await onceReady(client, space, seen, how.wait);
+	});
+}

@@ -18,7 +18,7 @@ const stopWhenDone: INodeProperties = {
 	type: 'boolean',
 	default: true,
 	description:
-		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone.',
+		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
 };
 
 const timeout: INodeProperties = {

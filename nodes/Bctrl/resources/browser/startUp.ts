@@ -5,20 +5,35 @@ import { hasStatus, Problem } from '../../problem';
 import type { Progress } from '../../run/progress';
 import { Started, type Connected, type Ends, type Startable } from '../../run/started';
 import { firstPoll, waitFor, type Awaitable } from '../../run/waiting';
-import { hasEnded, isBrowser, isReady, readWithLastRun, type Browser } from './routes';
+import {
+	hasEnded,
+	isBrowser,
+	isLive,
+	isReady,
+	readBrowser,
+	readWithLastRun,
+	type Browser,
+} from './routes';
+import { browserUse } from './use';
 
 /** How one kind of browser is started and ended. */
 export interface Lifecycle extends Pick<Startable<Browser>, 'end'> {
 	start: Pick<ApiRequest, 'path' | 'space' | 'body'>;
 	/** The browser's last run before the start, which says nothing about it. */
 	oldRunId?: string;
+	isNew?: boolean;
+}
+
+export interface Starting {
+	ends: Ends;
+	wait: Wait;
 }
 
 /** Gives the browser once it is ready. After a failure, calling it again starts no second one. */
 export async function startBrowser(
 	owner: Connected,
-	{ start, oldRunId, end }: Lifecycle,
-	{ ends, wait }: { ends: Ends; wait: Wait },
+	{ start, oldRunId, isNew = false, end }: Lifecycle,
+	{ ends, wait }: Starting,
 	progress: Progress,
 ): Promise<Browser> {
 	const work: Startable<Browser> = {
@@ -28,7 +43,10 @@ export async function startBrowser(
 	};
 	const { current } = await Started.for(progress, owner, work).run(owner.client, wait);
 	if (!isReady(current)) await endBrowser(owner.client, progress);
-	return ifReady(current);
+	const use = browserUse(owner, ifReady(current).id);
+	use.isPrivate = isNew;
+	use.endsBrowser = ends !== 'whenTold';
+	return current;
 }
 
 /** Ends the job's browser, and so the calls in it. One that cannot be ended now stays in the register. */
@@ -43,10 +61,11 @@ export async function endBrowser(client: Client, { memory }: Progress): Promise<
 export async function onceReady(
 	client: Client,
 	space: string | undefined,
-	live: Browser,
+	seen: Browser,
 	wait: Wait,
 ): Promise<Browser> {
-	return ifReady((await waitFor(client, startUp(space), live.id, wait, live)).current);
+	const awaited = startUp(space, isLive(seen) ? undefined : seen.currentRun?.id);
+	return ifReady((await waitFor(client, awaited, seen.id, wait, seen)).current);
 }
 
 export const startUp = (space?: string, oldRunId?: string): Awaitable<Browser> => ({
@@ -58,6 +77,18 @@ export const startUp = (space?: string, oldRunId?: string): Awaitable<Browser> =
 			: { status: 'queued', isOver: false },
 	factsOf: (browserId) => ({ browserId }),
 	timeoutHint: "BCTRL may be short of browsers. Try again later, or raise 'Timeout'",
+});
+
+export const stopping = (space: string | undefined, accepted: Browser): Awaitable<Browser> => ({
+	noun: 'browser',
+	read: async (client, ref, poll) => await readBrowser(client, { space, ref }, poll),
+	stateOf: (current) => ({
+		status: 'stopping',
+		// Someone may have started it again between two polls.
+		isOver: hasEnded(current) || current.currentRun?.id !== accepted.currentRun?.id,
+	}),
+	factsOf: (browserId) => ({ browserId }),
+	timeoutHint: 'BCTRL has accepted the stop. Browser > Get Many shows when it is idle',
 });
 
 function ifReady(browser: Browser): Browser {

@@ -1,9 +1,6 @@
-import type { INodeProperties } from 'n8n-workflow';
-
-import type { Values } from '../../form/values';
 import { waitForm, type Wait } from '../../form/waitFields';
-import { httpUrl } from '../../parse/scalars';
 import { Problem } from '../../problem';
+import { askerOf } from '../../run/asker';
 import { eachItem, type Operation } from '../../run/operation';
 import { browserField, browserRef, locateBrowser } from '../browser/locator';
 import { readSpace } from '../space/locator';
@@ -12,26 +9,19 @@ import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';
 import { inputFields, readInput } from './input';
 import { invokeTool } from './invoke';
-import { callItem } from './output';
-import { invokeOnPage } from './page';
+import { openPages } from './openPages';
+import { callItem, type CallOutcome } from './output';
+import { invokeInBrowser, invokeInOwnBrowser } from './page';
+import { pageIdField, pageUrlField, readPageOptions } from './pageFields';
 import { needsBrowser, noBrowser } from './refusals';
 import { calls } from './routes';
+import { carriedPage, pageFor, type PageChoice } from './whichPage';
 
 const waitOptions = waitForm('call', { waits: true, seconds: calls.traits.usualTimeoutSeconds });
 
 const browserOption = browserField(
 	'A running browser for the tool to act on, such as one from Browser > Start',
 );
-
-const pageUrl: INodeProperties = {
-	displayName: 'Page URL',
-	name: 'pageUrl',
-	type: 'string',
-	default: '',
-	placeholder: 'e.g. https://example.com/prices',
-	description:
-		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
-};
 
 export const call: Operation = {
 	resource: 'tool',
@@ -42,56 +32,71 @@ export const call: Operation = {
 		description: 'Run a custom or built-in tool and get its result',
 	},
 	fields: [toolField, ...inputFields],
-	options: [browserOption, pageUrl, ...waitOptions.fields],
+	options: [browserOption, pageIdField, pageUrlField, ...waitOptions.fields],
 	showsQuestionLink: true,
 	// Calls cost money and often share one browser.
 	concurrency: { usual: 1, most: 1000 },
 	plan: eachItem(async (item) => {
 		const { values, json, binary, client, context } = item;
 		const { options } = values;
-		const wait = waitOptions.read(item);
 		const ref = options.optional(browserOption, browserRef);
-		const url = readPageUrl(options, ref !== undefined);
+		const { url, id } = readPageOptions(options, ref !== undefined);
+		const wait = waitOptions.read(item);
 		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);
 		const tool = await readTool(values, client);
-		const getTool = async (): Promise<Tool> => await toolReader(client).get(tool);
+		const reader = toolReader(client);
+		let definition: Tool | undefined;
+		const getTool = async (): Promise<Tool> => (definition ??= await reader.get(tool));
 		const input = await readInput(values, json, getTool);
 
-		const invocation = { tool, input, runtimeId: browser?.ref, wait };
-		const onPage = url && {
-			...invocation,
-			wait: untilTheEnd(wait),
-			page: { url, space: await readSpace(values, client) },
-		};
 		// When all items are alike, BCTRL's refusal of the first comes before any write, and saves a read.
 		const mayDiffer =
-			values.isDynamic(toolField) || options.isDynamic(pageUrl) || options.isDynamic(browserOption);
-		const checksForBrowser = mayDiffer && !url && !browser;
-		if (checksForBrowser) toolReader(client).want(tool);
+			values.isDynamic(toolField) ||
+			options.isDynamic(pageUrlField) ||
+			options.isDynamic(browserOption);
+		const readsTool = browser !== undefined || (mayDiffer && !url);
+		if (readsTool) reader.want(tool);
+		const work = { changes: browser?.ref, wants: [tool, input, browser?.ref, url ?? id] };
+		const output = async (outcome: CallOutcome) => await callItem(context, outcome, binary);
+
+		if (!url && !browser) {
+			return {
+				...work,
+				async precheck() {
+					if (readsTool && needsBrowser(await getTool())) throw noBrowser(tool);
+				},
+				async run(progress) {
+					const outcome = await invokeTool(item, { tool, input, wait }, progress);
+					return await output({ ...outcome, pageId: carriedPage(json) });
+				},
+			};
+		}
+		if (!browser) {
+			const invocation = { tool, input, definition, wait: untilTheEnd(wait) };
+			const page = { space: await readSpace(values, client), url };
+			return {
+				...work,
+				run: async (progress) =>
+					await output(await invokeInOwnBrowser(item, invocation, page, progress)),
+			};
+		}
+		const { space, ref: runtimeId } = browser;
+		const invocation = { tool, input, runtimeId, wait: url ? untilTheEnd(wait) : wait };
+		let page: PageChoice;
 		return {
-			changes: browser?.ref,
-			wants: [tool, input, browser?.ref, url],
-			async precheck() {
-				if (checksForBrowser && needsBrowser(await getTool())) throw noBrowser(tool);
+			...work,
+			async precheck(progress) {
+				// Where only one page can be in front, it need not be known whether the tool takes a pageId.
+				const isPlain = input.pageId === undefined && !tool.ref.startsWith('browser.pages.');
+				if (!isPlain || !openPages(item, runtimeId).isPrivateWithOnePage) await getTool();
+				const asker = askerOf(context, item.index, progress);
+				page = pageFor(item, { ...invocation, definition }, { space, asker, url, id });
 			},
-			async run(progress) {
-				const outcome = await (onPage
-					? invokeOnPage(item, onPage, progress)
-					: invokeTool(item, invocation, progress));
-				return await callItem(context, outcome, binary);
-			},
+			run: async (progress) =>
+				await output(await invokeInBrowser(item, { ...invocation, definition }, page, progress)),
 		};
 	}),
 };
-
-function readPageUrl(options: Values, hasBrowser: boolean): string | undefined {
-	const url = options.optional(pageUrl, httpUrl);
-	if (url || !hasBrowser || !options.isDynamic(pageUrl)) return url;
-	throw new Problem(
-		"'Page URL' is empty, so the tool would act on whatever page the browser shows",
-		'Fill in the address, or put a Filter before this node. To stay on an open page, use a Call without the option',
-	);
-}
 
 /** An item that ended before its call would lose its page to the next item, or lose its browser. */
 function untilTheEnd(wait: Wait | undefined): Wait {

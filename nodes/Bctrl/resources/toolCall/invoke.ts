@@ -3,6 +3,7 @@ import type { JsonObject } from 'n8n-workflow';
 import type { Wait } from '../../form/waitFields';
 import { perClient } from '../../http/client';
 import { collect } from '../../http/pager';
+import type { ApiRequest } from '../../http/request';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import { Started, type Connected, type Startable } from '../../run/started';
@@ -30,6 +31,14 @@ export interface Invocation {
 	definition?: Tool;
 }
 
+export const callRequest = ({ tool, input, runtimeId, wait }: Invocation): ApiRequest => ({
+	method: 'POST',
+	path: `${toolPath(tool.ref)}/calls`,
+	space: tool.space,
+	query: firstPoll(wait),
+	body: { input, runtimeId },
+});
+
 /** Calls a tool at most once for this progress, and throws unless the call went well or goes on. */
 export async function invokeTool(
 	owner: Connected,
@@ -37,13 +46,12 @@ export async function invokeTool(
 	progress: Progress,
 ): Promise<CallOutcome> {
 	const { client } = owner;
-	const { tool, input, runtimeId, wait, timeoutHint, isRepeatable } = invocation;
+	const { tool, runtimeId, wait, timeoutHint, isRepeatable } = invocation;
 	const { space } = tool;
-	const path = `${toolPath(tool.ref)}/calls`;
 	const work: Startable<ToolCall> = {
 		...calls.in(space),
 		...(timeoutHint && { timeoutHint }),
-		request: { method: 'POST', path, space, query: firstPoll(wait), body: { input, runtimeId } },
+		request: callRequest(invocation),
 		explain: explainRefusal(tool, runtimeId),
 	};
 	const lastOldFailure = client.isRetry ? await newestFailure(client, space) : undefined;

@@ -19,6 +19,8 @@ export interface CallOutcome {
 	call: ToolCall;
 	/** Undefined unless the call succeeded and BCTRL kept its result. */
 	result?: JsonValue;
+	/** The page that the item is on after the call. */
+	pageId?: string;
 }
 
 export async function withResult(
@@ -35,13 +37,17 @@ export async function withResult(
 }
 
 /** The result is nested so that n8n never takes an `error` key in it for a failure. */
-export function callOutput({ call, result }: CallOutcome): Output & { image?: JsonObject } {
+export function callOutput(outcome: CallOutcome): Output & { image?: JsonObject } {
+	const { call, result, pageId } = outcome;
+	const page = pageId !== undefined && { page: { id: pageId } };
 	if (result === undefined) {
-		return { json: { call, ...(call.status === 'succeeded' && { warning: NO_RESULT }) } };
+		return { json: { call, ...page, ...(call.status === 'succeeded' && { warning: NO_RESULT }) } };
 	}
 	const { image, ...rest } = call.tool === 'computer.use' ? mapOf(result) : {};
-	if (!isObject(image) || typeof image.data !== 'string') return { json: { call, result } };
-	return { json: { call, result: rest }, image, inPlaceOfBinary: () => ({ warning: NO_IMAGE }) };
+	if (!isObject(image) || typeof image.data !== 'string')
+		return { json: { call, result, ...page } };
+	const json = { call, result: rest, ...page };
+	return { json, image, inPlaceOfBinary: () => ({ warning: NO_IMAGE }) };
 }
 
 /** The call's output, with the item's incoming files and a screenshot as binary data. */

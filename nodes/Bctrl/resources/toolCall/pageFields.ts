@@ -1,0 +1,51 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import type { Values } from '../../form/values';
+import { pageAddress } from '../../parse/pageAddress';
+import { trimmed } from '../../parse/scalars';
+import { Problem } from '../../problem';
+
+export const pageUrlField: INodeProperties = {
+	displayName: 'Page URL',
+	name: 'pageUrl',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. https://example.com/prices',
+	description:
+		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
+};
+
+export const pageIdField: INodeProperties = {
+	displayName: 'Page ID',
+	name: 'pageId',
+	type: 'string',
+	default: '',
+	description:
+		"An open page to act on, found under 'page' in the output of an earlier Call. Needed only if the incoming item no longer has that field.",
+};
+
+export function readPageOptions(
+	options: Values,
+	hasBrowser: boolean,
+): { url?: string; id?: string } {
+	const url = options.optional(pageUrlField, pageAddress);
+	const id = options.optional(pageIdField, trimmed);
+	if (id && url) {
+		throw new Problem(
+			"'Page URL' and 'Page ID' are both set",
+			"Keep 'Page URL' to open a new page, or 'Page ID' to stay on an open one",
+		);
+	}
+	if (id && !hasBrowser) {
+		throw new Problem(
+			"'Page ID' is set, and 'Browser' is not",
+			"Add the option 'Browser', here and in the Call that opens the page",
+		);
+	}
+	const empty = [pageUrlField, pageIdField].find((field) => options.isDynamic(field));
+	if (url || id || !hasBrowser || !empty) return { url, id };
+	throw new Problem(
+		`'${empty.displayName}' is empty, so the tool would act on some other page`,
+		"Fill it in, or put a Filter before this node. To stay on the item's page, use a Call without the option",
+	);
+}
