@@ -7,7 +7,7 @@ import type {
 } from 'n8n-workflow';
 
 import { hints, methods, operations, properties } from './operations';
-import { restoreAgentItem } from './run/agentItem';
+import { restoreAgentItem } from './run/asker';
 import { ItemLoop } from './run/itemLoop';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
 

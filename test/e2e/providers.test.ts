@@ -130,6 +130,6 @@ describe('BCTRL Agent Tool, whatever arguments the model adds', () => {
 	test('refuses a field that differs among the items of AI Agent 2', async () => {
 		const { sent, told } = await run(2.2, [1, 2]);
 		expect(sent).toEqual([]);
-		expect(told[1].output).toMatch(/price.*differs among the agent's items.*Loop Over Items/);
+		expect(told[1].output).toMatch(/price.*differs from item to item.*Loop Over Items/);
 	});
 });

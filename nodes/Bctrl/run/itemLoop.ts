@@ -3,6 +3,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { isAgentVariant, itemValues } from '../form/nodeValues';
 import { hashOf } from '../hash';
 import { Problem } from '../problem';
+import { assertFitsAskingItem } from './agentChecks';
 import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
 import { assertNoDryRunBefore } from './dryRun';
@@ -54,6 +55,7 @@ export class ItemLoop {
 			throw new Problem('An AI agent may not run this operation', 'Use the BCTRL Tool node for it');
 		}
 		if (!this.operation.mayFollowDryRun) assertNoDryRunBefore(context);
+		await assertFitsAskingItem(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
