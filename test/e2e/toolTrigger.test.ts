@@ -287,6 +287,9 @@ describe('the canvas decides the result', () => {
 
 		await republish(n8n, id, { resultNode: '' });
 		expect(await call('search.tool', { path: 'none' })).toEqual([]);
+		expect(await call('search.tool', { path: 'down' })).toMatch(outage);
+
+		await republish(n8n, id, { resultNode: 'Answer, Alert' });
 		expect(await call('search.tool', { path: 'down' })).toEqual(from('Alert'));
 	});
 

@@ -56,12 +56,21 @@ function build(plan: Json[]) {
 const active = (targets: Json[]): Json[] =>
 	targets.flatMap((each) => (each.kind === 'off' ? active(each.next[0]) : each));
 
+const regular = ({ kind, next }: Json): Json[][] => next.slice(0, KINDS[kind].outputs);
+
 /** The outputs at which the manual says that a workflow ends. */
-function endWays({ kind, next }: Json): number[] {
-	const regular = [...next.keys()].slice(0, KINDS[kind].outputs);
-	const free = regular.filter((way) => active(next[way]).length === 0);
-	if (kind === 'off') return [];
-	return free.length === regular.length ? free : free.filter((way) => way === 0);
+function endWays(step: Json): number[] {
+	const [first, ...others] = regular(step).map(active);
+	const leadsBack = (targets: Json[]) => targets.some((each) => leadsTo(each, [step]));
+	const isLast = others.every((targets) => targets.length === 0 || leadsBack(targets));
+	return step.kind !== 'off' && first.length === 0 && isLast ? [0] : [];
+}
+
+/** The ends that can be reached without an error. */
+function endsOf([start]: Json[]): Json[] {
+	const reached = new Set([start]);
+	for (const each of reached) for (const target of regular(each).flat()) reached.add(target);
+	return [...reached].filter((each) => endWays(each).length > 0);
 }
 
 /** Follows one item through every combination of choices. */
@@ -79,7 +88,7 @@ function canReachTwoEnds(steps: Json[]): boolean {
 			const next = each.next.filter((_, way) => takes(each, way)).flat();
 			for (const target of active(next)) reached.add(target);
 		}
-		return [...reached].filter((each) => endWays(each).some((way) => takes(each, way))).length > 1;
+		return endsOf(steps).filter((end) => reached.has(end) && takes(end, 0)).length > 1;
 	});
 }
 
@@ -140,7 +149,7 @@ test('a success is always the items of the result nodes that ran', async () => {
 		);
 		Object.assign(host.draft, graph([host.trigger, ...nodes], ...links));
 
-		let results = steps.filter((each) => endWays(each).length > 0);
+		let results = endsOf(steps);
 		const refusal = await host.publish({ respondWith, resultNode: '' }).catch(String);
 		const needsNames = canReachTwoEnds(steps);
 		expect(refusal).toEqual(needsNames ? expect.stringContaining("'Result Node'") : undefined);
@@ -165,17 +174,21 @@ test('a success is always the items of the result nodes that ran', async () => {
 			const foundNothing = (needsNames ? results : steps).some(
 				(each) => runData[each.name] && given(each, [...each.next.keys()]).length === 0,
 			);
-			const hadOutage = steps.some(
+			const outages = steps.filter(
 				(each) => each.kind === 'try' && given(each, [1]).length > 0 && leadsTo(each, results),
 			);
-			if (expected.length > 0) {
+			const hadOutage = outages.length > 0;
+			if (outages.some(({ next }) => !next[1].some((each) => leadsTo(each, results)))) {
+				seen.outage++;
+				expect(status).toBe(422);
+			} else if (expected.length > 0) {
 				seen.items++;
 				expect(Array.isArray(data)).toBe(respondWith === 'all' || expected.length > 1);
 				expect(sorted([data].flat())).toEqual(sorted(expected));
 			} else if (status === 200) {
 				seen.empty++;
 				expect([data, respondWith, foundNothing, hadOutage]).toEqual([[], 'all', true, false]);
-			} else seen[respondWith === 'all' && foundNothing && hadOutage ? 'outage' : 'failed']++;
+			} else seen.failed++;
 		}
 	}
 

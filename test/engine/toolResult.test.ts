@@ -26,8 +26,11 @@ const OFF = { disabled: true };
 const all = { respondWith: 'all' };
 const listExample = { outputSchemaType: 'example', outputExample: '[{ "a": 1 }]' };
 const outputFields = { outputSchemaType: 'fields', outputFields: { field: [{ name: 'a' }] } };
+const CONTINUE = { onError: 'continueRegularOutput' };
 const ifThenMore = [step('If', [[], [A]], IF), step('More', [[B]])];
 const answerAndLog = [step('Answer', [[A]]), step('Log', [[B]])];
+const failing = [step('Try', [[{ error: 'private' }]], ERROR_OUTPUT), ...answerAndLog];
+const tries = ['Start>Try', 'Try>Answer', 'Try:1>Log'];
 
 test.each<Case>([
 	['one item is an object', {}, [step('End', [[A]])], A],
@@ -35,9 +38,20 @@ test.each<Case>([
 	['All Items makes a list of one', all, [step('End', [[A]])], [A]],
 	['All Items allows none', all, [step('End', [[]])], []],
 	['First Item leaves out the rest', { respondWith: 'first' }, [step('End', [[A, FILE]])], A],
-	['any output of a last node counts', {}, [step('Switch', [[], [A], [B]])], [A, B]],
+	['only the first output counts', {}, [step('If', [[A], [B]], IF)], A],
+	['also when named', { resultNode: 'If' }, [step('If', [[A], [B]], IF)], A],
 	['discards do not', {}, [step('Filter', [[A], [B]], { outputs: 1 })], A],
-	['nor does an error output', {}, [step('End', [[A, { error: 'no' }]], ERROR_OUTPUT)], A],
+	['a named node after an error output answers', { resultNode: 'Answer, Log' }, failing, B, tries],
+	[
+		'an error that a later node reads is handled',
+		{},
+		[
+			step('Try', [[{ error: 'no' }]], CONTINUE),
+			step('End', [[A]], { options: { note: '={{ $json.error }}' } }),
+		],
+		A,
+		['Start>Try', 'Try>End'],
+	],
 	['a file beside fields is no obstacle', {}, [step('End', [[{ ...A, ...FILE }]])], A],
 	['Result Node decides', { resultNode: ' Answer ' }, answerAndLog, A],
 	[
@@ -53,13 +67,6 @@ test.each<Case>([
 		[step('Reply', [[B]]), ...ifThenMore],
 		B,
 		['Start>Reply', 'Start>If', 'If>More'],
-	],
-	[
-		'an unconnected first output is one',
-		{},
-		[step('If', [[A], []], IF), step('More', [[B]])],
-		A,
-		['Start>If', 'If:1>More'],
 	],
 	[
 		'each run of the end counts',
@@ -195,6 +202,53 @@ test.each<Case>([
 		['Start>If', 'If>More'],
 	],
 	['only discards', {}, [step('Filter', [[], [B]], { outputs: 1 })], /stopped at "Filter"/],
+	[
+		'a rejection',
+		{},
+		[step('If', [[A], []], IF), step('More', [[B]])],
+		/stopped at "If"/,
+		['Start>If', 'If:1>More'],
+	],
+	['only the false side', all, [step('If', [[], [A]], IF)], /stopped at "If"/],
+	[
+		'a Switch without a matching rule',
+		all,
+		[step('Switch', [[], []], SWITCH)],
+		/stopped at "Switch"[^"]*$/,
+	],
+	[
+		'a Filter that rejects the call',
+		all,
+		[step('Filter', [[], [A]], { outputs: 1, type: 'n8n-nodes-base.filter' })],
+		/stopped at "Filter"/,
+	],
+	['an alert after an error output', {}, failing, /^"Try" did not succeed/, tries],
+	[
+		'an error for one of two items',
+		all,
+		[step('End', [[A, { error: 'private' }]], ERROR_OUTPUT)],
+		/^"End" did not succeed/,
+	],
+	[
+		'an error in place of the result',
+		{},
+		[step('End', [[{ error: 'private' }]], CONTINUE)],
+		/^"End" did not succeed/,
+	],
+	[
+		'an error that is counted as nothing',
+		{},
+		[step('Try', [[{ error: 'private' }]], CONTINUE), step('Count', [[A]])],
+		/^"Try" did not succeed/,
+		['Start>Try', 'Try>Count'],
+	],
+	[
+		'an error beside an empty item',
+		{ resultNode: 'Answer, Log' },
+		[{ ...failing[0], alwaysOutputData: true }, ...answerAndLog],
+		/^"Try" did not succeed/,
+		tries,
+	],
 	['only a file', {}, [step('End', [[A, FILE]])], /"End" gave only a file/],
 	['only a file, kept in the JSON', {}, [step('End', [[{ _files: FILE.binary }]])], /only a file/],
 	[
@@ -329,7 +383,7 @@ test("without n8n's run hooks, nothing runs and both sides are told why", async 
 		const { hooks } = data;
 		data.hooks = { runHook: hooks.runHook.bind(hooks) };
 	};
-	const reason = expect.stringContaining('does not tell the trigger when a run ends');
+	const reason = expect.stringContaining('does not tell the node when a run ends');
 
 	expect(await call()).toMatchObject({ status: 422, data: { message: reason } });
 	expect(host.runs[0].error.message).toEqual(reason);

@@ -82,8 +82,8 @@ export function testReplies(n8n: TestN8n): void {
 		expect(await answerOf(serve('ends.oddly', reply(JSON.stringify(data))))).toEqual(success(data));
 	});
 
-	test("an If at the end gives its false side, and a Filter doesn't give its discards", async () => {
-		expect(await answerOf(serve('ends.false', check('If', 'if')))).toEqual(success(request));
+	test('neither an If nor a Filter at the end gives what it rejects', async () => {
+		expect(await answerOf(serve('ends.false', check('If', 'if')))).toEqual(failure(/at "If"/));
 		expect(await answerOf(serve('ends.kept', split('list'), check('Filter', 'filter')))).toEqual(
 			success(list[1]),
 		);

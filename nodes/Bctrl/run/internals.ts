@@ -23,7 +23,7 @@ interface Internals {
 
 const unsupported = (what: string): Problem =>
 	new Problem(
-		`This version of n8n does not tell the trigger ${what}, so the workflow cannot be a tool`,
+		`This version of n8n does not tell the node ${what}`,
 		'Update n8n-nodes-bctrl, or go back to the n8n version that it worked with',
 	);
 
@@ -59,10 +59,10 @@ export function markFailed(run: IRun, error: Error): void {
 	run.data.resultData.error = { ...error, message: error.message } as ExecutionError;
 }
 
-/** The nodes with which a paused run will go on, if n8n says so. */
-export function pendingNodes({ data: { executionData } }: IRun): string[] | undefined {
+/** The nodes that have been given items and have not run on them yet. */
+export function pendingNodes({ executionData }: Partial<IRunExecutionData>): string[] {
 	const { nodeExecutionStack, waitingExecution } = executionData ?? {};
-	if (!nodeExecutionStack?.length || !waitingExecution) return undefined;
+	if (!nodeExecutionStack || !waitingExecution) throw unsupported('which nodes are still to run');
 	return [...nodeExecutionStack.map(({ node }) => node.name), ...Object.keys(waitingExecution)];
 }
 

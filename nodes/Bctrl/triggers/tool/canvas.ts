@@ -50,9 +50,9 @@ export class Canvas {
 	}
 
 	/** These nodes and all that come after them. */
-	from(names: string[]): Set<string> {
+	from(names: string[], outputsOf = (name: string) => this.outputs(name)): Set<string> {
 		const reached = new Set(names);
-		for (const name of reached) for (const next of targetsOf(this.outputs(name))) reached.add(next);
+		for (const name of reached) for (const next of targetsOf(outputsOf(name))) reached.add(next);
 		return reached;
 	}
 

@@ -12,21 +12,24 @@ const ROUTERS = new Map<string, string | undefined>([
 	['@n8n/n8n-nodes-langchain.textClassifier', 'multiClass'],
 ]);
 
-function isRouter({ type, parameters }: INode): boolean {
+export function isRouter({ type, parameters }: INode): boolean {
 	const option = ROUTERS.get(type);
 	return ROUTERS.has(type) && !(option && (parameters.options as IDataObject)?.[option]);
 }
 
-const isUnconnected = ({ targets }: Output): boolean => targets.length === 0;
-
-/** Where a workflow ends: each output of a node with nothing after it, or an unconnected first one. */
+/** A node's first output is an end if nothing follows the node, apart from a way back to it. */
 export function endOutputs(canvas: Canvas, name: string): Output[] {
-	const outputs = canvas.regularOutputs(name);
-	return outputs.every(isUnconnected) ? outputs : outputs.slice(0, 1).filter(isUnconnected);
+	const [first, ...others] = canvas.regularOutputs(name);
+	const goesOn = ({ targets }: Output): boolean =>
+		targets.length > 0 && !canvas.leadsTo(targets, [name]);
+	return first?.targets.length === 0 && !others.some(goesOn) ? [first] : [];
 }
 
-export const endsOf = (canvas: Canvas): string[] =>
-	canvas.names.filter((name) => endOutputs(canvas, name).length > 0);
+/** What only an error output leads to is more likely an alert than an answer. */
+export function endsOf(canvas: Canvas): string[] {
+	const usual = canvas.from(canvas.names.slice(0, 1), (name) => canvas.regularOutputs(name));
+	return canvas.names.filter((name) => usual.has(name) && endOutputs(canvas, name).length > 0);
+}
 
 /** The ends after the first place where an item goes several ways that need not meet again. Empty if there is none. */
 export function parallelEnds(canvas: Canvas): string[] {

@@ -87,8 +87,8 @@ function replyTo(run: IRun, context: IExecuteFunctions, settings: ResultSettings
 /** The result stands if nothing that is still to run can add to it. */
 function replyToPaused(run: IRun, settings: ResultSettings): Reply {
 	const { canvas, outputs } = settings.resultNodes;
-	const pending = pendingNodes(run);
-	if (!pending || canvas.leadsTo(pending, [...outputs.keys()])) return PAUSED;
+	const pending = unlessThrown(() => pendingNodes(run.data));
+	if (!pending?.length || canvas.leadsTo(pending, [...outputs.keys()])) return PAUSED;
 	const json = unlessThrown(() => resultOf(run.data.resultData.runData, settings));
 	return json ? { statusCode: 200, json } : PAUSED;
 }

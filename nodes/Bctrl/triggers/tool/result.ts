@@ -3,6 +3,8 @@ import type { IDataObject, INodeExecutionData, IRunData } from 'n8n-workflow';
 
 import { Problem } from '../../problem';
 import { targetsOf } from './canvas';
+import { isRouter } from './ends';
+import type { ResultNodes } from './resultNodes';
 import type { ResultSettings } from './resultSettings';
 import { RunData } from './runData';
 
@@ -15,14 +17,11 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 		run.itemsAt(source, its).map((item) => ({ source, item })),
 	);
 	if (all.length === 0) return emptyResult(run, settings);
+	const failed = canvas.names.find((name) => hasUnhandledFailure(run, resultNodes, name));
+	if (failed) throw failedAt(failed);
 
 	const chosen = respondWith === 'first' ? all.slice(0, 1) : all;
 	const sources = [...new Set(chosen.map(({ source }) => source))];
-	const isTakenForSuccess = (name: string): boolean =>
-		sources.includes(name) ||
-		(canvas.errorOutputs(name).length > 0 && canvas.leadsTo([name], sources));
-	const thrown = canvas.names.find((name) => run.hasThrown(name) && isTakenForSuccess(name));
-	if (thrown) throw failedAt(thrown);
 
 	const file = chosen.find(({ item }) => isOnlyFile(item));
 	if (file) {
@@ -41,6 +40,23 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 	);
 }
 
+/** A node on the way to the result has failed, and no later one has made an answer of that. */
+function hasUnhandledFailure(run: RunData, resultNodes: ResultNodes, name: string): boolean {
+	const { canvas, outputs } = resultNodes;
+	const isOnTheWay = (each: string): boolean => canvas.leadsTo([each], [...outputs.keys()]);
+	if (!run.hasFailed(name) || !isOnTheWay(name)) return false;
+	if (run.hasThrown(name)) return true;
+	if (run.hasUsedErrorOutput(name)) {
+		// Always Output Data sends an empty item down the success side as well.
+		const { alwaysOutputData = false } = canvas.node(name);
+		return alwaysOutputData || !targetsOf(canvas.errorOutputs(name)).some(isOnTheWay);
+	}
+	const later = [...canvas.from(targetsOf(canvas.outputs(name)))].filter(isOnTheWay);
+	return !later.some((each) => READS_ERROR.test(JSON.stringify(canvas.node(each).parameters)));
+}
+
+const READS_ERROR = /json(\??\.|\[\W+)error\b/;
+
 /** An empty list says that nothing was found, so it must not stand for a failure or for items that went another way. */
 function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings): [] {
 	const { canvas, outputs, areNamed } = resultNodes;
@@ -54,7 +70,13 @@ function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings)
 	const last = onTheWay.filter(
 		(name) => !canvas.leadsTo(targetsOf(canvas.outputs(name)), onTheWay),
 	);
-	const empty = last.filter((name) => run.gaveNoItem(name));
+	// An item that a Switch has no rule for, or that a Filter drops before any work, was rejected.
+	const isFilter = (name: string): boolean => canvas.node(name).type === 'n8n-nodes-base.filter';
+	const onlyChooses = (name: string): boolean => isFilter(name) || isRouter(canvas.node(name));
+	const hasSearched = !onTheWay.slice(1).every(onlyChooses);
+	const empty = last.filter(
+		(name) => run.gaveNoItem(name) && (isFilter(name) ? hasSearched : !onlyChooses(name)),
+	);
 	const counts = (name: string): boolean => !areNamed || names.includes(name);
 	if (respondWith === 'all' && empty.some(counts)) return [];
 
@@ -63,8 +85,7 @@ function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings)
 		`The workflow stopped at "${place}" with no item ${areNamed ? `from "${names.join('" or "')}"` : 'to return'}`,
 		`Let every path end with an item that answers the call${areNamed ? ", and name each such node in 'Result Node', separated by commas" : ''}`,
 	);
-	// What a Filter drops may have been rejected.
-	const search = empty.find((name) => canvas.node(name).type !== 'n8n-nodes-base.filter');
+	const search = empty.find((name) => !isFilter(name));
 	if (!search) throw problem;
 	const steps = [
 		...(respondWith === 'all' ? [] : ["set 'Respond With' to All Items"]),
@@ -74,7 +95,10 @@ function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings)
 }
 
 const failedAt = (name: string): Problem =>
-	new Problem(`"${name}" did not succeed, so there is no result`, 'See the execution in n8n');
+	new Problem(
+		`"${name}" did not succeed, so there is no result`,
+		"See the execution in n8n. A node after an error output answers only if it is in 'Result Node'",
+	);
 
 /** A workflow's binary mode decides whether files are kept beside the JSON or in it. */
 function isOnlyFile({ json, binary }: INodeExecutionData): boolean {

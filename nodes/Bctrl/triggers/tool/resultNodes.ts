@@ -61,13 +61,13 @@ export function namedNodes(canvas: Canvas, names: string[]): ResultNodes {
 	return { canvas, outputs, areNamed: true };
 }
 
-/** Items on their way back into a loop, or on to another of the names, are not the result yet. */
+/** Its first output that leaves any loop. Items on their way to another of the names are not the result yet. */
 function namedOutputs(canvas: Canvas, name: string, names: string[]): Output[] {
 	const outputs = canvas.regularOutputs(name);
 	const leaving = outputs.filter(({ targets }) => !canvas.leadsTo(targets, [name]));
 	const others = names.filter((other) => !canvas.leadsTo([other], [name]));
-	return (leaving.length > 0 ? leaving : outputs).filter(
-		({ targets }) => !canvas.leadsTo(targets, others),
+	return [leaving[0] ?? outputs[0]].filter(
+		(output) => output && !canvas.leadsTo(output.targets, others),
 	);
 }
 

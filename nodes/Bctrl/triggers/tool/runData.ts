@@ -28,15 +28,19 @@ export class RunData {
 		return this.runs[name]?.some(({ error }) => error) ?? false;
 	}
 
+	hasUsedErrorOutput(name: string): boolean {
+		return this.itemsAt(name, this.canvas.errorOutputs(name)).length > 0;
+	}
+
+	/** It is set to continue, and has given an error in place of an item. */
+	hasPassedOnError(name: string): boolean {
+		const { onError, continueOnFail } = this.canvas.node(name);
+		if (onError !== 'continueRegularOutput' && !continueOnFail) return false;
+		return this.itemsAt(name, this.canvas.regularOutputs(name)).some(({ json }) => json.error);
+	}
+
 	/** For any item, however the node reports that. */
 	hasFailed(name: string): boolean {
-		const { onError, continueOnFail } = this.canvas.node(name);
-		const continues = onError === 'continueRegularOutput' || continueOnFail;
-		const mayBeErrors = continues ? this.itemsAt(name, this.canvas.regularOutputs(name)) : [];
-		return (
-			this.hasThrown(name) ||
-			this.itemsAt(name, this.canvas.errorOutputs(name)).length > 0 ||
-			mayBeErrors.some(({ json }) => json.error)
-		);
+		return this.hasThrown(name) || this.hasUsedErrorOutput(name) || this.hasPassedOnError(name);
 	}
 }
