@@ -49,10 +49,12 @@ test.each([
 		}
 
 		expect(await night('track-parcel')).toEqual(
-			Array(2).fill('promoted,shop.find-order,shop.track-parcel'),
+			Array(2).fill('promoted,orders.find-order,orders.track-parcel'),
 		);
 		await night('track-parcel');
 		expect(n8n.api.writes).toEqual([]);
-		expect(await night('renamed')).toEqual(Array(2).fill('promoted,shop.find-order,shop.renamed'));
+		expect(await night('renamed')).toEqual(
+			Array(2).fill('promoted,orders.find-order,orders.renamed'),
+		);
 	},
 );

@@ -69,6 +69,32 @@ test('a Data Table that is read with its default limit deletes nothing, and a re
 	expect(agent.version.tools).toHaveLength(55);
 });
 
+test('rows that a sub-workflow gets one at a time, or reads with a limit, delete nothing', async () => {
+	const start = builtIn('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const form = fromItem('sync', { dryRun: false, namespace: 'table', deleteMissing: true });
+	const sync = node('Sync', 'bctrl', form);
+	const read = (more: object) =>
+		builtIn('Rows', 'dataTable', 1.1, {
+			operation: 'get',
+			dataTableId: locate('name', 'tools'),
+			...more,
+		});
+	const calling = async (mode: string, ...steps: object[]) =>
+		builtIn('Call', 'executeWorkflow', 1.2, {
+			mode,
+			workflowId: locate('id', await n8n.publish(chain(start, ...steps))),
+		});
+	const errorOf = async (...steps: object[]) =>
+		(await n8n.run(chain(manualTrigger(), ...steps))).error?.message;
+
+	expect(await errorOf(read({ returnAll: true }), await calling('each', sync))).toMatch(
+		/come from another workflow/,
+	);
+	expect(await errorOf(await calling('once', read({})), sync)).toMatch(/gave 50 items/);
+	expect(await errorOf(await calling('once', read({ returnAll: true }), sync))).toBeUndefined();
+	expect(namesUnder('table.')).toHaveLength(55);
+});
+
 describe('the example in which a person approves', () => {
 	/** Runs it, and answers its form if it asks. */
 	async function night(decision: string, meanwhile = () => {}) {

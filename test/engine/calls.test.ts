@@ -104,9 +104,10 @@ describe('Call', () => {
 			expect(await engine.failure(act, { items: [{ instruction: 'Click' }], node: RETRY })).toMatch(
 				/"stagehand.act" did not succeed: No such button/,
 			);
-			expect(started()).toHaveLength(1);
+			const acts = started().filter(({ call }) => call.tool === 'stagehand.act');
+			expect(acts).toHaveLength(1);
 			const get = toolCall('get', { options: { wait: true } });
-			expect(await engine.failure(get, { items: started() })).toMatch(/did not succeed/);
+			expect(await engine.failure(get, { items: acts })).toMatch(/did not succeed/);
 			const items = await engine.output(call);
 			expect([items, await engine.output(get, { items })]).toMatchObject([
 				[{ result }],
@@ -378,7 +379,7 @@ describe('Tool Call', () => {
 		const tools = async (filters) =>
 			(await engine.output(toolCall('getAll', { filters }))).map((item) => item.call.tool);
 
-		expect(await tools({})).toHaveLength(3);
+		expect(await tools({})).toHaveLength(4);
 		expect(await tools({ tool: byId(tool.id) })).toEqual(['shop.order', 'shop.order']);
 		expect(await tools({ tool: 'shop.order', status: 'failed' })).toEqual(['shop.order']);
 		expect(await tools({ tool: byName('browser.setInputFiles') })).toEqual([

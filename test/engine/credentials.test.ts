@@ -32,6 +32,14 @@ test.concurrent.each([
 	]);
 });
 
+test.concurrent('a blank Subaccount ID in a later round is not the organization', async () => {
+	const { engine } = await setUp();
+	const credential = { subaccountId: "={{ ['acme', ''][$runIndex] }}" };
+	expect(await engine.failure({ operation: 'getAll' }, { credential, rounds: 2 })).toMatch(
+		/'Subaccount ID' is empty, while an earlier item has one/,
+	);
+});
+
 test.concurrent.each([
 	[perItem('custmer'), CUSTOMERS, /'Subaccount ID' is .* an expression that gives no value/],
 	[{ subaccountId: '={{ $json.custmer }} ' }, [{}], /'Subaccount ID' is .* gives no value/],

@@ -51,7 +51,8 @@ describe('an item stays on its page', () => {
 	test.concurrent('through later Calls of every kind, and the last page stays open', async () => {
 		const { api } = await setUpWithScreen();
 		api.seed('crm.lookup');
-		const { outputOf } = await runFlow(
+		api.calls.behaviours.set('crm.lookup', () => ({}));
+		const { outputOf, failure } = await runFlow(
 			api,
 			[
 				extract(OPENING),
@@ -62,6 +63,7 @@ describe('an item stays on its page', () => {
 			],
 			{ items: ROWS },
 		);
+		expect(failure).toBeUndefined();
 		for (const node of ['N1', 'N2', 'N5']) expect(urlsIn(outputOf(node))).toEqual(URLS);
 		expect(outputOf('N5').map(({ page }) => page)).toEqual(outputOf('N1').map(({ page }) => page));
 		expect(callsOf(api, 'browser.pages.activate')).toHaveLength(3);
@@ -144,7 +146,7 @@ describe('an item stays on its page', () => {
 		api.requests = [];
 		const output = await engine.output(shoot({ browser: undefined, ...OPENING }), { items: ROWS });
 		expect(output[0].page).toEqual({ id: expect.stringMatching(/^page_/) });
-		expect(api.requests).toHaveLength(3 * 6 + 1);
+		expect(api.requests).toHaveLength(3 * 6);
 	});
 
 	test.concurrent("a page of another browser is not taken for this one's", async () => {

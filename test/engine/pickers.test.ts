@@ -21,7 +21,7 @@ test.each(['2026-10-03', 'unversioned'] as const)(
 			token = page.paginationToken;
 		} while (token);
 
-		expect(new Set(names).size).toBe(460);
+		expect(new Set(names).size).toBe(462);
 		expect(names).toContain('human.request (built-in)');
 		expect(await engine.load('searchTools', parameters, ' CRM')).toEqual({
 			results: [{ name: 'crm.lookup', value: oldest.id }],

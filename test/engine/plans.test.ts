@@ -265,7 +265,8 @@ test.concurrent(
 			'deleted sales.old 0',
 		]);
 		expect(api.stored('sales.old')).toMatchObject([{ tool: { spaceId: api.space('staging') } }]);
-		expect(await engine.failure(form, { items: [items[2], { ...items[0], space: '' }] })).toMatch(
+		const withBlank = { items: [items[2], { ...items[0], space: '' }] };
+		expect(await engine.failure({ ...form, deleteMissing: false }, withBlank)).toMatch(
 			/'Space' is empty, while item 0/,
 		);
 	},

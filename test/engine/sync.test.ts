@@ -284,7 +284,7 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 					{ ...rows('crm.a')[0], in: 'crm' },
 					{ ...rows('shop.a')[0], in: '' },
 				],
-				/'Namespace' is empty, while item 0/,
+				/'Namespace' is empty/,
 			],
 			['for the name of a served tool', {}, rows('served'), /served by an n8n workflow/],
 			[
@@ -335,8 +335,10 @@ describe('when the node runs twice in an execution, as after two branches,', () 
 	test("the second run does not delete the first one's tools", async () => {
 		const { api, engine } = await setUp();
 		const refusal = /has run before in this execution.*crm.a.*Merge/;
-		const [{ blocked }] = await engine.output(sync({ definition, dryRun: true }), { rounds: 2 });
-		expect([blocked, await engine.failure(sync({ definition }), { rounds: 2 })]).toEqual(
+		// With an expression there, the first run cannot know that the second has the same set.
+		const form = sync({ definition, namespace: "={{ 'crm' }}" });
+		const [{ blocked }] = await engine.output({ ...form, dryRun: true }, { rounds: 2 });
+		expect([blocked, await engine.failure(form, { rounds: 2 })]).toEqual(
 			Array(2).fill(expect.stringMatching(refusal)),
 		);
 		expect(namesIn(api)).toEqual(['crm.a', 'crm.b']);
@@ -344,9 +346,8 @@ describe('when the node runs twice in an execution, as after two branches,', () 
 
 	test.each([
 		[{ namespace: "={{ ['crm', 'shop'][$runIndex] }}" }, ['crm.a', 'shop.b']],
-		[{ space: byId("={{ ['', 'staging'][$runIndex] }}") }, ['crm.a', 'crm.b']],
+		[{ space: byId("={{ ['main', 'staging'][$runIndex] }}") }, ['crm.a', 'crm.b']],
 		[{ deleteMissing: false }, ['crm.a', 'crm.b']],
-		[{ definition: JSON.stringify(rows('a')[0]) }, ['crm.a']],
 	])('both go through with %j', async (settings, left) => {
 		const { api, engine } = await setUp();
 		await engine.output(sync({ definition, ...settings }), { rounds: 2 });

@@ -71,6 +71,32 @@ const PARTS: Array<[string, object, RegExp]> = [
 	],
 ];
 
+PARTS.push(
+	[
+		'both sides of an If',
+		{
+			canvas: {
+				nodes: { If: source([rows('a'), rows('b')]) },
+				links: ['Start>If', 'If>BCTRL', 'If:1>BCTRL'],
+			},
+		},
+		/Another branch also leads.*Merge/,
+	],
+	[
+		'a limit on a branch that is read by name',
+		{
+			canvas: {
+				nodes: {
+					Table: source([rows('a', 'b')], { returnAll: false, limit: 2 }),
+					Code: { ...source([rows('a', 'b')], { note: "$('Table').all()" }), position: [0, 99] },
+				},
+				links: ['Start>Table', 'Start>Code', 'Code>BCTRL'],
+			},
+		},
+		/"Table" has reached its limit/,
+	],
+);
+
 const WHOLE: Array<[string, object]> = [
 	['a limit that was not reached', afterRows(source([rows('a', 'b')], { returnAll: false }))],
 	[
@@ -136,6 +162,25 @@ test.concurrent('a dry run of a part shows its whole plan, as blocked', async ()
 	);
 });
 
+test.concurrent('a retry after the limit was lifted still has only the part', async () => {
+	const { api, engine } = await withTools();
+	const { saved } = await engine.run(sync, PARTS[1][1]);
+	const mended = afterRows(source([rows('a', 'b')]), { retryOf: saved });
+	expect(await engine.failure(sync, mended)).toMatch(/A retry has the items.*new execution/);
+	expect(api.writes).toEqual([]);
+});
+
+test.concurrent.each([
+	[{ namespace: "={{ $json.group ?? '' }}" }, /'Namespace' is empty/],
+	[{ space: byName("={{ '' }}") }, /'Space' is empty/],
+	[{ namespace: '={{ $json.group }}' }, /no value[^?]*$/],
+	[{ definition: '={{ { ...$json, description: $json.about } }}' }, /no value for "description"/],
+])('nothing is written with %j', async (fields, message) => {
+	const { api, engine } = await withTools();
+	expect(await engine.failure({ ...sync, ...fields }, { items: rows('a') })).toMatch(message);
+	expect(api.writes).toEqual([]);
+});
+
 test.concurrent('an empty item in place of one source deletes nothing', async () => {
 	const { api, engine } = await withTools();
 	const nodes = { Empty: source([[{}]]), Merged: source([[{}, ...rows('a')]]) };
@@ -165,7 +210,9 @@ test.concurrent('a typed list replaces the tools wherever the node stands', asyn
 test.concurrent('a second run with other tools replaces nothing', async () => {
 	const { engine, agent } = await withTools();
 	const tools = "={{ ['crm.a', 'crm.b'][$runIndex] }}";
-	expect(await engine.failure({ ...replaceAll, tools }, { rounds: 2 })).toMatch(/has run before/);
+	expect(
+		await engine.failure({ ...replaceAll, tools, agent: byName("={{ 'helper' }}") }, { rounds: 2 }),
+	).toMatch(/has run before/);
 	expect(agent.promotedVersion).toBe(2);
 });
 

@@ -29,6 +29,7 @@ const source = {
 		name: 'source',
 		properties: [
 			{ name: 'outputs', type: 'json', default: [] },
+			{ name: 'note', type: 'string', default: '' },
 			{ name: 'returnAll', type: 'boolean', default: true },
 			{
 				name: 'limit',

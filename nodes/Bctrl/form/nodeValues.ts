@@ -8,10 +8,14 @@ import type {
 } from 'n8n-workflow';
 
 import { remembered } from '../memo';
+import { quote } from '../parse/scalars';
 import { valueOf } from './expression';
 import { plainLookup } from './plainLookup';
-import { nearMiss, noValue, type Evaluate } from './slips';
+import { holesIn, nearMiss, noValue, type Evaluate } from './slips';
 import { isNoValue, Values, type Resolve } from './values';
+
+/** Whether no item has a value for an expression, or for one key of the object that it builds. */
+type Lacks = (expression: string, key?: string) => boolean;
 
 /** The node's parameters for each item. */
 export function itemValues(
@@ -30,9 +34,12 @@ export function itemValues(
 			(isJsonInput ? plainLookup(expression, items[index].json) : undefined) ??
 			context.evaluateExpression(expression, index);
 
-	const allItemsLack = (expression: string): boolean =>
-		remembered(lacking, expression, () =>
-			items.every((_item, index) => isNoValue(evaluatorOf(index)(expression))),
+	const allItemsLack: Lacks = (expression, key) =>
+		remembered(lacking, `${key}=${expression}`, () =>
+			items.every((_item, index) => {
+				const value = evaluatorOf(index)(expression);
+				return key === undefined ? isNoValue(value) : holesIn(expression, value).includes(key);
+			}),
 		);
 	return (index) => new Values(parameters, resolver(evaluatorOf(index), allItemsLack), parsed);
 }
@@ -44,14 +51,19 @@ export function triggerValues(context: IHookFunctions | IWebhookFunctions): Valu
 }
 
 const resolver =
-	(evaluate: Evaluate, allItemsLack: (expression: string) => boolean = () => true): Resolve =>
+	(evaluate: Evaluate, allItemsLack: Lacks = () => true): Resolve =>
 	(expression, role) => {
 		const value = valueOf(expression, evaluate);
+		const hole = holesIn(expression, value).find(
+			(key) =>
+				nearMiss(expression, evaluate) ?? (role !== 'input' && allItemsLack(expression, key)),
+		);
+		if (hole !== undefined) throw noValue(expression, evaluate, true, ` for ${quote(hole)}`);
 		if (!isNoValue(value)) return value;
 		if (role === 'setting' && allItemsLack(expression)) {
-			throw noValue(expression, evaluate, ' for any item');
+			throw noValue(expression, evaluate, true, ' for any item');
 		}
-		if (!role || nearMiss(expression, evaluate)) throw noValue(expression, evaluate);
+		if (!role || nearMiss(expression, evaluate)) throw noValue(expression, evaluate, Boolean(role));
 		return value;
 	};
 

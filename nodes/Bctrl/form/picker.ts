@@ -1,3 +1,4 @@
+import { ExpressionError } from 'n8n-workflow';
 import type {
 	ILoadOptionsFunctions,
 	INodeListSearchItems,
@@ -8,7 +9,7 @@ import type {
 import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
 import { EDITOR_LIMITS } from '../http/retries';
-import { explained } from '../problem';
+import { explained, Problem } from '../problem';
 import { editorValues } from './nodeValues';
 import type { Values } from './values';
 
@@ -45,9 +46,18 @@ export async function forEditor<T>(
 	answer: (values: Values, client: Client) => Promise<T>,
 ): Promise<T> {
 	return await explained(context.getNode(), async () => {
-		return await answer(editorValues(context), await Client.open(context, EDITOR_LIMITS));
+		const client = await Client.open(context, EDITOR_LIMITS).catch((error: unknown) => {
+			throw error instanceof ExpressionError ? dependsOnItem() : error;
+		});
+		return await answer(editorValues(context), client);
 	});
 }
+
+const dependsOnItem = (): Problem =>
+	new Problem(
+		'The credential has an expression, and the editor has no item for it',
+		'Choose By Name, or fill in this node with a fixed credential and then switch back',
+	);
 
 interface Picker<T> {
 	/** BCTRL can search this list, by `q`. */

@@ -1,4 +1,4 @@
-import { isObject } from '../json';
+import { isDate, isObject } from '../json';
 import { nearlyNamed } from '../parse/nearest';
 import { quote } from '../parse/scalars';
 import { Problem, unlessThrown } from '../problem';
@@ -24,13 +24,34 @@ export function nearMiss(expression: string, evaluate: Evaluate): string | undef
 	return undefined;
 }
 
-export function noValue(expression: string, evaluate: Evaluate, forWhat = ''): Problem {
+const MAY_BE_MISSING = `Where that may be missing, give empty text in its place, as in {{ $json.note ?? '' }}`;
+
+/** @param mayBeEmpty False for a field such as Space, where empty text would choose something else. */
+export function noValue(
+	expression: string,
+	evaluate: Evaluate,
+	mayBeEmpty = true,
+	forWhat = '',
+): Problem {
 	// The editor makes an expression of any text with braces that is pasted into an empty field.
 	const hint = expression.includes('$')
-		? `Check the spelling and letter case of the field that it names. Where that may be missing, give empty text in its place, as in {{ $json.note ?? '' }}`
+		? `Check the spelling and letter case of the field that it names${mayBeEmpty ? `. ${MAY_BE_MISSING}` : ''}`
 		: 'If the braces belong to the text, switch the field from Expression to Fixed';
 	return new Problem(
 		`has an expression that gives no value${forWhat}: ${expression.trim().slice(0, 100)}`,
 		nearMiss(expression, evaluate) ?? hint,
+	);
+}
+
+const BUILDS_OBJECT = /^\s*\{\{[\s(]*[{[]/;
+
+/** The keys without a value in an object or list that the expression itself builds. JSON would drop them. */
+export const holesIn = (expression: string, value: unknown): string[] =>
+	BUILDS_OBJECT.test(expression) ? undefinedKeys(value, 3) : [];
+
+function undefinedKeys(value: unknown, depth: number): string[] {
+	if (depth === 0 || isDate(value) || !(isObject(value) || Array.isArray(value))) return [];
+	return Object.entries(value).flatMap(([key, held]) =>
+		held === undefined ? key : undefinedKeys(held, depth - 1),
 	);
 }

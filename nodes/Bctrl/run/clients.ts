@@ -5,12 +5,15 @@ import { CREDENTIAL, Transport } from '../http/transport';
 import { sameJson } from '../json';
 import { remembered } from '../memo';
 import { Problem } from '../problem';
-import type { RunContext } from './execution';
+import { perExecution, type RunContext } from './execution';
 import { inOrder } from './order';
 
 const READS_AT_ONCE = 8;
 
 type Read = ICredentialDataDecryptedObject | Problem;
+
+/** The nodes that have had a Subaccount ID, as in an earlier round of a loop. */
+const inSubaccounts = perExecution(() => new Set<string>());
 
 /** Gives each item's client, or throws why it has none. Items with the same credential share one. */
 export async function itemClients(
@@ -19,13 +22,15 @@ export async function itemClients(
 ): Promise<(index: number) => Client> {
 	const credentials = await readCredentials(context, count);
 	const named = credentials.findIndex((each) => !(each instanceof Problem) && each.subaccountId);
+	const { name } = context.getNode();
+	if (named >= 0) inSubaccounts(context).add(name);
 	const clients = new Map<string, Client>();
 	return (index) => {
 		const credential = credentials[index] ?? credentials[0];
 		if (credential instanceof Problem) throw credential;
-		if (named >= 0 && credential.subaccountId === '') {
+		if (credential.subaccountId === '' && inSubaccounts(context).has(name)) {
 			throw new Problem(
-				`The credential's 'Subaccount ID' is empty, while item ${named} has one`,
+				`The credential's 'Subaccount ID' is empty, while ${named >= 0 ? `item ${named}` : 'an earlier item'} has one`,
 				'Empty means the whole organization. Fill it in, or give such items a node and a credential of their own',
 			);
 		}

@@ -1,6 +1,11 @@
 // Whatever removes what its input lacks takes that input as the whole set. These checks catch a part.
-import type { IExecuteFunctions, INodeParameters, INodeProperties } from 'n8n-workflow';
-import { isObjectEmpty } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	INodeParameters,
+	INodeProperties,
+	NodeTypeAndVersion,
+} from 'n8n-workflow';
+import { EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE, isObjectEmpty } from 'n8n-workflow';
 
 import { remembered } from '../memo';
 import { quote } from '../parse/scalars';
@@ -8,7 +13,9 @@ import { Problem, unlessThrown } from '../problem';
 import { mapOf } from '../schema/keywords';
 import { nodesBefore, nodesJustBefore, runsOf, type NodeRun } from './earlierNodes';
 import { perExecution } from './execution';
-import type { Item } from './operation';
+import { pendingNodes, runStateOf } from './internals';
+import type { Run } from './operation';
+import type { Progress } from './progress';
 
 export const WHOLE_SET_ADVICE =
 	"Give this node all of them in one run: turn on 'Return All' where they are read, and join several sources with Merge.";
@@ -20,6 +27,9 @@ const LIMITS = {
 	maxRowCount: "Remove its option 'Max Number of Rows to Load'",
 };
 
+/** What n8n's nodes read unless told otherwise. */
+const USUAL_LIMIT = 50;
+
 const onlyPart = (cause: string, fix: string): Problem =>
 	new Problem(`${cause}, so the input may be only a part of the tools`, fix);
 
@@ -27,8 +37,17 @@ const onlyPart = (cause: string, fix: string): Problem =>
  * Why the node's input may not be the whole set, if so. Comes before any write.
  * @param scope The fields that say which set it is. With an expression there, each run may have its own.
  */
-export function partOfSet(
-	{ context, values }: Item,
+export function partOfSet(run: Run, scope: INodeProperties[]): Problem | undefined {
+	const { notes }: Progress<{ wasPart: boolean }> = run.record.of('wholeSet');
+	const part = causeOfPart(run, scope);
+	if (part) notes.wasPart = true;
+	if (part ?? !notes.wasPart) return part;
+	// The setting has been mended, but the earlier nodes have not run again.
+	return onlyPart('A retry has the items of the try that was refused', 'Start a new execution');
+}
+
+function causeOfPart(
+	{ context, items: [{ values }] }: Run,
 	scope: INodeProperties[],
 ): Problem | undefined {
 	const node = context.getNode();
@@ -48,7 +67,8 @@ export function partOfSet(
 	return (
 		partInLoop(context, runs, expressions.join('')) ??
 		(expressions.length === 0 ? pendingBranch(context, runs) : undefined) ??
-		earlier
+		inSubWorkflow(earlier) ??
+		[...earlier, ...readByName(context, earlier)]
 			.filter(({ disabled }) => !disabled)
 			.map(
 				({ name, parameters, runs }) =>
@@ -58,6 +78,7 @@ export function partOfSet(
 	);
 }
 
+type EarlierNode = NodeTypeAndVersion & { runs: NodeRun[] };
 type RunsByNode = Map<string, NodeRun[]>;
 
 function partInLoop(
@@ -88,22 +109,53 @@ function partInLoop(
 	);
 }
 
-/** A node that has been given items and has not run yet will run this one again. */
 function pendingBranch(context: IExecuteFunctions, earlier: RunsByNode): Problem | undefined {
-	const gaveItems = (name: string): boolean =>
-		earlier
-			.get(name)
-			?.at(-1)
-			?.every((output) => output.length > 0) ?? false;
-	const [pending] =
-		[...earlier].find(
-			([name, runs]) => runs.length === 0 && nodesJustBefore(context, name).some(gaveItems),
-		) ?? [];
+	const own = context.getNode().name;
+	const pending = pendingNodes(runStateOf(context)).find(
+		(name) => name === own || earlier.has(name),
+	);
 	if (pending === undefined) return undefined;
 	return onlyPart(
-		`Another branch, with ${quote(pending)}, also leads to this node and has not run yet`,
+		`Another branch${pending === own ? '' : `, with ${quote(pending)},`} also leads to this node and has not run yet`,
 		'Join the branches with Merge before this node',
 	);
+}
+
+const mostItems = (runs: NodeRun[]): number => Math.max(0, ...runs.map(([items]) => items.length));
+
+/** Another workflow's nodes cannot be seen, so only the number of items tells who has read them. */
+function inSubWorkflow(earlier: EarlierNode[]): Problem | undefined {
+	const called = earlier.find(
+		({ parameters, runs }) => parameters?.workflowId && mostItems(runs) === USUAL_LIMIT,
+	);
+	if (called) {
+		return onlyPart(
+			`The sub-workflow of ${quote(called.name)} gave ${USUAL_LIMIT} items, which is n8n's usual limit`,
+			"Turn on 'Return All' where it reads them. If that is on, read them in this workflow instead",
+		);
+	}
+	const trigger = earlier.find(({ type }) => type === EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE);
+	const given = mostItems(trigger?.runs ?? []);
+	const reads = ({ parameters, runs }: EarlierNode): boolean =>
+		parameters?.returnAll !== undefined || mostItems(runs) > given;
+	if (given === 0 || earlier.some(reads)) return undefined;
+	return onlyPart(
+		'The items come from another workflow, which may call this one for some at a time',
+		'Read the tools in this workflow, or move this node to the one that reads them',
+	);
+}
+
+/** The nodes on other branches whose items an expression or code takes with $('Name').all(). */
+function readByName(context: IExecuteFunctions, earlier: EarlierNode[]): EarlierNode[] {
+	const written = JSON.stringify([context.getNode(), ...earlier].map((each) => each.parameters));
+	return earlier
+		.filter(({ name }) => nodesJustBefore(context, name).length === 0)
+		.flatMap(({ name }) => context.getChildNodes(name, { includeNodeParameters: true }))
+		.filter(
+			({ name }) =>
+				written.includes(`$('${name}').all(`) || written.includes(`$(\\"${name}\\").all(`),
+		)
+		.map((each) => ({ ...each, runs: runsOf(context, each.name) }));
 }
 
 function lostItems(context: IExecuteFunctions, name: string, runs: NodeRun[]): Problem | undefined {

@@ -5,4 +5,11 @@ import { callChecks } from './calls';
 import { toolChecks } from './tools';
 import { triggerChecks } from './triggers';
 
-export const checks = [toolChecks, callChecks, triggerChecks, browserChecks, agentChecks].flat();
+export const checks = [
+	toolChecks,
+	callChecks,
+	triggerChecks,
+	browserChecks,
+	agentChecks,
+	accountChecks,
+].flat();

@@ -48,7 +48,7 @@ export const setTools: Operation = {
 		// A typed list is the same whatever the input.
 		const [first] = run.items;
 		const takesInputAsSet = first.values.isDynamic(toolsField) && requests.some(replaces);
-		const part = takesInputAsSet ? partOfSet(first, [agentField, spaceField]) : undefined;
+		const part = takesInputAsSet ? partOfSet(run, [agentField, spaceField]) : undefined;
 		const valid = new Set(requests.map(({ index }) => index));
 		const invalid = run.items.filter(({ index }) => !valid.has(index));
 		const invalidByAgent = new Map(invalid.map(({ index }) => [agentIds.get(index), index]));

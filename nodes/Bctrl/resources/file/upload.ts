@@ -71,7 +71,8 @@ export const upload: Operation = {
 						json: { file: await uploadFile(item.client, each, progress.step(`${at}`)) },
 					});
 				}
-				return outputs;
+				// An item without files still goes on.
+				return outputs.length > 0 ? outputs : { json: { file: null } };
 			},
 		};
 	}),

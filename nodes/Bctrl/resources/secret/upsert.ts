@@ -44,6 +44,8 @@ function secretValue(value: unknown): string {
 	throw new Problem('is a number, which may have lost digits', 'Keep it as text in your table');
 }
 
+const catalog: Catalog<Secret> = { list: secretList({}), nameOf: ({ path }) => path };
+
 export const upsert: Operation = {
 	resource: 'secret',
 	entry: {
@@ -59,9 +61,6 @@ export const upsert: Operation = {
 		const path = values.read(pathField, secretPath);
 		const value = values.read(valueField, secretValue);
 		const overwrites = values.read(overwriteField, flag);
-		// Paths in one folder share a read.
-		const list = secretList({ prefix: path.split('/')[0] });
-		const catalog: Catalog<Secret> = { list, nameOf: (secret) => secret.path };
 		// It has no `wants`, which would put a hash of the value in the retry record.
 		return {
 			...sharedByItems(item, catalog, path, [value, overwrites]),
@@ -91,7 +90,7 @@ async function replace(
 	progress: Progress,
 ): Promise<Secret> {
 	if (progress.resultId === secret.id) return secret;
-	const { path, isEntry } = secretList({});
+	const { path, isEntry } = catalog.list;
 	const request = { path: `${path}/${secret.id}`, body: { value }, holdsSecret: true };
 	return await client.write({ ...request, method: 'PATCH' }, isEntry, progress);
 }

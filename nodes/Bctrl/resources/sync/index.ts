@@ -47,10 +47,10 @@ const sync: Operation = {
 		}
 		const settings = readSyncSettings(items);
 		const deletes = settings.maxDeletions !== undefined;
-		const part = deletes ? partOfSet(items[0], [spaceField, namespaceField]) : undefined;
+		const part = deletes ? partOfSet({ ...run, items }, [spaceField, namespaceField]) : undefined;
 		if (part && !settings.dryRun) throw part.with(NOTHING_WRITTEN);
 
-		const sets = await readSets(run, items);
+		const sets = await readSets(run, items, deletes);
 		const { plans, hasInvalidItems } = await planSync(run, sets, items.length, settings);
 		const { planId, stale } = identify(run, plans, settings);
 		const refusals = plans.flatMap(({ deletions }) => deletions.map(({ refusal }) => refusal));
