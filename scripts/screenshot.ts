@@ -1,10 +1,12 @@
-// Makes the README's picture: the example that runs an Agent, after a run, in the real editor.
+// Makes the manual's pictures in the real editor.
 import path from 'node:path';
 
 import { example } from '../harness/examples';
 import { Editor } from '../harness/n8n/browser';
 import { ROOT } from '../harness/n8n/cache';
+import { fromItem, HOOK_URL } from '../harness/parameters';
 import { LOGIN, TestN8n } from '../harness/testN8n';
+import { chain, manualTrigger, node } from '../harness/workflows';
 
 type Box = Record<'x' | 'y' | 'width' | 'height', number>;
 
@@ -18,23 +20,59 @@ function around(boxes: Box[]): Box {
 	return { x, y, width: right - x + 90, height: bottom - y + 80 };
 }
 
+/** Each sets the editor up, and gives the part of the page to keep. */
+const PICTURES: Record<string, (n8n: TestN8n, editor: Editor) => Promise<Box>> = {
+	async workflow(n8n, editor) {
+		n8n.api.agents.create('assistant', n8n.api.space());
+		await editor.openWorkflow(await n8n.add(example('run-an-agent')));
+		await editor.find('execute-workflow-button').click();
+		await editor.page.getByText('Workflow executed successfully').waitFor();
+		await editor.find('zoom-to-fit').click();
+		await editor.page.locator('.el-notification').waitFor({ state: 'hidden' });
+		const nodes = await editor.find('canvas-node').or(editor.find('sticky')).all();
+		return around(await Promise.all(nodes.map(async (each) => (await each.boundingBox())!)));
+	},
+
+	async plan(n8n, editor) {
+		const row = (name: string, description: string) => ({
+			json: { name, description, url: HOOK_URL },
+		});
+		const inputSchema = { type: 'object', properties: {} };
+		for (const name of ['refund', 'invoice', 'fax']) {
+			n8n.api.seed(`billing.${name}`, { description: `Sends the ${name}`, inputSchema });
+		}
+		const Start = [
+			row('refund', 'Refunds an order'),
+			row('invoice', 'Sends the invoice'),
+			row('reminder', 'Sends a reminder'),
+		];
+		const form = fromItem('sync', { namespace: 'billing', deleteMissing: true });
+		const workflow = chain(manualTrigger(), node('Plan', 'bctrl', form));
+		await editor.openWorkflow(await n8n.add({ ...workflow, pinData: { Start } }));
+		await editor.openNode('Plan');
+		await editor.runUntil('Dry run: nothing was written');
+		return { x: 0, y: 0, width: 1440, height: 800 };
+	},
+
+	async call(n8n, editor) {
+		await editor.openWorkflow(await n8n.add(example('call-a-tool')));
+		await editor.openNode('Call');
+		await editor.runUntil('euros');
+		return { x: 0, y: 0, width: 1440, height: 800 };
+	},
+};
+
 async function main(): Promise<void> {
 	const n8n = await new TestN8n().start();
 	const editor = await new Editor().open(n8n.editor.url, LOGIN);
+	const style = '[data-test-id^=execute-workflow-button], .el-notification { visibility: hidden }';
 	try {
 		await n8n.publish(example('serve-a-workflow'));
-		n8n.api.agents.create('assistant', n8n.api.space());
-		await editor.page.setViewportSize({ width: 1500, height: 900 });
-		await editor.openWorkflow(await n8n.add(example('run-an-agent')));
-		await editor.find('execute-workflow-button').click();
-		const toast = editor.page.locator('.el-notification');
-		await toast.getByText('Workflow executed successfully').waitFor();
-		await toast.waitFor({ state: 'hidden' });
-		await editor.find('zoom-to-fit').click();
-		const nodes = await editor.find('canvas-node').or(editor.find('sticky')).all();
-		const clip = around(await Promise.all(nodes.map(async (each) => (await each.boundingBox())!)));
-		const style = '[data-test-id^=execute-workflow-button] { visibility: hidden }';
-		await editor.page.screenshot({ path: path.join(ROOT, 'docs/workflow.png'), clip, style });
+		await editor.page.setViewportSize({ width: 1440, height: 800 });
+		for (const [name, setUp] of Object.entries(PICTURES)) {
+			const clip = await setUp(n8n, editor);
+			await editor.page.screenshot({ path: path.join(ROOT, `docs/${name}.png`), clip, style });
+		}
 	} finally {
 		await editor.close();
 		await n8n.stop();

@@ -96,8 +96,7 @@ async function demonstrate(editor: EditorApi, ids: Json, standIn: StandIn): Prom
 	await editor.publish(ids['serve-a-workflow']);
 	await show('call-a-tool', 'Call', 'One workflow called the tool that another serves, and got:');
 
-	const agents = Object.values(standIn.state.agents);
-	if (agents.length === 0) standIn.agents.create('assistant', standIn.space());
+	standIn.agents.create('assistant', standIn.space());
 	await show('run-an-agent', 'Run', 'An Agent was given that tool, used it in a task, and gave:');
 }
 
@@ -128,12 +127,10 @@ async function main(): Promise<void> {
 				apiKey: BCTRL_API_KEY,
 				baseUrl: BCTRL_BASE_URL || undefined,
 			});
+	const isFirstStart = (await editor.request('GET', '/workflows')).length === 0;
 	const ids = await importExamples(editor, credential);
-	// The user may have edited an example, which is no reason to keep them from the editor.
-	if (standIn)
-		await demonstrate(editor, ids, standIn).catch(({ message }) =>
-			console.warn(`An example did not run: ${message}`),
-		);
+	// Later, the examples are the user's, who may have edited or unpublished them.
+	if (standIn && isFirstStart) await demonstrate(editor, ids, standIn);
 
 	console.log(`\nEditor:   ${editor.url}\nEmail:    ${login.email}\nPassword: ${login.password}`);
 	if (standIn) {

@@ -57,7 +57,8 @@ export class EditorApi {
 		const nodes = workflow.nodes.map((node: Json) =>
 			node.type.startsWith('n8n-nodes-bctrl.') ? { credentials: { bctrlApi }, ...node } : node,
 		);
-		return (await this.request('POST', '/workflows', { ...workflow, nodes })).id;
+		// Saved as null, pinData makes the editor's second run of a step fail.
+		return (await this.request('POST', '/workflows', { pinData: {}, ...workflow, nodes })).id;
 	}
 
 	async editWorkflow(id: string, edit: (workflow: Json) => void): Promise<void> {

@@ -42,6 +42,8 @@ export async function startN8n({ userFolder, port, role = 'start', env }: Server
 			PATH,
 			HOME: userFolder,
 			NODE_ENV: 'production',
+			// As the install steps say for n8n 3.
+			N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',
 			N8N_USER_FOLDER: userFolder,
 			N8N_HOST: '127.0.0.1',
 			N8N_PORT: String(port),

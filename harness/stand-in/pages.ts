@@ -1,5 +1,13 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+
 import type { StoredBrowser } from './browserState';
 import { newId, type Json } from './state';
+
+const PICTURE = readFileSync(path.join(__dirname, 'screenshot.jpg'));
+
+/** A JPEG with the page's address after its end, where viewers ignore it. */
+export const pictureOf = (url: string): Buffer => Buffer.concat([PICTURE, Buffer.from(url)]);
 
 function pageOf({ pageId }: Json, { pages }: StoredBrowser) {
 	const page = pages.find(({ id, active }) => (pageId === undefined ? active : id === pageId));
@@ -42,7 +50,7 @@ export const PAGE_TOOLS: Record<string, (input: Json, browser: StoredBrowser) =>
 	}),
 	'computer.use': ({ action }, browser) => {
 		if (browser.browser.headless) throw new Error('A headless browser has no desktop');
-		const data = Buffer.from(`A picture of ${urlOf({}, browser)}`).toString('base64');
+		const data = pictureOf(urlOf({}, browser)).toString('base64');
 		const image = action === 'screenshot' ? { data, mimeType: 'image/jpeg' } : undefined;
 		return { action, width: 1280, height: 720, eventId: newId('evt'), image };
 	},

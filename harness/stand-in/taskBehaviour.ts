@@ -25,8 +25,12 @@ const MADE_UP: Json = {
 	object: {},
 };
 
-/** The stand-in has no model. It calls each custom tool that takes the task's data, and writes a report. */
-export const useTools: TaskBehaviour = async ({ parts, outputSchema, tools, call, attach }) => {
+/**
+ * The stand-in has no model. It calls each custom tool that takes the task's data, and writes a report.
+ * An instruction with the word "ask" makes it ask a question first.
+ */
+export const useTools: TaskBehaviour = async (workplace) => {
+	const { parts, outputSchema, tools, call, ask, attach } = workplace;
 	const data = parts.find(({ type }) => type === 'json')?.data ?? {};
 	const usable = tools.filter(
 		({ implementation, inputSchema }) =>
@@ -40,6 +44,7 @@ export const useTools: TaskBehaviour = async ({ parts, outputSchema, tools, call
 		]),
 	);
 	const report = [`# ${parts[0].text}`];
+	if (/\bask\b/i.test(parts[0].text)) output.answer = await ask('Shall I go on?');
 	for (const tool of usable) {
 		const result = await call(tool, data);
 		Object.assign(output, result);

@@ -123,8 +123,13 @@ export class TaskRunner {
 		state.tasks[task.id] = task;
 		this.run(task, this.behaviours.get(name) ?? useTools, version).then(
 			(output = null) => this.end(task, { status: 'succeeded', output }),
-			({ status = 'failed', code = null, message = null }) =>
-				this.end(task, { status, errorCode: code, errorMessage: message }),
+			({ status, code = null, message = null }) =>
+				this.end(task, {
+					// A refusal, as for a deleted tool, has an HTTP status.
+					status: typeof status === 'string' ? status : 'failed',
+					errorCode: code,
+					errorMessage: message,
+				}),
 		);
 		return task;
 	}

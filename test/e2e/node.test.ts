@@ -96,7 +96,9 @@ describe('the examples', () => {
 			'https://example.org/',
 		]);
 		expect(runData['Photograph each page'][0].data.main[0]).toMatchObject(
-			Array(2).fill({ binary: { data: { fileName: 'screenshot.jpeg' } } }),
+			Array(2).fill({
+				binary: { data: { fileName: expect.stringMatching(/^screenshot.*jpeg$/) } },
+			}),
 		);
 		expect(n8n.api.browsers.running).toEqual(['checkout']);
 	});

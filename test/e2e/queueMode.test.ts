@@ -2,7 +2,7 @@ import { example } from '../../harness/examples';
 import { callWithJson, named, webhookForm } from '../../harness/parameters';
 import { TestN8n } from '../../harness/testN8n';
 import { chain, itemsFromRequest, node, post } from '../../harness/workflows';
-import { testRepeats, testReplies } from '../support/serving';
+import { serve, set, testRepeats, testReplies } from '../support/serving';
 import { useWorkers } from '../support/worker';
 
 const n8n = new TestN8n();
@@ -42,6 +42,18 @@ test('one workflow calls the tool that another serves', async () => {
 	expect(await call([{ city: 'Faro', kilograms: 4 }])).toMatchObject([
 		{ result: { city: 'Faro', euros: 10 } },
 	]);
+});
+
+test('a run from the editor goes to a worker, also the test of a served tool', async () => {
+	const id = await n8n.add(serve('tried.tool', set('Answer')));
+	await n8n.editor.start(id, 'Trigger');
+	const copy = Object.values(n8n.api.state.tools).find(({ tool }) =>
+		tool.name.startsWith('tried.'),
+	);
+
+	const run = await n8n.runNode(callWithJson(copy?.tool.name));
+	expect(run.output('BCTRL')).toMatchObject([{ result: { from: 'Answer' } }]);
+	expect(workers.some(({ log }) => log.includes(`started execution ${run.id} `))).toBe(true);
 });
 
 testReplies(n8n);

@@ -57,6 +57,9 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	let ownCredential: Json;
 	const create = { operation: 'upsert', name: 'made.here', url: HOOK_URL };
 
+	const served = async (editor: EditorApi) =>
+		(await editor.request('GET', '/workflows')).find(({ name }) => name.startsWith('Serve'));
+
 	async function createWith(editor: EditorApi, bctrlApi: Json) {
 		const id = await editor.addWorkflow(
 			chain(manualTrigger(), node('BCTRL', 'bctrl', create)),
@@ -68,6 +71,7 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
 		await editor.addWorkflow(workflow, {});
+		await editor.unpublish((await served(editor)).id);
 		const [baseUrl, apiKey] = ['Base URL', 'API Key'].map((label) => printedIn(log, label));
 		ownCredential = await editor.addCredential('My own', 'bctrlApi', { baseUrl, apiKey });
 		expect(await createWith(editor, ownCredential)).toBe('created');
@@ -75,7 +79,8 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 		await until('the save', () => readFileSync(file, 'utf8').includes('made.here'));
 	});
 	await whileStarted(port, {}, async (editor, log) => {
-		expect(log).toMatch(shown);
+		expect(log).toContain('Using a stand-in');
+		expect(await served(editor)).toMatchObject({ active: false });
 		expect(await createWith(editor, ownCredential)).toBe('unchanged');
 		const names = (await editor.request('GET', '/workflows')).map(({ name }) => name);
 		expect(names).toContain(workflow.name);

@@ -1,6 +1,7 @@
 import { until } from '../../harness/n8n/service';
 import { byId, byName, callWithJson } from '../../harness/parameters';
 import { ACCESS_MARKER, newBrowser } from '../../harness/stand-in/browserState';
+import { pictureOf } from '../../harness/stand-in/pages';
 import { CONTINUE, FOR_MODEL, RETRY, setUp } from '../support/engine';
 import { first, outage } from '../support/faults';
 
@@ -261,8 +262,8 @@ describe('Call with a page', () => {
 		const toolCallId = items[0].json.call.id;
 		const fetched = await engine.run({ resource: 'toolCall', operation: 'get', toolCallId });
 
-		expect(items.map(({ binary }) => atob(binary.data.data))).toEqual(
-			pages.map(({ url }) => `A picture of ${url}`),
+		expect(items.map(({ binary }) => binary.data.data)).toEqual(
+			pages.map(({ url }) => pictureOf(url).toString('base64')),
 		);
 		expect(items[0].binary).toMatchObject({ invoice, data: { mimeType: 'image/jpeg' } });
 		expect(Object.keys(items[0].json.result)).toEqual(['action', 'width', 'height', 'eventId']);

@@ -49,6 +49,8 @@ export async function startQueueServers() {
 	return {
 		env: {
 			EXECUTIONS_MODE: 'queue',
+			// n8n 3 always does this.
+			OFFLOAD_MANUAL_EXECUTIONS_TO_WORKERS: 'true',
 			N8N_ENCRYPTION_KEY: 'shared-by-main-and-workers',
 			QUEUE_BULL_REDIS_HOST: '127.0.0.1',
 			QUEUE_BULL_REDIS_PORT: redisPort,

@@ -35,3 +35,12 @@ test('an update only makes a draft, in which what it leaves out is reset', async
 	const [, draft] = (await send('GET', '/agents/helper/versions')).data.data;
 	expect(draft).toMatchObject({ tools: ['human.request'], model: 'stand-in/model' });
 });
+
+test.each([
+	['asks when told to', [], 'awaiting_input'],
+	['fails when a tool of its version is gone', ['tool_gone'], 'failed'],
+])('an Agent %s', async (name, tools, status) => {
+	api.agents.create(name, api.space()).versions[0].tools = tools;
+	const { data: task } = await send('POST', '/tasks', { agent: name, input: 'Ask me first' });
+	expect((await send('GET', `/tasks/${task.id}?wait=5`)).data.status).toBe(status);
+});
