@@ -17,7 +17,7 @@ function around(boxes: Box[]): Box {
 	);
 	const right = Math.max(...boxes.map((box) => box.x + box.width));
 	const bottom = Math.max(...boxes.map((box) => box.y + box.height));
-	return { x, y, width: right - x + 90, height: bottom - y + 80 };
+	return { x, y, width: right - x + 50, height: bottom - y + 80 };
 }
 
 /** Each sets the editor up, and gives the part of the page to keep. */
@@ -71,7 +71,12 @@ async function main(): Promise<void> {
 		await editor.page.setViewportSize({ width: 1440, height: 800 });
 		for (const [name, setUp] of Object.entries(PICTURES)) {
 			const clip = await setUp(n8n, editor);
-			await editor.page.screenshot({ path: path.join(ROOT, `docs/${name}.png`), clip, style });
+			await editor.page.screenshot({
+				path: path.join(ROOT, `docs/${name}.png`),
+				clip,
+				style,
+				animations: 'disabled',
+			});
 		}
 	} finally {
 		await editor.close();

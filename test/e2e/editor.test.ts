@@ -371,7 +371,7 @@ test('Delete offers only custom tools, and Space and Signing Secret ask for what
 		inputFields,
 		additionalFields,
 	});
-	await editor.page.getByText("Enter the secret's path").waitFor();
+	await editor.page.getByText("The secret's path, not its value").waitFor();
 	const mode = editor
 		.find('resource-locator-space')
 		.locator('[data-test-id=rlc-mode-selector] input');

@@ -233,7 +233,7 @@ describe('the examples', () => {
 			const parameters = { resource: 'task', operation: 'run', agent: byName(name), instruction };
 			const told = await ask([{ job: 'Scan it' }], { parameters });
 
-			expect(told).toMatch(/"name":"scan.png".*"result":"Scan it"/);
+			expect(told).toMatch(/"result":"Scan it".*"name":"scan.png"/);
 			expect(told).not.toMatch(/filesystem|Ynl0ZXM|usage/);
 		});
 

@@ -50,7 +50,7 @@ const ODD_KEYS = [
 
 /** Undefined for what is refused, or needs n8n. */
 const withoutN8n = (expression: string, item) =>
-	unlessThrown(() => valueOf(expression.slice(1), (part) => plainLookup(part, item)));
+	unlessThrown(() => valueOf(expression.slice(1), (part) => plainLookup(part, item))) ?? undefined;
 
 // The server's engine runs in an isolate, which the engine tests' legacy one does not.
 test("whatever the plain lookup resolves is what the server's expression engine gives", async () => {

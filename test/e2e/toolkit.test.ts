@@ -255,7 +255,9 @@ describe('with several items', () => {
 				.flatMap((result) => (result?.value ? [Object.values(result.value)] : []))
 				.sort(),
 			seen: results
-				.flatMap((result) => (result?.image ? atob(result.image.data).split(' ').at(-1) : []))
+				.flatMap((result) =>
+					result?.image ? [...(/https:\S+$/.exec(atob(result.image.data)) ?? [])] : [],
+				)
 				.sort(),
 		};
 	}
