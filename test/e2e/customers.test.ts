@@ -9,7 +9,7 @@ afterAll(async () => await n8n.stop());
 function setUpOf(customer: string, subaccountId: string | null) {
 	const { spaces, secrets, agents, tools } = n8n.api.state;
 	const space = spaces.find((each) => each.name === customer && each.subaccountId === subaccountId);
-	const [{ agent }] = Object.values(agents).filter(({ agent }) => agent.spaceId === space.id);
+	const [{ agent }] = Object.values(agents).filter(({ agent }) => agent.spaceId === space?.id);
 	return agent.version.tools.map((id) => {
 		const { url, authSecret } = tools[id].tool.implementation;
 		const secret = secrets.find(({ path }) => authSecret === `secret:${path}#value`);

@@ -68,7 +68,7 @@ describe.each([
 		const refused = kind === 'secret' ? ['/Müller & Co/key'] : ['acme_inc', crypto.randomUUID()];
 		const { output } = await engine.run(form, { ...rows(...refused), node: CONTINUE });
 		expect(api.writes).toEqual([]);
-		const advised = output.map(({ details }) => /such as "(.*)"/.exec(details.hint)[1]);
+		const advised = output.map(({ details }) => /such as "(.*)"/.exec(details.hint)?.[1]);
 		expect(actionsOf(await engine.output(form, rows(...advised)))).toEqual(
 			refused.map(() => 'created'),
 		);
@@ -129,7 +129,7 @@ describe('a secret', () => {
 	test.concurrent.each([400, 401, 409, 500, 201])(
 		'leaves no trace of its value when the server repeats it in a %i',
 		async (status) => {
-			const traces = [];
+			const traces: string[] = [];
 			for (const value of ['hush-1', 'hush-2']) {
 				const { api, engine } = await setUp();
 				const error = {
@@ -147,7 +147,7 @@ describe('a secret', () => {
 					output,
 					error: thrown,
 				} = await engine.run({ ...secret, value }, rows('a/key'));
-				const record = saved.executionData.contextData;
+				const record = saved.executionData?.contextData;
 				expect(stringify([output, thrown?.message, thrown?.description, record])).not.toMatch(
 					/hush|aHVzaC/,
 				);

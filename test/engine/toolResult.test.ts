@@ -2,7 +2,7 @@ import type { Json } from '../../harness/stand-in/state';
 import { node, post } from '../../harness/workflows';
 import { workflowOf } from '../../nodes/Bctrl/run/internals';
 import { graph } from '../support/graph';
-import { step, TriggerHost } from '../support/triggerHost';
+import { step, stepType, TriggerHost } from '../support/triggerHost';
 
 const [A, B] = [{ a: 1 }, { b: 2 }];
 const FILE = { binary: { data: { data: 'aGk=', mimeType: 'text/plain' } } };
@@ -281,6 +281,32 @@ test.each<Case>([
 	expect(data.message).not.toContain('private');
 	expect(host.runs[0].status).toBe('error');
 	expect(data.message).toContain(host.runs[0].error.message);
+});
+
+describe('with Result Node inside a loop', () => {
+	async function call(resultNode: string, found: Json[][]) {
+		const links = ['Start>Loop', 'Loop:1>Search', 'Search>Shape', 'Shape>Loop'];
+		const steps = [step('Loop', [[], []]), step('Search', [[]]), step('Shape', [[B]])];
+		const served = await serve({ ...all, resultNode }, steps, links);
+		served.host.stepType = (outputs) => ({
+			...stepType(outputs),
+			async execute(this: Json) {
+				const round = this.getWorkflowDataProxy(0).$runIndex;
+				const Loop = round < found.length ? [[], [{}]] : [[{}], []];
+				const given = { Loop, Search: [found[round]], Shape: [[B]] }[this.getNode().name];
+				return given.map((items) => items.map((json) => ({ json })));
+			},
+		});
+		return (await served.call()).data;
+	}
+
+	test('a named search adds nothing of its own', async () => {
+		expect(await call('Shape, Search', [[A], [A]])).toEqual([B, B]);
+	});
+
+	test('a round without items is a failure, and no shorter list', async () => {
+		expect((await call('Shape', [[A], [], [A]])).message).toMatch(/loop stopped at "Search"/);
+	});
 });
 
 test('a paused run answers 409, and one that throws keeps its reason', async () => {

@@ -67,7 +67,7 @@ const PARTS: Array<[string, object, RegExp]> = [
 				links: ['Start>A', 'Start>B', 'A>BCTRL', 'B>BCTRL'],
 			},
 		},
-		/Another branch, with "[AB]".*Merge/,
+		/more than one run, through "[AB]".*Merge/,
 	],
 ];
 
@@ -80,7 +80,7 @@ PARTS.push(
 				links: ['Start>If', 'If>BCTRL', 'If:1>BCTRL'],
 			},
 		},
-		/Another branch also leads.*Merge/,
+		/more than one run.*Merge/,
 	],
 	[
 		'a limit on a branch that is read by name',
@@ -162,6 +162,15 @@ test.concurrent('a dry run of a part shows its whole plan, as blocked', async ()
 	);
 });
 
+test.concurrent('the last of two runs is a part too, as Execute step gives it', async () => {
+	const { api, engine } = await withTools();
+	const nodes = { If: source([rows('a'), rows('b')]), Both: passOn };
+	const canvas = { nodes, links: ['Start>If', 'If>Both', 'If:1>Both', 'Both>BCTRL'] };
+	const { output } = await engine.run(sync, { canvas, node: { onError: 'continueRegularOutput' } });
+	expect(output).toMatchObject([{ error: expect.stringMatching(/through "Both"/) }]);
+	expect(api.writes).toEqual([]);
+});
+
 test.concurrent('a retry after the limit was lifted still has only the part', async () => {
 	const { api, engine } = await withTools();
 	const { saved } = await engine.run(sync, PARTS[1][1]);
@@ -172,6 +181,12 @@ test.concurrent('a retry after the limit was lifted still has only the part', as
 
 test.concurrent.each([
 	[{ namespace: "={{ $json.group ?? '' }}" }, /'Namespace' is empty/],
+	[{ namespace: "=crm.{{ $json.group ?? '' }}" }, /'Namespace' is empty or ends with a dot/],
+	[
+		{ definition: '={{ JSON.stringify({ ...$json, description: $json.Name }) }}' },
+		/no field "Name"/,
+	],
+	[{ ...replaceAll, space: byName("={{ '' }}") }, /'Space' is empty/],
 	[{ space: byName("={{ '' }}") }, /'Space' is empty/],
 	[{ namespace: '={{ $json.group }}' }, /no value[^?]*$/],
 	[{ definition: '={{ { ...$json, description: $json.about } }}' }, /no value for "description"/],

@@ -6,6 +6,8 @@ import { Problem } from '../problem';
 import { nearMiss, noValue, type Evaluate } from './slips';
 
 const STARTS_AS_JSON = /^\s*[{[][\s{[]*"/;
+const BUILDS_JSON = /^\{\{[\s(]*[{[]|stringify\(/;
+const HAS_FALLBACK = /\?\?|\|\|/;
 const UNESCAPED_QUOTE = /(?<!\\)"/g;
 
 /** An expression's value. Among other text, n8n would leave a hole for a {{ }} that gives none. */
@@ -43,7 +45,8 @@ function evaluatePart(code: string, evaluate: Evaluate): unknown {
 	const value = evaluate(code);
 	// As 'Refund ' + $json.ordr gives.
 	const hasHole = typeof value === 'string' && value.includes('undefined');
-	if (hasHole && nearMiss(code, evaluate)) throw noValue(code, evaluate);
+	const mayHideHole = BUILDS_JSON.test(code) && !HAS_FALLBACK.test(code);
+	if ((hasHole || mayHideHole) && nearMiss(code, evaluate)) throw noValue(code, evaluate);
 	return value;
 }
 

@@ -76,7 +76,7 @@ export async function findOrCreate<T extends { id: string }>(
 }
 
 /** The first item to ask for each set of values. */
-const askedOf = perClient((_client, _thing: string) => new Map<string, number>());
+const askedOf = perClient<[thing: string], Map<string, number>>(() => new Map());
 
 /** Makes the items that name one thing take turns, and fails them all if they want it with different values. */
 export function sharedByItems<T>(

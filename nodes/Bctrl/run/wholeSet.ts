@@ -8,7 +8,7 @@ import type {
 import { EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE, isObjectEmpty } from 'n8n-workflow';
 
 import { remembered } from '../memo';
-import { quote } from '../parse/scalars';
+import { isBlank, quote } from '../parse/scalars';
 import { Problem, unlessThrown } from '../problem';
 import { mapOf } from '../schema/keywords';
 import { nodesBefore, nodesJustBefore, runsOf, type NodeRun } from './earlierNodes';
@@ -39,11 +39,27 @@ const onlyPart = (cause: string, fix: string): Problem =>
  */
 export function partOfSet(run: Run, scope: INodeProperties[]): Problem | undefined {
 	const { notes }: Progress<{ wasPart: boolean }> = run.record.of('wholeSet');
-	const part = causeOfPart(run, scope);
+	const part = blankScope(run, scope) ?? causeOfPart(run, scope);
 	if (part) notes.wasPart = true;
-	if (part ?? !notes.wasPart) return part;
-	// The setting has been mended, but the earlier nodes have not run again.
-	return onlyPart('A retry has the items of the try that was refused', 'Start a new execution');
+	return part ?? (notes.wasPart ? oldItems() : undefined);
+}
+
+/** A setting has been mended, but the node that has it has not run again. */
+const oldItems = (): Problem =>
+	onlyPart('A retry has the items of the first try', 'Start a new execution');
+
+/** A blank cell would choose the default Space, or all that lies under the rest of a namespace. */
+function blankScope({ items }: Run, scope: INodeProperties[]): Problem | undefined {
+	const isCutShort = (value: unknown): boolean => isBlank(value) || /\.\s*$/.test(String(value));
+	for (const field of scope.filter((each) => items[0].values.isDynamic(each))) {
+		const item = items.find(({ values }) => unlessThrown(() => values.read(field, isCutShort)));
+		if (!item) continue;
+		return new Problem(
+			`'${field.displayName}' is empty or ends with a dot for item ${item.index}, so other tools than its own would be removed`,
+			'Fill in the cell that its expression reads',
+		);
+	}
+	return undefined;
 }
 
 function causeOfPart(
@@ -66,7 +82,7 @@ function causeOfPart(
 	const runs = new Map(earlier.map(({ name, runs }) => [name, runs]));
 	return (
 		partInLoop(context, runs, expressions.join('')) ??
-		(expressions.length === 0 ? pendingBranch(context, runs) : undefined) ??
+		(expressions.length === 0 ? otherRun(context, runs) : undefined) ??
 		inSubWorkflow(earlier) ??
 		[...earlier, ...readByName(context, earlier)]
 			.filter(({ disabled }) => !disabled)
@@ -109,15 +125,20 @@ function partInLoop(
 	);
 }
 
-function pendingBranch(context: IExecuteFunctions, earlier: RunsByNode): Problem | undefined {
+/** The node is about to run again, or, after Execute step, has got only one of an earlier node's runs. */
+function otherRun(context: IExecuteFunctions, earlier: RunsByNode): Problem | undefined {
 	const own = context.getNode().name;
-	const pending = pendingNodes(runStateOf(context)).find(
-		(name) => name === own || earlier.has(name),
-	);
-	if (pending === undefined) return undefined;
+	const isInLoop = (name: string): boolean =>
+		context
+			.getChildNodes(name)
+			.some((child) => nodesJustBefore(context, name).includes(child.name));
+	const other =
+		pendingNodes(runStateOf(context)).find((name) => name === own || earlier.has(name)) ??
+		[...earlier].find(([name, runs]) => runs.length > 1 && !isInLoop(name))?.[0];
+	if (other === undefined) return undefined;
 	return onlyPart(
-		`Another branch${pending === own ? '' : `, with ${quote(pending)},`} also leads to this node and has not run yet`,
-		'Join the branches with Merge before this node',
+		`Items reach this node in more than one run${other === own ? '' : `, through ${quote(other)}`}`,
+		"Join the branches with Merge, each on an input of its own. After a loop, use its output 'done'",
 	);
 }
 
@@ -135,7 +156,9 @@ function inSubWorkflow(earlier: EarlierNode[]): Problem | undefined {
 		);
 	}
 	const trigger = earlier.find(({ type }) => type === EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE);
-	const given = mostItems(trigger?.runs ?? []);
+	const passed = trigger?.runs.flat(2) ?? [];
+	const lists = passed.flatMap(({ json }) => Object.values(json).filter(Array.isArray));
+	const given = Math.max(passed.length, lists.flat().length);
 	const reads = ({ parameters, runs }: EarlierNode): boolean =>
 		parameters?.returnAll !== undefined || mostItems(runs) > given;
 	if (given === 0 || earlier.some(reads)) return undefined;
@@ -182,7 +205,11 @@ function reachedLimit(
 	parameters: INodeParameters = {},
 	runs: NodeRun[],
 ): Problem | undefined {
-	if (parameters.returnAll === true) return undefined;
+	if (parameters.returnAll === true) {
+		return context.getMode() === 'retry' && mostItems(runs) === USUAL_LIMIT
+			? oldItems()
+			: undefined;
+	}
 	const settings: Record<string, unknown> = { ...mapOf(parameters.options), ...parameters };
 	for (const [key, fix] of Object.entries(LIMITS)) {
 		const stored = settings[key];

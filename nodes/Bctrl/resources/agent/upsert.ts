@@ -61,7 +61,7 @@ export const upsert: Operation = {
 		name: 'Create or Update',
 		value: 'upsert',
 		action: 'Create or update agent',
-		description: 'Make an Agent, or give it a new model or instructions. It keeps its tools.',
+		description: 'Create a new record, or update the current one if it already exists (upsert)',
 	},
 	fields: [nameField, modelField, instructionsField, requireApprovalField, promoteField],
 	options: [memoryField, ...promotionOptions],

@@ -60,11 +60,10 @@ export const agentsByTool = perClient(async (client, space?: string) => {
 });
 
 /** All that a run takes from one Agent makes one version of it. */
-const releaseFrom = perClient(
-	(_client, _agentId: string): { changes: ToolChange[]; done?: Promise<unknown> } => ({
-		changes: [],
-	}),
-);
+const releaseFrom = perClient<
+	[agentId: string],
+	{ changes: ToolChange[]; done?: Promise<unknown> }
+>(() => ({ changes: [] }));
 
 export interface Use {
 	/** The names of the Agents that have the tool. */

@@ -46,7 +46,7 @@ const pathFor =
 	};
 
 /** The first item that wants each path. */
-const claimOf = perClient((_client, _space: string, _path: string): { index?: number } => ({}));
+const claimOf = perClient<[space: string, path: string], { index?: number }>(() => ({}));
 
 export const upload: Operation = {
 	resource: 'file',

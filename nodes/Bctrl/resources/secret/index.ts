@@ -3,7 +3,12 @@ import { searchSecrets } from './locator';
 import { upsert } from './upsert';
 
 export const secretResource: Resource = {
-	entry: { name: 'Secret', value: 'secret', defaultOperation: 'upsert', isOutsideSpaces: true },
+	entry: {
+		name: 'Secret',
+		value: 'secret',
+		defaultOperation: `${upsert.entry.value}`,
+		isOutsideSpaces: true,
+	},
 	operations: [upsert],
 	methods: { listSearch: { searchSecrets } },
 };

@@ -52,7 +52,7 @@ export const upsert: Operation = {
 		name: 'Create or Update',
 		value: 'upsert',
 		action: 'Create or update secret',
-		description: 'Store a value in BCTRL, such as the key that a tool is signed with',
+		description: 'Create a new record, or update the current one if it already exists (upsert)',
 	},
 	fields: [pathField, valueField, overwriteField],
 	isWithheldFromModel: true,

@@ -50,7 +50,7 @@ const sync: Operation = {
 		const part = deletes ? partOfSet({ ...run, items }, [spaceField, namespaceField]) : undefined;
 		if (part && !settings.dryRun) throw part.with(NOTHING_WRITTEN);
 
-		const sets = await readSets(run, items, deletes);
+		const sets = await readSets(run, items);
 		const { plans, hasInvalidItems } = await planSync(run, sets, items.length, settings);
 		const { planId, stale } = identify(run, plans, settings);
 		const refusals = plans.flatMap(({ deletions }) => deletions.map(({ refusal }) => refusal));

@@ -17,15 +17,11 @@ export interface ToolSet {
 }
 
 /** The sets of each Space. */
-export async function readSets(run: Run, items: Item[], deletes: boolean): Promise<ToolSet[][]> {
+export async function readSets(run: Run, items: Item[]): Promise<ToolSet[][]> {
 	const read = await run.check(items, async (item) => {
 		const { values, client } = item;
 		const namespace = values.optional(namespaceField, namespaceName);
 		const typed = { Space: values.optional(spaceField, spaceRef), Namespace: namespace };
-		const blank = [spaceField, namespaceField].find(
-			(field) => deletes && values.isDynamic(field) && !values.optional(field, (value) => value),
-		);
-		if (blank) throw widerThanMeant(blank.displayName);
 		return { item, client, namespace, typed, space: await readToolSpace(values, client) };
 	});
 	const labels = ['Space', 'Namespace'] as const;
@@ -47,12 +43,6 @@ export async function readSets(run: Run, items: Item[], deletes: boolean): Promi
 		}),
 	);
 }
-
-const widerThanMeant = (label: string): Problem =>
-	new Problem(
-		`'${label}' is empty, so other tools than the item's would be deleted`,
-		'Fill in the cell that its expression reads',
-	);
 
 function assertEachDefinesItsOwn(items: Item[]): void {
 	if (items.length === 1 || !isTypedDefinition(items[0].values)) return;

@@ -18,7 +18,22 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 	);
 	if (all.length === 0) return emptyResult(run, settings);
 	const failed = canvas.names.find((name) => hasUnhandledFailure(run, resultNodes, name));
-	if (failed) throw failedAt(failed);
+	if (failed) throw failedAt(failed, resultNodes);
+	const givers = [...new Set(all.map(({ source }) => source))];
+	const isInLoopOfResult = (name: string): boolean =>
+		givers.some(
+			(giver) =>
+				canvas.leadsTo(targetsOf(canvas.outputs(giver)), [name]) && canvas.leadsTo([name], [giver]),
+		);
+	const brokenAt = canvas.names.find(
+		(name) => run.endedWithoutItems(name) && isInLoopOfResult(name),
+	);
+	if (brokenAt) {
+		throw new Problem(
+			`The loop stopped at "${brokenAt}", which gave no item, so its later rounds did not run`,
+			'Let every round lead back to the loop, or remove the loop',
+		);
+	}
 
 	const chosen = respondWith === 'first' ? all.slice(0, 1) : all;
 	const sources = [...new Set(chosen.map(({ source }) => source))];
@@ -64,7 +79,7 @@ function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings)
 	const ran = canvas.names.filter((name) => run.hasRun(name));
 	const onTheWay = ran.filter((name) => names.length === 0 || canvas.leadsTo([name], names));
 	const failed = onTheWay.find((name) => run.hasFailed(name));
-	if (failed) throw failedAt(failed);
+	if (failed) throw failedAt(failed, resultNodes);
 
 	// No node in a loop is among these, as a round without items leaves the later rounds undone.
 	const last = onTheWay.filter(
@@ -94,11 +109,19 @@ function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings)
 	throw problem.with(`If "${search}" is a search that may find nothing, ${steps.join(' and ')}`);
 }
 
-const failedAt = (name: string): Problem =>
-	new Problem(
+function failedAt(name: string, { canvas, outputs }: ResultNodes): Problem {
+	const problem = new Problem(
 		`"${name}" did not succeed, so there is no result`,
-		"See the execution in n8n. A node after an error output answers only if it is in 'Result Node'",
+		'See the execution in n8n',
 	);
+	const handlers = targetsOf(canvas.errorOutputs(name));
+	if (canvas.leadsTo(handlers, [...outputs.keys()])) return problem;
+	return problem.with(
+		handlers.length > 0
+			? "If its error output leads to an answer, and not to a log, add that node to 'Result Node'"
+			: 'If the answer does not depend on it, give it an error output and connect both outputs to the next node',
+	);
+}
 
 /** A workflow's binary mode decides whether files are kept beside the JSON or in it. */
 function isOnlyFile({ json, binary }: INodeExecutionData): boolean {

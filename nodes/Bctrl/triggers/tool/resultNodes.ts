@@ -65,10 +65,14 @@ export function namedNodes(canvas: Canvas, names: string[]): ResultNodes {
 function namedOutputs(canvas: Canvas, name: string, names: string[]): Output[] {
 	const outputs = canvas.regularOutputs(name);
 	const leaving = outputs.filter(({ targets }) => !canvas.leadsTo(targets, [name]));
-	const others = names.filter((other) => !canvas.leadsTo([other], [name]));
-	return [leaving[0] ?? outputs[0]].filter(
-		(output) => output && !canvas.leadsTo(output.targets, others),
-	);
+	// In a loop every node leads to every other, so the way stops where the next round begins.
+	const isLater = (each: string): boolean =>
+		!canvas.leadsTo([each], [name]) || canvas.names.indexOf(each) > canvas.names.indexOf(name);
+	const isForOther = ({ targets }: Output): boolean =>
+		[...canvas.from(targets, (each) => (isLater(each) ? canvas.outputs(each) : []))].some(
+			(each) => names.includes(each) && isLater(each),
+		);
+	return (leaving.length > 0 ? leaving : outputs).slice(0, 1).filter((each) => !isForOther(each));
 }
 
 const activeNodes =

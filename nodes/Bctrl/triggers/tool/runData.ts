@@ -23,6 +23,13 @@ export class RunData {
 		return this.hasRun(name) && this.itemsAt(name, this.canvas.outputs(name)).length === 0;
 	}
 
+	endedWithoutItems(name: string): boolean {
+		const main = this.runs[name]?.at(-1)?.data?.main;
+		return (
+			main !== undefined && !this.canvas.outputs(name).some(({ index }) => main[index]?.length)
+		);
+	}
+
 	/** If it is set to continue, n8n then passes its input on through the first output, even beside an error output. */
 	hasThrown(name: string): boolean {
 		return this.runs[name]?.some(({ error }) => error) ?? false;
@@ -32,10 +39,11 @@ export class RunData {
 		return this.itemsAt(name, this.canvas.errorOutputs(name)).length > 0;
 	}
 
-	/** It is set to continue, and has given an error in place of an item. */
+	/** It, or a node of the sub-workflow that it runs, is set to continue and has given an error in place of an item. */
 	hasPassedOnError(name: string): boolean {
-		const { onError, continueOnFail } = this.canvas.node(name);
-		if (onError !== 'continueRegularOutput' && !continueOnFail) return false;
+		const { onError, continueOnFail, parameters } = this.canvas.node(name);
+		if (onError !== 'continueRegularOutput' && !continueOnFail && !parameters.workflowId)
+			return false;
 		return this.itemsAt(name, this.canvas.regularOutputs(name)).some(({ json }) => json.error);
 	}
 
