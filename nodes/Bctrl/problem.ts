@@ -5,6 +5,7 @@ import type { ExecutionError, ExpressionError, IDataObject, INode, JsonObject } 
 const FACT_LABELS = {
 	code: 'Code',
 	browserId: 'Browser ID',
+	pageId: 'Page ID',
 	callId: 'Tool call ID',
 	taskId: 'Task ID',
 	fileId: 'File ID',
@@ -89,9 +90,11 @@ export class Problem extends Error {
 		// The editor renders a description as HTML.
 		const options = { message, itemIndex, description: this.explanation.replaceAll('<', '&lt;') };
 		const { httpStatus } = this.facts;
+		// The error reaches error workflows, and a parameter may be a secret's value.
+		const bare = { ...node, parameters: {} };
 		const error = httpStatus
-			? new NodeApiError(node, {}, { ...options, httpCode: String(httpStatus) })
-			: new NodeOperationError(node, message, options);
+			? new NodeApiError(bare, {}, { ...options, httpCode: String(httpStatus) })
+			: new NodeOperationError(bare, message, options);
 		// n8n swaps out any message that holds a system code, as "updatePermissions" holds EPERM.
 		error.message = message;
 		error.messages = [];

@@ -3,7 +3,7 @@ import { byName, mapped } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
-import { manualTrigger, node } from '../../harness/workflows';
+import { builtIn, manualTrigger, node } from '../../harness/workflows';
 import { asModelGives, generatedSchemas, untold } from '../support/generatedSchemas';
 import { ODD_SCHEMAS } from '../support/oddSchemas';
 import { brokenRules, declarationOf } from '../support/providerRules';
@@ -125,6 +125,30 @@ describe('BCTRL Agent Tool, whatever arguments the model adds', () => {
 		expect((await run(version, prices, isNested)).sent).toEqual(
 			prices.map((price, at) => ({ price, discount: 0, wish: 'Own', asked: `No. ${at}` })),
 		);
+	});
+
+	test("traces $('Node').item to the asking item in a loop, on each of the model's turns", async () => {
+		const openAiApi = await n8n.editor.addCredential('Model', 'openAiApi', {
+			apiKey: 'x',
+			url: model.url,
+		});
+		const input = mapped({ row: "={{ $('Start').item.json.row }}" });
+		const tool = node('Order', 'bctrlTool', {
+			operation: 'call',
+			tool: byName('any.empty'),
+			input,
+		});
+		const loop = builtIn('Loop', 'splitInBatches', 3, { batchSize: 1 });
+		const workflow = agentWorkflow(3.1, [manualTrigger(), loop], tool, openAiApi);
+		workflow.connections.Loop.main.unshift([]);
+		workflow.connections.Agent = { main: [[{ node: 'Loop', type: 'main', index: 0 }]] };
+		model.script.calls = [{}, {}];
+		n8n.api.state.calls = {};
+
+		await n8n.run({ ...workflow, pinData: { Start: [1, 2, 3].map((row) => ({ json: { row } })) } });
+		expect(Object.values(n8n.api.state.calls).map(({ input }) => input.row)).toEqual([
+			1, 1, 2, 2, 3, 3,
+		]);
 	});
 
 	test('refuses a field that differs among the items of AI Agent 2', async () => {

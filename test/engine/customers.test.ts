@@ -75,6 +75,25 @@ describe.each([
 	});
 });
 
+test.concurrent.each([
+	[{ resource: 'file', operation: 'getAll', filters: { prefix: '={{ $json.name }}' } }, ['a/', '']],
+	[
+		{ operation: 'delete', tool: byName('crm.a'), space: byName('={{ $json.name }}') },
+		['staging', ''],
+	],
+	[{ resource: 'space', operation: 'getOrCreate', name: '={{ $json.name }}' }, ['Acme', '#N/A']],
+	[
+		{ resource: 'space', operation: 'getOrCreate', name: '={{ $json.name }}' },
+		['Acme', 'Büro\u00a0東京'],
+	],
+])('a damaged cell stops %j', async (form, names) => {
+	const { api, engine } = await setUp();
+	api.seed('crm.a');
+	const { error } = await engine.run(form, rows(...names));
+	expect(error.message).toMatch(/(empty, while item 0 has one|formula error|or spacing).*item 1/);
+	expect([api.writes, error.node.parameters]).toEqual([[], {}]);
+});
+
 function deferred() {
 	let resolve;
 	return { promise: new Promise((done) => (resolve = done)), resolve };

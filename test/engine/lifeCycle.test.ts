@@ -270,7 +270,7 @@ test('items that spell one tool and one Space in different ways still take effec
 	const { id } = api.seed('crm.lookup', { description: 'a' });
 	const items = named(12).map((_, index) => ({
 		ref: index % 2 ? 'crm.lookup' : id,
-		space: ['', 'main', api.space()][index % 3],
+		space: index % 3 ? 'main' : api.space(),
 		text: index % 2 ? 'a' : 'b',
 	}));
 	const parameters = {

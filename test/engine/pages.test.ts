@@ -123,6 +123,24 @@ describe('an item stays on its page', () => {
 	);
 
 	test.concurrent(
+		"in a loop, an item whose page did not open does not get the last round's",
+		async () => {
+			const { engine } = await setUp();
+			const pageUrl = "={{ ['https://example.com/a', 'not a page'][$runIndex] }}";
+			const nodes = { Open: { parameters: extract({ pageUrl }), ...CONTINUE } };
+			const canvas = { nodes, links: ['Start>Open', 'Start>Open', 'Open>BCTRL'] };
+			expect(await engine.failure(extract(), { canvas })).toMatch(/another item's/);
+		},
+	);
+
+	test.concurrent('a failed item stays on its page', async () => {
+		const { api } = await setUpWithScreen();
+		api.calls.behaviours.set('stagehand.act', () => ({ success: false }));
+		const act = { ...call('stagehand.act', { instruction: 'Buy' }, OPENING), node: CONTINUE };
+		expect(urlsIn((await runFlow(api, [act, shoot()], { items: ROWS })).output)).toEqual(URLS);
+	});
+
+	test.concurrent(
 		"an item whose page did not open does not get an earlier execution's",
 		async () => {
 			const { api } = await setUp();
@@ -168,7 +186,7 @@ describe('an item stays on its page', () => {
 
 			const whole = await runFlow(api, [extract(OPENING)], { items: ROWS });
 			expect(await engine.failure(shoot(), { items: whole.output })).toMatch(
-				/closed when their execution ends/,
+				/closed when the execution or sub-workflow that opened them ends/,
 			);
 			expect(await engine.failure(shoot())).toMatch(/not clear which page is meant, as 4 are open/);
 		},

@@ -252,11 +252,11 @@ describe('one invalid item means that nothing is written', () => {
 		[{ implementation: webhook, space: 'stagin' }, /'Space' is "stagin".*pick one from the list/],
 	])(
 		'%j',
-		async ({ space = '', ...definition }: { space?: string; implementation: object }, expected) => {
+		async ({ space = 'main', ...definition }: { space?: string; implementation: object }, expected) => {
 			const { api, engine } = await setUp();
 			api.seed('crm.lookup');
 			const items = [
-				{ space: '', tool: valid },
+				{ space: 'main', tool: valid },
 				{ space, tool: { name: 'crm.lookup', ...definition } },
 			];
 			const parameters = fromItem('upsert', {
@@ -272,7 +272,7 @@ describe('one invalid item means that nothing is written', () => {
 	test('such as a name that Create is given twice for one Space', async () => {
 		const { api, engine } = await setUp();
 		const create = webhookForm('create', { space: byName('={{ $json.space }}') });
-		const items = ['', 'staging', ''].map((space) => ({ name: 'a.b', space }));
+		const items = ['main', 'staging', 'main'].map((space) => ({ name: 'a.b', space }));
 
 		expect(await engine.failure(create, { items })).toMatch(
 			/^'Name' is "a.b", as it is for item 0 \[item 2\]/,

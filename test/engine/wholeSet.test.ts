@@ -162,6 +162,15 @@ test.concurrent('a dry run of a part shows its whole plan, as blocked', async ()
 	);
 });
 
+test.concurrent('one row for each of two namespaces, after a limit of one, is a part', async () => {
+	const { engine } = await withTools();
+	const Each = source([['crm', 'hr'].map((group) => ({ name: 'a', url: HOOK_URL, group }))]);
+	const nodes = { Rows: source([rows('a')], { returnAll: false, limit: 1 }), Each };
+	const canvas = { nodes, links: ['Start>Rows', 'Rows>Each', 'Each>BCTRL'] };
+	const form = { ...sync, namespace: '={{ $json.group }}', options: { ignoreFields: 'group' } };
+	expect(await engine.failure(form, { canvas })).toMatch(/"Rows" has reached its limit of 1/);
+});
+
 test.concurrent('the last of two runs is a part too, as Execute step gives it', async () => {
 	const { api, engine } = await withTools();
 	const nodes = { If: source([rows('a'), rows('b')]), Both: passOn };
@@ -181,7 +190,7 @@ test.concurrent('a retry after the limit was lifted still has only the part', as
 
 test.concurrent.each([
 	[{ namespace: "={{ $json.group ?? '' }}" }, /'Namespace' is empty/],
-	[{ namespace: "=crm.{{ $json.group ?? '' }}" }, /'Namespace' is empty or ends with a dot/],
+	[{ namespace: "=crm.{{ $json.group ?? '' }}" }, /'Namespace' is empty or cut short/],
 	[
 		{ definition: '={{ JSON.stringify({ ...$json, description: $json.Name }) }}' },
 		/no field "Name"/,

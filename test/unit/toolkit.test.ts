@@ -98,3 +98,9 @@ describe("a model's schema", () => {
 		expect(field(schema, { $defs: { id: { type: 'string', format: 'uuid' } } })).toEqual(expected);
 	});
 });
+
+test("a model's text stays text where the schema takes text", () => {
+	const inputSchema = { properties: { note: { type: ['string', 'object'] } } };
+	const sent = { note: '{"a":1}' };
+	expect(toInput(JSON.stringify(sent), { inputSchema } as never)).toEqual(sent);
+});

@@ -8,14 +8,15 @@ import type {
 } from 'n8n-workflow';
 
 import { remembered } from '../memo';
-import { quote } from '../parse/scalars';
+import { assertNoFormulaError } from '../parse/cellText';
+import { isBlank, quote } from '../parse/scalars';
 import { valueOf } from './expression';
 import { plainLookup } from './plainLookup';
-import { holesIn, nearMiss, noValue, type Evaluate } from './slips';
+import { emptyBeside, holesIn, nearMiss, noValue, type Evaluate } from './slips';
 import { isNoValue, Values, type Resolve } from './values';
 
-/** Whether no item has a value for an expression, or for one key of the object that it builds. */
-type Lacks = (expression: string, key?: string) => boolean;
+/** The first item for which an expression's value passes a test, or -1. The name stands for the test. */
+type FindItem = (expression: string, name: string, test: (value: unknown) => boolean) => number;
 
 /** The node's parameters for each item. */
 export function itemValues(
@@ -26,7 +27,7 @@ export function itemValues(
 	// Under an older agent, $json is the agent's item and not this node's input.
 	const isJsonInput = !context.isToolExecution();
 	const parsed = new Map();
-	const lacking = new Map<string, boolean>();
+	const found = new Map<string, number>();
 
 	const evaluatorOf =
 		(index: number): Evaluate =>
@@ -34,14 +35,11 @@ export function itemValues(
 			(isJsonInput ? plainLookup(expression, items[index].json) : undefined) ??
 			context.evaluateExpression(expression, index);
 
-	const allItemsLack: Lacks = (expression, key) =>
-		remembered(lacking, `${key}=${expression}`, () =>
-			items.every((_item, index) => {
-				const value = evaluatorOf(index)(expression);
-				return key === undefined ? isNoValue(value) : holesIn(expression, value).includes(key);
-			}),
+	const findItem: FindItem = (expression, name, test) =>
+		remembered(found, `${name}=${expression}`, () =>
+			items.findIndex((_item, index) => test(evaluatorOf(index)(expression))),
 		);
-	return (index) => new Values(parameters, resolver(evaluatorOf(index), allItemsLack), parsed);
+	return (index) => new Values(parameters, resolver(evaluatorOf(index), findItem), parsed);
 }
 
 export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
@@ -51,19 +49,27 @@ export function triggerValues(context: IHookFunctions | IWebhookFunctions): Valu
 }
 
 const resolver =
-	(evaluate: Evaluate, allItemsLack: Lacks = () => true): Resolve =>
+	(evaluate: Evaluate, findItem: FindItem = () => -1): Resolve =>
 	(expression, role) => {
 		const value = valueOf(expression, evaluate);
+		if (role !== 'input') assertNoFormulaError(value);
+		const noItemHas = (key: string): boolean =>
+			findItem(expression, `key ${key}`, (each) => !holesIn(expression, each).includes(key)) < 0;
 		const hole = holesIn(expression, value).find(
-			(key) =>
-				nearMiss(expression, evaluate) ?? (role !== 'input' && allItemsLack(expression, key)),
+			(key) => nearMiss(expression, evaluate) ?? (role !== 'input' && noItemHas(key)),
 		);
 		if (hole !== undefined) throw noValue(expression, evaluate, true, ` for ${quote(hole)}`);
+
+		if (value === '' && role === 'choice') {
+			const filled = findItem(expression, 'filled', (each) => !isBlank(each));
+			if (filled >= 0) throw emptyBeside(filled);
+		}
 		if (!isNoValue(value)) return value;
-		if (role === 'setting' && allItemsLack(expression)) {
+		if (role === 'setting' && findItem(expression, 'value', (each) => !isNoValue(each)) < 0) {
 			throw noValue(expression, evaluate, true, ' for any item');
 		}
-		if (!role || nearMiss(expression, evaluate)) throw noValue(expression, evaluate, Boolean(role));
+		const mayLack = role === 'setting' || role === 'input';
+		if (!mayLack || nearMiss(expression, evaluate)) throw noValue(expression, evaluate, mayLack);
 		return value;
 	};
 

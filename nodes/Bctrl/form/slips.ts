@@ -43,6 +43,12 @@ export function noValue(
 	);
 }
 
+export const emptyBeside = (filledItem: number): Problem =>
+	new Problem(
+		`is empty, while item ${filledItem} has one`,
+		'Fill it in, or give such items a node of their own',
+	);
+
 const BUILDS_OBJECT = /^\s*\{\{[\s(]*[{[]/;
 
 /** The keys without a value in an object or list that the expression itself builds. JSON would drop them. */

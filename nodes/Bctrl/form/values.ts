@@ -8,11 +8,12 @@ import { optionsField } from './options';
 type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
 
 /**
- * An expression that gives undefined or null is refused, unless its field has one of these roles.
+ * An expression that gives undefined or null is refused, and empty text means "not set". A role changes that.
+ * - `choice`: it says what is acted on, so it may be empty only if it is for all items.
  * - `setting`: some items may lack it, but not all.
  * - `input`: any item may lack it.
  */
-export type Role = 'setting' | 'input';
+export type Role = 'choice' | 'setting' | 'input';
 
 /** Gives an expression's value for one item. */
 export type Resolve = (expression: string, role?: Role) => unknown;

@@ -76,17 +76,19 @@ export const wrongEncoding = (): Problem =>
 		'Save the file as UTF-8 ("CSV UTF-8" in Excel) or as XLSX, and leave \'Encoding\' at UTF-8 in the node that reads it',
 	);
 
+export function assertNoFormulaError(value: unknown): void {
+	if (typeof value !== 'string' || !FORMULA_ERROR.test(value.trim())) return;
+	throw new Problem(
+		`holds the formula error ${quote(value.trim())}`,
+		'Mend the formula in that cell of the table',
+	);
+}
+
 /** Refuses what a spreadsheet or a wrong encoding has left of a value. */
 export function assertUndamaged(value: unknown): void {
 	if (isMisdecoded(value)) throw wrongEncoding();
-	if (typeof value !== 'string') return;
-	if (FORMULA_ERROR.test(value.trim())) {
-		throw new Problem(
-			`holds the formula error ${quote(value.trim())}`,
-			'Mend the formula in that cell of the table',
-		);
-	}
-	if (value.length === CELL_LIMIT) {
+	assertNoFormulaError(value);
+	if (typeof value === 'string' && value.length === CELL_LIMIT) {
 		throw new Problem(
 			'has exactly 32,767 characters, so a spreadsheet has cut it off',
 			'Keep such a long text in a Data Table or a JSON file',

@@ -1,4 +1,10 @@
-import type { IDataObject, IExecuteData, INodeExecutionData } from 'n8n-workflow';
+import type {
+	IDataObject,
+	IExecuteData,
+	INodeExecutionData,
+	ISourceData,
+	ITaskData,
+} from 'n8n-workflow';
 
 import type { RunContext } from './execution';
 import { runningNodeOf, runStateOf } from './internals';
@@ -46,15 +52,28 @@ export function agentRequest(context: RunContext): AgentRequest | undefined {
 }
 
 /**
- * AI Agent 3 runs a tool on its own item with the model's arguments laid over it, and paired with its
- * first item. This puts the asking item back, for `$json` and `$('Node').item`. `$fromAI` reads from elsewhere.
+ * AI Agent 3 runs a tool on its own item with the model's arguments laid over it, and paired with the
+ * wrong item. This puts the asking item back, for `$json` and `$('Node').item`. `$fromAI` reads from elsewhere.
  */
 export function restoreAgentItem(context: RunContext): void {
 	const request = agentRequest(context);
 	if (!request || context.isToolExecution()) return;
 	const [item] = context.getInputData();
 	item.json = inputOf(request.agent)[request.index].json;
-	item.pairedItem = { ...(item.pairedItem as object), item: request.index };
+	const sourceOverwrite = sourceOf(context, request);
+	item.pairedItem = sourceOverwrite && { item: request.index, sourceOverwrite };
+}
+
+/** After the agent's first turn, n8n has forgotten the run and the output that its items came from. */
+function sourceOf(context: RunContext, { agent, index }: AgentRequest): ISourceData | undefined {
+	const previousNode = agent.source?.main[0]?.previousNode ?? '';
+	const { json } = inputOf(agent)[index];
+	const outputIn = ({ data }: ITaskData): number =>
+		data?.main?.findIndex((items) => items?.[index]?.json === json) ?? -1;
+	const runs = runStateOf(context).resultData?.runData[previousNode] ?? [];
+	const previousNodeRun = runs.findLastIndex((run) => outputIn(run) >= 0);
+	if (previousNodeRun < 0) return undefined;
+	return { previousNode, previousNodeRun, previousNodeOutput: outputIn(runs[previousNodeRun]) };
 }
 
 /** @param key Stands for the item wherever n8n gives it no identity. */

@@ -15,7 +15,12 @@ export interface Catalog<T> {
 	nameOf(entry: T): string | false;
 }
 
-const folded = (name: string): string => name.normalize().toLowerCase();
+const folded = (name: string): string =>
+	name
+		.normalize('NFKC')
+		.replace(/\p{Cf}/gu, '')
+		.replace(/\s+/g, ' ')
+		.toLowerCase();
 
 async function readNamesakes<T>(
 	client: Client,
@@ -31,13 +36,13 @@ async function readNamesakes<T>(
 
 const readOnce = perClient(readNamesakes);
 
-/** Refuses a name that differs from another only in letter case, which is more likely a slip than a new thing. */
+/** Refuses a name that differs from another only in letter case or spacing, which is more likely a slip than a new thing. */
 function pick<T>(namesakes: Map<string, T[]>, { nameOf }: Catalog<T>, name: string): T | undefined {
 	const entries = namesakes.get(folded(name)) ?? [];
 	const found = entries.find((entry) => String(nameOf(entry)).normalize() === name.normalize());
 	if (found || entries.length === 0) return found;
 	throw new Problem(
-		`${quote(name)} differs from ${quote(nameOf(entries[0]))}, which exists, only in letter case`,
+		`${quote(name)} differs from ${quote(nameOf(entries[0]))}, which exists, only in letter case or spacing`,
 		'Use that spelling, or a name that differs more',
 	);
 }

@@ -20,12 +20,20 @@ export function fit(value: unknown, schema: JsonObject): JsonValue {
 	return parsedIfMeant(schema, fitted(asData(value)));
 }
 
-/** The same for a tool's input, of which each field may be such text. */
-export function fitInput(values: Record<string, unknown>, schema: JsonObject): JsonObject {
+/**
+ * The same for a tool's input, of which each field may be such text.
+ * @param isTyped False for a model's input, whose text is text wherever the schema takes that.
+ */
+export function fitInput(
+	values: Record<string, unknown>,
+	schema: JsonObject,
+	isTyped = true,
+): JsonObject {
 	const { fitted, parsedIfMeant, rejects } = fitter(schema);
 	const given = Object.entries(values).filter(([, value]) => value !== undefined);
 	const input = fitted(mapValues(given, (value, name) => labelled(name, () => asData(value))));
 	// A schema for a list would have had the input wrapped in one.
+	if (!isTyped) return asObject(input);
 	const fields = Object.entries(asObject(input));
 	const parsed = mapValues(fields, (value, name) =>
 		labelled(name, () => parsedIfMeant(fieldsOf(schema).get(name) ?? true, value)),

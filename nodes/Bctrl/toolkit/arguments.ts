@@ -53,7 +53,7 @@ export function toInput(toolInput: unknown, tool: Tool): JsonObject {
 	const schema = mapOf(tool.inputSchema);
 	return labelled('toolInput', () => {
 		const { taken, stray } = sortFields(asObject(exactJson(toolInput)), schema);
-		if (stray === undefined) return fitInput(taken, schema);
+		if (stray === undefined) return fitInput(taken, schema, false);
 		const fields = [...fieldsOf(schema).keys()].slice(0, 50).map(quote).join(', ');
 		throw new Problem(
 			`has ${quote(stray)}, which is not an argument of this tool`,

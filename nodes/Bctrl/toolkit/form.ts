@@ -75,9 +75,9 @@ export interface ToolkitOptions {
 }
 
 export function readSelection(values: Values): Selection {
-	const space = values.optional(spaceField, identifier);
+	const space = values.optional(spaceField, identifier, 'choice');
 	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
-		return { space, namespace: values.optional(namespaceField, namespace) };
+		return { space, namespace: values.optional(namespaceField, namespace, 'choice') };
 	}
 	const refs = values.optional(tools, setOf(identifier));
 	if (refs?.length) return { space, refs };
@@ -92,7 +92,7 @@ export function readToolkitOptions(values: Values): ToolkitOptions {
 	const number = (field: INodeProperties): number =>
 		options.optional(field, wholeNumber(1), 'setting') ?? Number(field.default);
 	return {
-		browser: options.optional(browser, browserRef),
+		browser: options.optional(browser, browserRef, 'choice'),
 		maxResultCharacters: number(maxResultCharacters),
 		timeoutSeconds: number(timeout),
 	};

@@ -22,7 +22,7 @@ export const getAll = listOperation({
 	description: 'List browsers, newest first',
 	filters: [status],
 	async read({ values, client }, filters) {
-		const query = { status: filters.optional(status, oneOf(BROWSER_STATUSES)) };
+		const query = { status: filters.optional(status, oneOf(BROWSER_STATUSES), 'choice') };
 		return { list: browserList(await readSpace(values, client), query) };
 	},
 });

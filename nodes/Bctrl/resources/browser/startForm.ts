@@ -77,7 +77,7 @@ export interface StartForm {
 
 export function readStartForm(values: Values): StartForm {
 	const { options } = values;
-	const ref = values.optional(browser, browserRef);
+	const ref = values.optional(browser, browserRef, 'choice');
 	const country = options.optional(proxyCountry, countryCode);
 	const settings: BrowserSettings = {
 		timeoutSeconds:

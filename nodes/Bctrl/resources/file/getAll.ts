@@ -24,7 +24,7 @@ export const getAll = listOperation({
 	read: async ({ values, client }, filters) => ({
 		list: {
 			...fileList(await readSpace(values, client)),
-			query: { prefix: filters.optional(prefixField, pathStart) || undefined },
+			query: { prefix: filters.optional(prefixField, pathStart, 'choice') || undefined },
 		},
 	}),
 });

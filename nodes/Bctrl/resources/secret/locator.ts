@@ -25,8 +25,8 @@ export const searchSecrets = picker({
 const PATH = /^[\w.-]+(\/[\w.-]+)*$/;
 const REFERENCE = /^secret:[\w.-]+(\/[\w.-]+)*(#\w+)?(@\d+)?$/;
 
-/** How signing secrets are usually written: with Standard Webhooks' prefix, or as a long run of hex. */
-const SECRET_VALUE = /^(secret:)?(whsec_|[0-9a-f]{32,}(#|$))/i;
+/** How signing secrets are usually written: with Standard Webhooks' prefix, or as a long run of hex or base64. */
+const SECRET_VALUE = /^(secret:)?(whsec_|[0-9a-f]{32,}(#|$)|(?=.*[+=])[\w+/=-]{20,}$)/i;
 
 /** No message shows the text, which may be the secret itself. */
 export const secretName: Parser<string> = (value) => {

@@ -4,7 +4,7 @@ import { groupBy } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import type { Run } from '../../run/operation';
-import { clashWithEarlierRun } from '../../run/wholeSet';
+import { clashWithEarlierRun } from '../../run/wholeSet/otherRuns';
 import { agentsByTool, useOf, type Use } from '../deletion/toolsInUse';
 import { readDefinitions, type DefinedTool } from '../tool/definition/items';
 import { isUnder } from '../tool/definition/names';

@@ -2,7 +2,6 @@ import type { Client } from '../../http/client';
 import { groupBy } from '../../memo';
 import { Problem } from '../../problem';
 import type { Item, Run } from '../../run/operation';
-import { spaceField, spaceRef } from '../space/locator';
 import { isTypedDefinition } from '../tool/definition/form';
 import { namespace as namespaceName } from '../tool/definition/names';
 import { readToolSpace } from '../tool/locator';
@@ -18,21 +17,10 @@ export interface ToolSet {
 
 /** The sets of each Space. */
 export async function readSets(run: Run, items: Item[]): Promise<ToolSet[][]> {
-	const read = await run.check(items, async (item) => {
+	const placed = await run.check(items, async (item) => {
 		const { values, client } = item;
-		const namespace = values.optional(namespaceField, namespaceName);
-		const typed = { Space: values.optional(spaceField, spaceRef), Namespace: namespace };
-		return { item, client, namespace, typed, space: await readToolSpace(values, client) };
-	});
-	const labels = ['Space', 'Namespace'] as const;
-	const filled = labels.map((label) => read.find(({ typed }) => typed[label]));
-	const placed = await run.check(read, (each) => {
-		const at = labels.findIndex((label, at) => filled[at] && !each.typed[label]);
-		if (at < 0) return each;
-		throw new Problem(
-			`'${labels[at]}' is empty, while item ${filled[at]?.index} has one`,
-			'Fill it in, or give such items a Sync of their own',
-		);
+		const namespace = values.optional(namespaceField, namespaceName, 'choice');
+		return { item, client, namespace, space: await readToolSpace(values, client) };
 	});
 	return groupBy(placed, ({ client, space }) => `${client.account}/${space}`).map((inSpace) =>
 		groupBy(inSpace, ({ namespace }) => namespace).map((members) => {

@@ -38,7 +38,7 @@ export const exportTools: Operation = {
 	options: [includeLongSchemas],
 	mayFollowDryRun: true,
 	plan: eachItem(async ({ values, client, context }) => {
-		const prefix = values.optional(namespaceField, namespace);
+		const prefix = values.optional(namespaceField, namespace, 'choice');
 		const longest = values.options.optional(includeLongSchemas, flag) ? Infinity : CELL_LIMIT;
 		const space = await readToolSpace(values, client);
 		return {

@@ -44,8 +44,8 @@ export const getAll = listOperation({
 	filters: [nameContains, type],
 	async read({ values, client }, filters) {
 		const jsonOf = readView(values);
-		const part = filters.optional(nameContains, trimmed)?.toLowerCase();
-		const types = filters.optional(type, someTypes);
+		const part = filters.optional(nameContains, trimmed, 'choice')?.toLowerCase();
+		const types = filters.optional(type, someTypes, 'choice');
 		const list = toolList(client.version, await readToolSpace(values, client));
 		const matches = (tool: Tool): boolean =>
 			(!part || tool.name.toLowerCase().includes(part)) &&

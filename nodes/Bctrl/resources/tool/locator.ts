@@ -53,7 +53,7 @@ export const searchTools = picker({
 /** An unversioned server takes a Space as it is typed, and has a word of its own for the default one. */
 export async function readToolSpace(values: Values, client: Client): Promise<string | undefined> {
 	if (client.version.isDated) return await readSpace(values, client);
-	return values.optional(spaceField, identifier);
+	return values.optional(spaceField, identifier, 'choice');
 }
 
 export async function readTool(values: Values, client: Client): Promise<Reference> {

@@ -17,6 +17,8 @@ import { readResult } from './routes';
 export class OpenPages {
 	/** The page that each item is on, by its asker's key, with the name of the node that has the item. */
 	readonly byItem = new Map<unknown, { id: string; node: string }>();
+	/** Each page that has come to a node with an item, as "node/page". Its other items have no claim to it. */
+	readonly claimed = new Set<string>();
 	/** Oldest first. */
 	readonly opened = new Set<string>();
 	/** The page that was last known to be in front. In a shared browser, that says nothing. */

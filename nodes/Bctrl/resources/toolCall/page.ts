@@ -30,7 +30,7 @@ type InBrowser = Invocation & { runtimeId: string };
 const CHANGES_FRONT = /^browser\.pages\.(open|activate)$/;
 
 const MAY_BE_CLOSED =
-	'If the page is closed: pages are closed when their execution ends, so run the workflow from the Call that opens it';
+	'If the page is closed: pages are closed when the execution or sub-workflow that opened them ends. Open it in this workflow, and run that from its start';
 
 /** The start-up, the page and the call may each take the whole timeout. */
 export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeoutSeconds + 60;
@@ -109,7 +109,8 @@ class PageCall {
 			pages.noteOpening(this.owner, choice.space, progress);
 		}
 		const mayBeClosed = pageId !== undefined && this.isOnPage && !pages.opened.has(pageId);
-		const outcome = await this.invokeOn(pageId).catch(adding(mayBeClosed && MAY_BE_CLOSED));
+		const facts = pageId && !choice.hasOwnBrowser ? { pageId } : {};
+		const outcome = await this.invokeOn(pageId).catch(adding(mayBeClosed && MAY_BE_CLOSED, facts));
 		return { ...outcome, pageId: this.pageAfter(outcome, pageId) };
 	}
 

@@ -23,8 +23,10 @@ export interface PageChoice {
 	hasOwnBrowser?: boolean;
 }
 
-/** The `page` that a Call gave. Other services' items have fields of that name too, with more in them. */
-export function carriedPage({ page }: IDataObject): string | undefined {
+/** The page that a Call gave, or failed on. Other services' items have a `page` too, with more in it. */
+export function carriedPage({ page, error, details }: IDataObject): string | undefined {
+	const { pageId } = mapOf(error && details);
+	if (typeof pageId === 'string') return pageId;
 	const isOurs = isObject(page) && Object.keys(page).length === 1;
 	return isOurs && typeof page.id === 'string' ? page.id : undefined;
 }
@@ -68,7 +70,7 @@ export const unclearPage = (why: string, asker?: Asker): Problem =>
 	);
 
 function pageOfItem(owner: Connected, browserId: string, asker: Asker): string | undefined {
-	const { byItem, opened } = openPages(owner, browserId);
+	const { byItem, opened, claimed } = openPages(owner, browserId);
 	const own = asker.isAgent ? byItem.get(asker.key) : undefined;
 	if (own) return own.id;
 
@@ -76,7 +78,11 @@ function pageOfItem(owner: Connected, browserId: string, asker: Asker): string |
 	const json = asker.index === undefined ? {} : asker.items[asker.index].json;
 	const carried = carriedPage(json);
 	const itsBrowser = carried && (browserIn(json) ?? earlier.browserOf.get(carried) ?? browserId);
-	if (itsBrowser === browserId) return carried;
+	const claim = (id: string): string => {
+		claimed.add(`${asker.node}/${id}`);
+		return id;
+	};
+	if (carried && itsBrowser === browserId) return claim(carried);
 
 	const givers = earlier.inBrowser.get(browserId) ?? new Map<string, string>();
 	const [only, ...more] = new Set([...givers.keys(), ...[...byItem.values()].map(({ id }) => id)]);
@@ -90,14 +96,16 @@ function pageOfItem(owner: Connected, browserId: string, asker: Asker): string |
 
 	const giver = givers.get(only);
 	const ancestor = giver && !asker.isAgent ? ancestorOf(owner.context, asker, giver) : undefined;
-	const isWithSibling = asker.index !== undefined && earlier.carriedByItems.has(only);
+	if (ancestor && carriedPage(ancestor) === only) return claim(only);
+	const isWithSibling =
+		asker.index !== undefined &&
+		(earlier.carriedByItems.has(only) || claimed.has(`${asker.node}/${only}`));
 	const isOpenedForSibling =
 		asker.isAgent &&
 		!giver &&
 		opened.has(only) &&
 		[...byItem.values()].some(({ node }) => node === asker.node);
-	if (ancestor ? carriedPage(ancestor) === only : !isWithSibling && !isOpenedForSibling)
-		return only;
+	if (!ancestor && !isWithSibling && !isOpenedForSibling) return only;
 	throw unclearPage("the one that is open is another item's", asker);
 }
 

@@ -174,5 +174,5 @@ function renameOrIgnore(cells: JsonObject, hasDefaultUrl: boolean): string {
 		.map(([{ displayName }]) => `'${displayName}'`);
 	const reset =
 		lacking.length > 0 ? `. Sync then resets what is left out: ${lacking.join(', ')}` : '';
-	return `If it holds a setting, name it like that field of this form. If not, list it in the option 'Ignore Fields'${reset}`;
+	return `If it holds a setting, name it like that field of this form, and give a Timeout in milliseconds. If not, list it in the option 'Ignore Fields'${reset}`;
 }

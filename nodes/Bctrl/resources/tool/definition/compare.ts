@@ -44,7 +44,7 @@ export function compare(tool: Tool, wanted: Partial<Definition>, version: ApiVer
 	if (type === 'code' && changes.timeoutMs && !changes.source) {
 		throw new Problem(
 			"BCTRL cannot change a code tool's timeout without its source, which it never returns",
-			"Set 'Source' as well",
+			`Set 'Source' as well, or keep 'Timeout' at ${changes.timeoutMs.from}`,
 		);
 	}
 	return changes;
