@@ -67,7 +67,7 @@ export class BctrlToolTrigger implements INodeType {
 			},
 			{
 				displayName:
-					'To test, select Execute step. Then call the test copy, named like this tool plus ".test-…", with the BCTRL node in another workflow. To map the inputs without a call, set \'Test With\' below to Sample Input.',
+					'To test, select Execute workflow. Then call the test copy, named like this tool plus ".test-…", with the BCTRL node in another workflow. To map the inputs without a call, set \'Test With\' below to Sample Input.',
 				name: 'testNotice',
 				type: 'notice',
 				default: '',

@@ -32,7 +32,7 @@ function throughDataTable() {
 	return workflow;
 }
 
-test('a Space of odd tools goes through CSV, XLSX and, twice, the Data Table example, and causes no write', async () => {
+test('a Space of odd tools goes through CSV, XLSX and the Data Table example, and causes no write', async () => {
 	const spaces = fc.sample(anySpace('2026-10-03'), { seed: 22, numRuns: 10 });
 	for (const [index, tools] of spaces.entries()) {
 		for (const [name, tool] of Object.entries(tools)) n8n.api.seed(`${name}${index}`, tool);
@@ -42,12 +42,8 @@ test('a Space of odd tools goes through CSV, XLSX and, twice, the Data Table exa
 	}
 	const count = Object.keys(n8n.api.state.tools).length;
 
-	const workflows = [
-		throughFile('csv'),
-		throughFile('xlsx'),
-		throughDataTable(),
-		throughDataTable(),
-	];
+	expect((await n8n.run(throughDataTable())).output('Add rows')).toHaveLength(count);
+	const workflows = [throughFile('csv'), throughFile('xlsx'), throughDataTable()];
 	for (const workflow of workflows) {
 		const { error, output } = await n8n.run(workflow);
 		expect(error).toBeUndefined();
