@@ -49,6 +49,7 @@ const onTask = (operation: string) => ({
 	resource: 'task',
 	operation,
 	taskId: byId('={{ $json.task.id }}'),
+	questionId: '={{ $json.task.inputRequest.id }}',
 	answer: 'true',
 });
 const startBrowser = { resource: 'browser', operation: 'start' };

@@ -60,7 +60,8 @@ describe.each([
 		expect(await engine.failure(parameters, { items: [{ name: 'crm.lookup' }] })).toContain(
 			`'${label}' has an expression that gives no value`,
 		);
-		expect(api.requests).toEqual([]);
+		// Sync lists the Space while it reads its rows.
+		expect(label === 'Default URL' ? api.writes : api.requests).toEqual([]);
 	});
 });
 

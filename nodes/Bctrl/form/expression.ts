@@ -5,6 +5,7 @@ import { flattened } from '../parse/scalars';
 import { Problem } from '../problem';
 import { nearMiss, noValue, type Evaluate } from './slips';
 
+const IS_ONE_PART = /^\{\{[^{}\\]*\}\}$/;
 const STARTS_AS_JSON = /^\s*[{[][\s{[]*"/;
 const BUILDS_JSON = /^\{\{[\s(]*[{[]|stringify\(/;
 const HAS_FALLBACK = /\?\?|\|\|/;
@@ -12,6 +13,7 @@ const UNESCAPED_QUOTE = /(?<!\\)"/g;
 
 /** An expression's value. Among other text, n8n would leave a hole for a {{ }} that gives none. */
 export function valueOf(expression: string, evaluate: Evaluate): unknown {
+	if (IS_ONE_PART.test(expression)) return evaluatePart(expression, evaluate);
 	const parts = ExpressionParser.splitExpression(expression)
 		.filter(({ type, text }) => type === 'code' || text !== '')
 		.map((part) => {

@@ -3,7 +3,7 @@ import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
 import { Client } from '../http/client';
 import { CREDENTIAL, Transport } from '../http/transport';
 import { sameJson } from '../json';
-import { remembered } from '../memo';
+import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
 import { perExecution, type RunContext } from './execution';
 import { inOrder } from './order';
@@ -25,6 +25,13 @@ export async function itemClients(
 	const { name } = context.getNode();
 	if (named >= 0) inSubaccounts(context).add(name);
 	const clients = new Map<string, Client>();
+	const clientOf = oncePerObject((credential: ICredentialDataDecryptedObject) =>
+		remembered(
+			clients,
+			JSON.stringify(credential),
+			() => new Client(new Transport(context, credential)),
+		),
+	);
 	return (index) => {
 		const credential = credentials[index] ?? credentials[0];
 		if (credential instanceof Problem) throw credential;
@@ -34,8 +41,7 @@ export async function itemClients(
 				'Empty means the whole organization. Fill it in, or give such items a node and a credential of their own',
 			);
 		}
-		const make = (): Client => new Client(new Transport(context, credential));
-		return remembered(clients, JSON.stringify(credential), make);
+		return clientOf(credential);
 	};
 }
 
@@ -43,12 +49,12 @@ export async function itemClients(
 async function readCredentials(context: RunContext, count: number): Promise<Read[]> {
 	const read = async (index: number): Promise<Read> =>
 		await context.getCredentials(CREDENTIAL, index).catch(Problem.from);
-	const all = [await read(0)];
-	if (count === 1) return all;
+	if (count === 1) return [await read(0)];
 
 	// A read takes 2.5 ms. Past the last item, it fails or differs only if it depends on the item.
-	const beyond = await read(count);
-	if (!(beyond instanceof Problem) && sameJson(beyond, all[0])) return all;
+	const [first, beyond] = await Promise.all([read(0), read(count)]);
+	const all = [first];
+	if (!(beyond instanceof Problem) && sameJson(beyond, first)) return all;
 	await inOrder([...Array(count).keys()].slice(1), READS_AT_ONCE, async (index) => {
 		all[index] = await read(index);
 	});

@@ -2,6 +2,8 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { isAgentVariant, itemValues } from '../form/nodeValues';
 import { hashOf } from '../hash';
+import type { Client } from '../http/client';
+import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
 import { assertFitsAskingItem } from './agentChecks';
 import { itemClients } from './clients';
@@ -13,6 +15,7 @@ import { Outcomes } from './outcomes';
 import { forModel, forWorkflow, type Output } from './output';
 import type { Progress } from './progress';
 import { RetryRecord } from './retryRecord';
+import { TimeSlices } from './timeSlices';
 
 interface ReadyJob extends Job {
 	progress: Progress;
@@ -61,7 +64,12 @@ export class ItemLoop {
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
 		const clientOf = await itemClients(context, input.length);
 		const items = input.map(({ json, binary }, index): Item => ({
-			...{ index, json, binary, values: valuesOf(index), context, concurrency },
+			index,
+			json,
+			binary,
+			values: valuesOf(index),
+			context,
+			concurrency,
 			get client() {
 				return clientOf(index);
 			},
@@ -78,7 +86,13 @@ export class ItemLoop {
 	/** Gives each job its progress so far and its place in the order. */
 	private async prepare(jobs: Job[]): Promise<ReadyJob[]> {
 		const { parameters, credentials } = this.context.getNode();
-		const formHash = hashOf(parameters);
+		const accountOf = ({ connection }: Client): unknown[] => [
+			connection.baseUrl,
+			connection.subaccountId,
+			credentials?.bctrlApi?.id,
+		];
+		const form = hashOf(parameters);
+		const formHash = oncePerObject((client: Client) => hashOf([accountOf(client), form]));
 		return await this.mapValid(
 			jobs,
 			({ items }) => items,
@@ -86,9 +100,7 @@ export class ItemLoop {
 				const { client, changes, wants } = job;
 				const progress = this.record.of(job.key ?? `${job.items[0]}`);
 				if (wants !== undefined) {
-					const { baseUrl, subaccountId } = client.connection;
-					const account = [baseUrl, subaccountId, credentials?.bctrlApi?.id];
-					assertNotEdited(progress, hashOf([account, formHash]), hashOf([account, wants]));
+					assertNotEdited(progress, formHash(client), hashOf([accountOf(client), wants]));
 				}
 				await job.precheck?.(progress);
 				return {
@@ -133,7 +145,9 @@ export class ItemLoop {
 		map: (entry: Entry) => Promise<Result>,
 	): Promise<Result[]> {
 		const results: Result[] = [];
+		const slices = new TimeSlices();
 		await inOrder([...entries.entries()], this.concurrency, async ([position, entry]) => {
+			while (slices.isUsedUp) await slices.next();
 			await this.attempt(itemsOf(entry), async () => {
 				results[position] = await map(entry);
 			});

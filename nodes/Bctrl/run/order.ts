@@ -9,11 +9,15 @@ export async function inOrder<T>(
 	orderKeyOf: (entry: T) => string | undefined = () => undefined,
 ): Promise<void> {
 	const upcoming = entries.values();
-	const queues = new Map<unknown, T[]>();
+	const queues = new Map<string, T[]>();
 
 	async function worker(): Promise<void> {
 		for (const entry of upcoming) {
-			const key = orderKeyOf(entry) ?? Symbol();
+			const key = orderKeyOf(entry);
+			if (key === undefined) {
+				await work(entry);
+				continue;
+			}
 			if (queues.get(key)?.push(entry)) continue;
 			const queue = [entry];
 			queues.set(key, queue);

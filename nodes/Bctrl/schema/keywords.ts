@@ -25,10 +25,11 @@ export const SCHEMA_MAP_KEYWORDS = [
 export const mapOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** The schemas directly inside this one, apart from its definitions. */
-export const subschemasOf = (schema: JsonObject): JsonValue[] => [
-	...SCHEMA_KEYWORDS.flatMap((keyword) => schema[keyword] ?? []),
-	...SCHEMA_MAP_KEYWORDS.flatMap((keyword) => Object.values(mapOf(schema[keyword]))),
-];
+export const subschemasOf = (schema: JsonObject): JsonValue[] =>
+	Object.keys(schema).flatMap((keyword) => {
+		if (SCHEMA_KEYWORDS.includes(keyword)) return schema[keyword] ?? [];
+		return SCHEMA_MAP_KEYWORDS.includes(keyword) ? Object.values(mapOf(schema[keyword])) : [];
+	});
 
 /** Undefined when the schema names no type, or one that JSON Schema lacks. Gemini writes them in capitals. */
 export const typesOf = oncePerObject(({ type }: JsonObject): string[] | undefined => {

@@ -76,24 +76,30 @@ async function planWrites(
 	{ maxDeletions }: SyncSettings,
 ): Promise<{ tools: PlannedTool[]; missing: Tool[] }> {
 	const [{ client, space }] = sets;
-	const read = sets.map(
-		async ({ items, namespace }) => await readDefinitions(run, items, namespace),
-	);
-	const defined = (await Promise.all(read)).flat();
-	if (defined.length === 0) return { tools: [], missing: [] };
-
-	for (const { tool } of defined) toolReader(client).want(tool);
-	const groups = groupBy(defined, ({ definition }) => definition.name);
-	const twinsOf = new Map(groups.map((twins) => [twins[0].definition.name, twins]));
-	const isMissing = (tool: Tool): boolean =>
-		maxDeletions !== undefined &&
-		!twinsOf.has(tool.name) &&
-		ownsName(sets, tool.name) &&
-		isSyncable(tool);
-	const existing = await toolReader(client).all(space, (tools) => {
-		// At the first tool to delete, so that it costs no round trip of its own.
-		if (tools.some(isMissing)) void agentsByTool(client, space).catch(() => undefined);
+	const reading = Promise.all(
+		sets.map(async ({ items, namespace }) => await readDefinitions(run, items, namespace)),
+	).then((read) => {
+		const defined = read.flat();
+		const groups = groupBy(defined, ({ definition }) => definition.name);
+		const twinsOf = new Map(groups.map((twins) => [twins[0].definition.name, twins]));
+		const isMissing = (tool: Tool): boolean =>
+			maxDeletions !== undefined &&
+			!twinsOf.has(tool.name) &&
+			ownsName(sets, tool.name) &&
+			isSyncable(tool);
+		return { defined, groups, twinsOf, isMissing };
 	});
+	// The list arrives while the rows are read. The Agents are asked for at the first tool to delete.
+	const count = sets.flatMap(({ items }) => items).length;
+	const listing = toolReader(client).all(space, count, (tools) => {
+		void reading
+			.then(async ({ isMissing }) => tools.some(isMissing) && (await agentsByTool(client, space)))
+			.catch(() => undefined);
+	});
+	await Promise.allSettled([reading, listing]);
+	const { defined, groups, twinsOf, isMissing } = await reading;
+	const existing = await listing;
+
 	const disagreeing = new Set(groups.filter(disagree));
 	const decided = await run.check(defined, async ({ tool, definition }) => {
 		const twins = twinsOf.get(definition.name) ?? [];

@@ -76,12 +76,17 @@ class ToolReader {
 
 	/**
 	 * Every tool of a Space. A later `get` or `find` there needs no request.
+	 * @param expected About how many it has.
 	 * @param onRead Sees the tools as they come.
 	 */
-	async all(space: string | undefined, onRead?: (tools: Tool[]) => void): Promise<Tool[]> {
+	async all(
+		space: string | undefined,
+		expected = 0,
+		onRead?: (tools: Tool[]) => void,
+	): Promise<Tool[]> {
 		const reads = this.readsIn(space);
 		const list = toolList(this.client.version, space);
-		const isLong = reads.wanted.size > LARGEST_PAGE;
+		const isLong = expected > LARGEST_PAGE;
 		const { entries } = await readFromBothEnds(this.client, list, {
 			isLong,
 			goesOn(fromNewest, fromOldest) {

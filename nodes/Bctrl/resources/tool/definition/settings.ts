@@ -54,9 +54,11 @@ export function withDefaults(
 	type: string | undefined = definition.type,
 ): Definition {
 	const { refusedIfWritten = {} } = definition;
-	const defaults = Object.entries(defaultsOf(type)).filter(([key]) => !(key in refusedIfWritten));
-	const given = Object.entries(definition).filter(([, value]) => value !== undefined);
-	return Object.fromEntries([...defaults, ...given]) as Definition;
+	const whole: Definition & Record<string, unknown> = { ...definition };
+	for (const [key, value] of Object.entries(defaultsOf(type))) {
+		if (whole[key] === undefined && !(key in refusedIfWritten)) whole[key] = value;
+	}
+	return whole;
 }
 
 export const description = upTo(2000, text);
