@@ -71,6 +71,8 @@ async function main(): Promise<void> {
 		await editor.page.setViewportSize({ width: 1440, height: 800 });
 		for (const [name, setUp] of Object.entries(PICTURES)) {
 			const clip = await setUp(n8n, editor);
+			// The button shows its label a moment after the run.
+			await editor.page.waitForTimeout(1500);
 			await editor.page.screenshot({
 				path: path.join(ROOT, `docs/${name}.png`),
 				clip,

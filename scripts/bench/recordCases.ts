@@ -32,9 +32,9 @@ const askingCalls = (count: number) => ({
 	before: before(callWithJson('human.request', { options: { ...SIDE_BY_SIDE, wait: false } })),
 });
 
-const askingTasks = (count: number) => ({
+const askingTasks = (count: number, options: Json = { wait: false }) => ({
 	prepare: withAgent(count, ({ ask }: Json) => ask('Go?', {})),
-	before: before({ ...runTask, options: { ...SIDE_BY_SIDE, wait: false } }),
+	before: before({ ...runTask, options: { ...SIDE_BY_SIDE, ...options } }),
 });
 
 const CALL = '/v1/tool-calls/{{ $json.call.id }}';
@@ -86,7 +86,7 @@ const eachOf = (count: number): Case[] => [
 	},
 	{
 		name: `Answer ${count} tasks`,
-		...askingTasks(count),
+		...askingTasks(count, { onQuestion: 'return' }),
 		ours: onTask('respond'),
 		http: [
 			{ url: TASK },

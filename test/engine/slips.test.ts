@@ -253,7 +253,10 @@ describe('one invalid item means that nothing is written', () => {
 		[{ implementation: webhook, space: 'stagin' }, /'Space' is "stagin".*pick one from the list/],
 	])(
 		'%j',
-		async ({ space = 'main', ...definition }: { space?: string; implementation: object }, expected) => {
+		async (
+			{ space = 'main', ...definition }: { space?: string; implementation: object },
+			expected,
+		) => {
 			const { api, engine } = await setUp();
 			api.seed('crm.lookup');
 			const items = [

@@ -1,5 +1,6 @@
 import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
 
+import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
 import { versions, type ApiVersion } from './versions';
 
@@ -22,8 +23,11 @@ export interface Connection {
 	headers: Record<string, string>;
 }
 
+/** Once for each credential, though n8n asks for every request. */
+export const readConnection = oncePerObject(cleanedUp);
+
 /** Cleans up a credential as people paste it. Its messages never show a value. */
-export function readConnection(credential: ICredentialDataDecryptedObject): Connection {
+function cleanedUp(credential: ICredentialDataDecryptedObject): Connection {
 	function field(name: keyof typeof LABELS): string {
 		const text = String(credential[name] ?? '').trim();
 		// Only a field that is left empty means its default, such as the whole organization.
