@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 
 import { byId, byName, callWithJson, named } from '../../harness/parameters';
 import type { StandIn } from '../../harness/stand-in';
-import type { Json } from '../../harness/stand-in/state';
+import { timestamps, type Json } from '../../harness/stand-in/state';
 import { node } from '../../harness/workflows';
 import { paging, send, type Case } from './cases';
 
@@ -104,11 +104,14 @@ const eachOf = (count: number): Case[] => [
 		http: [send('POST', '/v1/browsers?wait=60', EMPTY)],
 	},
 	{
-		name: `Stop ${count} browsers`,
+		name: `Stop and delete ${count} temporary browsers`,
 		prepare: () => named(count),
 		before: before({ ...startBrowser, stopWhenDone: false }),
 		ours: { resource: 'browser', operation: 'stop', browser: byId('={{ $json.browser.id }}') },
-		http: [send('POST', '/v1/browsers/{{ $json.browser.id }}/stop?wait=60', EMPTY)],
+		http: [
+			send('POST', '/v1/browsers/{{ $json.browser.id }}/stop?wait=60', EMPTY),
+			{ method: 'DELETE', url: '/v1/browsers/{{ $json.id }}' },
+		],
 	},
 ];
 
@@ -117,7 +120,7 @@ export const FILL: Record<string, (api: StandIn, count: number) => void> = {
 	toolCall(api, count) {
 		for (const { name: id } of named(count)) {
 			api.state.calls[id] = {
-				call: { id, tool: id, status: 'succeeded' },
+				call: { id, tool: id, status: 'succeeded', ...timestamps() },
 				spaceId: api.space(),
 				input: {},
 			};
@@ -126,7 +129,15 @@ export const FILL: Record<string, (api: StandIn, count: number) => void> = {
 	task(api, count) {
 		const { id: agentId, spaceId } = api.agents.create('bench', api.space()).agent;
 		for (const { name: id } of named(count)) {
-			api.state.tasks[id] = { id, agentId, spaceId, input: id, status: 'succeeded', artifacts: [] };
+			api.state.tasks[id] = {
+				id,
+				agentId,
+				spaceId,
+				input: id,
+				status: 'succeeded',
+				artifacts: [],
+				...timestamps(),
+			};
 		}
 	},
 	agent(api, count) {
@@ -135,7 +146,7 @@ export const FILL: Record<string, (api: StandIn, count: number) => void> = {
 	file(api, count) {
 		for (const { name: id } of named(count)) {
 			api.state.files[id] = {
-				file: { id, filename: id, path: id, spaceId: api.space() },
+				file: { id, filename: id, path: id, spaceId: api.space(), ...timestamps() },
 				bytes: Buffer.alloc(0),
 			};
 		}
@@ -143,7 +154,10 @@ export const FILL: Record<string, (api: StandIn, count: number) => void> = {
 	browser(api, count) {
 		const [, idle] = api.state.browsers;
 		for (const { name } of named(count - 2))
-			api.state.browsers.push({ ...idle, browser: { ...idle.browser, id: name, name } });
+			api.state.browsers.push({
+				...idle,
+				browser: { ...idle.browser, id: name, name, ...timestamps() },
+			});
 	},
 };
 
