@@ -68,7 +68,7 @@ describe.each([
 		const refused = kind === 'secret' ? ['/Müller & Co/key'] : ['acme_inc', crypto.randomUUID()];
 		const { output } = await engine.run(form, { ...rows(...refused), node: CONTINUE });
 		expect(api.writes).toEqual([]);
-		const advised = output.map(({ details }) => /such as "(.*)"/.exec(details.hint)?.[1]);
+		const advised = output.map(({ details }) => details.hint.match(/such as "(.*)"/)[1]);
 		expect(actionsOf(await engine.output(form, rows(...advised)))).toEqual(
 			refused.map(() => 'created'),
 		);
