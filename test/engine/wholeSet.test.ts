@@ -198,7 +198,10 @@ test.concurrent.each([
 	[{ ...replaceAll, space: byName("={{ '' }}") }, /'Space' is empty/],
 	[{ space: byName("={{ '' }}") }, /'Space' is empty/],
 	[{ namespace: '={{ $json.group }}' }, /no value[^?]*$/],
-	[{ definition: '={{ { ...$json, description: $json.about } }}' }, /no value for "description"/],
+	[
+		{ definition: '={{ { name: $json.name, url: $json.url, description: $json.about } }}' },
+		/no value for "description"/,
+	],
 ])('nothing is written with %j', async (fields, message) => {
 	const { api, engine } = await withTools();
 	expect(await engine.failure({ ...sync, ...fields }, { items: rows('a') })).toMatch(message);
