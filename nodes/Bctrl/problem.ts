@@ -75,6 +75,11 @@ export class Problem extends Error {
 		return sentences(this.message, this.explanation);
 	}
 
+	/** The same text, for where only an error's message is shown. */
+	get allInMessage(): Problem {
+		return new Problem(this.fullText, '');
+	}
+
 	/** n8n routes an item to the error output only if it has no keys but `error`, `message` and `details`. */
 	toItemJson(): IDataObject {
 		return { error: this.message, details: { hint: this.hint, ...this.facts } };

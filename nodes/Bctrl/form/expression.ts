@@ -3,11 +3,10 @@ import { ExpressionParser } from 'n8n-workflow';
 import { isDate, isObject } from '../json';
 import { flattened } from '../parse/scalars';
 import { Problem } from '../problem';
-import { nearMiss, noValue, type Evaluate } from './slips';
+import { BUILDS_OBJECT, nearMiss, noValue, type Evaluate } from './slips';
 
 const IS_ONE_PART = /^\{\{[^{}\\]*\}\}$/;
 const STARTS_AS_JSON = /^\s*[{[][\s{[]*"/;
-const BUILDS_JSON = /^\{\{[\s(]*[{[]|stringify\(/;
 const HAS_FALLBACK = /\?\?|\|\|/;
 const UNESCAPED_QUOTE = /(?<!\\)"/g;
 
@@ -47,7 +46,8 @@ function evaluatePart(code: string, evaluate: Evaluate): unknown {
 	const value = evaluate(code);
 	// As 'Refund ' + $json.ordr gives.
 	const hasHole = typeof value === 'string' && value.includes('undefined');
-	const mayHideHole = BUILDS_JSON.test(code) && !HAS_FALLBACK.test(code);
+	const buildsJson = BUILDS_OBJECT.test(code) || code.includes('stringify(');
+	const mayHideHole = buildsJson && !HAS_FALLBACK.test(code);
 	if ((hasHole || mayHideHole) && nearMiss(code, evaluate)) throw noValue(code, evaluate);
 	return value;
 }

@@ -49,7 +49,7 @@ export const emptyBeside = (filledItem: number): Problem =>
 		'Fill it in, or give such items a node of their own',
 	);
 
-const BUILDS_OBJECT = /^\s*\{\{[\s(]*[{[]/;
+export const BUILDS_OBJECT = /^\s*\{\{[\s(]*[{[]/;
 
 /** The keys without a value in an object or list that the expression itself builds. JSON would drop them. */
 export const holesIn = (expression: string, value: unknown): string[] =>

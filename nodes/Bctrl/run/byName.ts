@@ -7,6 +7,7 @@ import { quote } from '../parse/scalars';
 import { hasStatus, listed, Problem } from '../problem';
 import type { Item, Work } from './operation';
 import type { Progress } from './progress';
+import { addressKey } from './reference';
 
 export interface Catalog<T> {
 	/** A POST to its path makes one. */
@@ -47,12 +48,6 @@ function pick<T>(namesakes: Map<string, T[]>, { nameOf }: Catalog<T>, name: stri
 	);
 }
 
-export const findNamed = async <T>(
-	client: Client,
-	catalog: Catalog<T>,
-	name: string,
-): Promise<T | undefined> => pick(await readOnce(client, catalog), catalog, name);
-
 /** Makes it once, however many items and executions ask at the same moment. */
 export async function findOrCreate<T extends { id: string }>(
 	client: Client,
@@ -90,13 +85,14 @@ export function sharedByItems<T>(
 	name: string,
 	values?: unknown,
 ): Pick<Work, 'changes' | 'precheck'> {
-	const place = `${client.account}/${catalog.list.space}`;
-	const asked = askedOf(client, `${place}/${name.normalize()}`);
+	const keyOf = (ref: string): string => addressKey(client, { space: catalog.list.space, ref });
+	const asked = askedOf(client, keyOf(name.normalize()));
 	remembered(asked, JSON.stringify([values]), () => index);
 	return {
-		changes: `${place}/${folded(name)}`,
+		changes: keyOf(folded(name)),
 		async precheck() {
-			await findNamed(client, catalog, name);
+			// Refuses a near twin before any item is written.
+			pick(await readOnce(client, catalog), catalog, name);
 			if (asked.size === 1) return;
 			throw new Problem(
 				`${quote(name)} has different values, in items ${listed([...asked.values()].map(String))}`,

@@ -1,13 +1,14 @@
 import type { IExecuteFunctions, INodeExecutionData, NodeTypeAndVersion } from 'n8n-workflow';
 
 import { unlessThrown } from '../problem';
+import type { RunContext } from './execution';
 
 /** The items at each output of one run of a node. */
 export type NodeRun = INodeExecutionData[][];
 
 /** The nodes from which a path leads to this one. */
 export const nodesBefore = (
-	context: IExecuteFunctions,
+	context: RunContext,
 	name = context.getNode().name,
 ): NodeTypeAndVersion[] => context.getParentNodes(name, { includeNodeParameters: true });
 

@@ -33,3 +33,13 @@ export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
 	let last: Promise<unknown> = Promise.resolve();
 	return async (work) => await (last = last.then(work, work));
 }
+
+/** The same for each key by itself. A key is forgotten when its last work has ended. */
+export function oneAtATimeByKey(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+	const last = new Map<string, Promise<unknown>>();
+	return async (key, work) => {
+		const turn = (last.get(key) ?? Promise.resolve()).then(work, work);
+		last.set(key, turn);
+		return await turn.finally(() => last.get(key) === turn && last.delete(key));
+	};
+}

@@ -32,8 +32,8 @@ export function fitInput(
 	const { fitted, parsedIfMeant, rejects } = fitter(schema);
 	const given = Object.entries(values).filter(([, value]) => value !== undefined);
 	const input = fitted(mapValues(given, (value, name) => labelled(name, () => asData(value))));
-	// A schema for a list would have had the input wrapped in one.
 	if (!isTyped) return asObject(input);
+	// A schema for a list would have had the input wrapped in one.
 	const fields = Object.entries(asObject(input));
 	const parsed = mapValues(fields, (value, name) =>
 		labelled(name, () => parsedIfMeant(fieldsOf(schema).get(name) ?? true, value)),

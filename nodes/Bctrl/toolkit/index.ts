@@ -70,6 +70,6 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		return [{ json, pairedItem: { item: 0 } }];
 	} catch (error) {
 		if (!record.isRetriedAfter(undefined)) record.discard();
-		throw new Problem(Problem.from(error).fullText, '').toNodeError(context.getNode());
+		throw Problem.from(error).allInMessage.toNodeError(context.getNode());
 	}
 }

@@ -1,9 +1,8 @@
 import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
-import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
-import { oneAtATime } from '../../run/order';
+import { oneAtATimeByKey } from '../../run/order';
 import { Progress } from '../../run/progress';
 import { decide, DraftInTheWay, isAsDecided, type Decision, type Wanted } from './decision';
 import { approveField } from './promotion';
@@ -18,10 +17,7 @@ type Action = 'promoted' | 'drafted' | 'unchanged';
 export type Done = ToolNames & { action: Action; agent: Agent };
 
 /** By Agent. BCTRL has no revision check to keep two changes apart, so those of this process take turns. */
-const turns = new Map<string, ReturnType<typeof oneAtATime>>();
-
-const inTurn = async <T>({ id }: Agent, work: () => Promise<T>): Promise<T> =>
-	await remembered(turns, id, oneAtATime)(work);
+const inTurn = oneAtATimeByKey();
 
 const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
 	await readAgent(client, { space, ref: id, isName: false });
@@ -39,7 +35,7 @@ async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promi
 /** Throws if the change cannot be made. The Agent may have been read in the middle of another change. */
 export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<void> {
 	await decide(client, agent, wanted).catch(async () => {
-		await inTurn(agent, async () => await decideAfresh(client, agent, wanted));
+		await inTurn(agent.id, async () => await decideAfresh(client, agent, wanted));
 	});
 }
 
@@ -54,7 +50,7 @@ export async function changeAgent(
 	if (notes.action && notes.names) {
 		return { action: notes.action, ...notes.names, agent: await reread(client, known) };
 	}
-	return await inTurn(known, async () => {
+	return await inTurn(known.id, async () => {
 		const decision = await decideAfresh(client, known, wanted);
 		const { agent, tools, needs } = decision;
 		// An earlier try may have got through without hearing so.

@@ -1,19 +1,14 @@
 import type { Client } from '../../http/client';
 import { remembered } from '../../memo';
 import { isInExecution, isStopped, perExecution } from '../../run/execution';
+import { oneAtATimeByKey } from '../../run/order';
 import { Owned, type Connected } from '../../run/started';
 
 type Stop = (client: Client) => Promise<void>;
 
 /** By browser ID, for all executions in this process. Other workers of queue mode have their own. */
 const usesOf = new Map<string, Set<BrowserUse>>();
-const lastTurns = new Map<string, Promise<unknown>>();
-
-async function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
-	const turn = (lastTurns.get(key) ?? Promise.resolve()).then(work, work);
-	lastTurns.set(key, turn);
-	return await turn.finally(() => lastTurns.get(key) === turn && lastTurns.delete(key));
-}
+const inTurn = oneAtATimeByKey();
 
 /** One execution's use of one browser. It is in the register, and lasts until the execution ends. */
 export class BrowserUse {

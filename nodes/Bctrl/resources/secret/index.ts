@@ -6,6 +6,7 @@ export const secretResource: Resource = {
 	entry: {
 		name: 'Secret',
 		value: 'secret',
+		// Written out, n8n's lint would take the resource for the operation of that name.
 		defaultOperation: `${upsert.entry.value}`,
 		isOutsideSpaces: true,
 	},

@@ -5,6 +5,7 @@ import { remembered } from '../../memo';
 import { isBlank, quote } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
 import type { Asker } from '../../run/asker';
+import { nodesBefore } from '../../run/earlierNodes';
 import type { RunContext } from '../../run/execution';
 import type { Connected } from '../../run/started';
 import { mapOf } from '../../schema/keywords';
@@ -138,8 +139,7 @@ const earlierPages = (context: RunContext, asker: Asker): EarlierPages =>
 function readEarlierPages(context: RunContext, { node, items }: Asker): EarlierPages {
 	const carriedByItems = new Set(items.map(({ json }) => carriedPage(json)));
 	const pages: EarlierPages = { browserOf: new Map(), inBrowser: new Map(), carriedByItems };
-	const parents = context.getParentNodes(node, { includeNodeParameters: true });
-	for (const { name, type, parameters, disabled } of parents) {
+	for (const { name, type, parameters, disabled } of nodesBefore(context, node)) {
 		const read = (): INodeExecutionData[] => context.getWorkflowDataProxy(0).$(name).all();
 		const output = type.endsWith('.bctrl') && !disabled && unlessThrown(read);
 		if (!output) continue;

@@ -94,8 +94,8 @@ function replyToPaused(run: IRun, settings: ResultSettings): Reply {
 }
 
 /** The editor's notice shows only an error's message. */
-const toNodeError = ({ fullText }: Problem, context: IExecuteFunctions): Error =>
-	new Problem(fullText, '').toNodeError(context.getNode());
+const toNodeError = (problem: Problem, context: IExecuteFunctions): Error =>
+	problem.allInMessage.toNodeError(context.getNode());
 
 async function send(context: IExecuteFunctions, { statusCode, json }: Reply): Promise<void> {
 	// Bytes, because n8n takes an object with a `binaryData` key for a stored file to send.
