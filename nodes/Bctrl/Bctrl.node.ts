@@ -9,7 +9,7 @@ import type {
 import { hints, methods, operations, properties } from './operations';
 import { restoreAgentItem } from './run/asker';
 import { ItemLoop } from './run/itemLoop';
-import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
 
 export class Bctrl implements INodeType {
 	description: INodeTypeDescription = {

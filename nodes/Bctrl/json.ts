@@ -14,6 +14,9 @@ export const isDate = (value: unknown): value is { toJSON(): string | null } =>
 /** The entries of a list. Anything else has none. */
 export const listOf = (value: unknown): JsonValue[] => (Array.isArray(value) ? value : []);
 
+/** The fields of an object. Anything else has none. */
+export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
 export function typeOf(value: unknown): string {
 	if (value === null) return 'null';
 	return Array.isArray(value) ? 'array' : typeof value;

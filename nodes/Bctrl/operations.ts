@@ -15,7 +15,7 @@ import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
 import { concurrencyField } from './run/concurrency';
 import type { Operation, Resource } from './run/operation';
-import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/versions';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [

@@ -1,9 +1,9 @@
 import { extractFromAICalls, type JsonObject } from 'n8n-workflow';
 
+import { objectOf } from '../json';
 import { unlessThrown } from '../problem';
 import { inlined, inWords } from '../schema/inlined';
 import { fieldsOf } from '../schema/inputs';
-import { mapOf } from '../schema/keywords';
 
 /**
  * n8n tells a model nothing of a starred field but its label. But it offers an argument for each
@@ -16,7 +16,7 @@ export function argumentGuide(schema: JsonObject, written: JsonObject): string |
 		// An expression may be half typed.
 		const [argument, other] = unlessThrown(() => extractFromAICalls(String(value))) ?? [];
 		if (!argument || other) return [];
-		const part = inlined(mapOf(fields.get(name))) ?? {};
+		const part = inlined(objectOf(fields.get(name))) ?? {};
 		const words = inWords(part, part.type === argument.type ? ['type'] : []);
 		if (argument.key !== name) return `${argument.key}, for ${name}: ${words}`.trim();
 		return words ? `${name}: ${words}` : [];

@@ -3,6 +3,7 @@ import { parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../keepDigits';
 import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
+import type { ApiVersion } from './apiVersions';
 import type { Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply, withoutWords } from './failure';
@@ -10,7 +11,6 @@ import type { ApiRequest, Expected, Reply } from './request';
 import { RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
 import { CREDENTIAL, stopOf, Transport, type Context } from './transport';
-import type { ApiVersion } from './versions';
 import { WriteRecord } from './writeRecord';
 
 /** How many refusals of earlier retries one write skips before it reports one. */
@@ -29,6 +29,7 @@ export class Client {
 
 	private readonly queue: RequestQueue;
 	private readonly retries: Retries;
+	private readonly shared = new Map<unknown, Map<string, unknown>>();
 
 	constructor(
 		private readonly transport: Transport,
@@ -51,6 +52,12 @@ export class Client {
 	/** A new client, which goes on after Stop and after this one has given up. */
 	forCleanUp(): Client {
 		return new Client(this.transport.withoutStop(), CLEAN_UP_LIMITS);
+	}
+
+	/** What `read` gives for these arguments. The items of the run share one result. */
+	once<Args extends unknown[], T>(read: (client: Client, ...args: Args) => T, ...args: Args): T {
+		const results = remembered(this.shared, read, () => new Map<string, unknown>());
+		return remembered(results, JSON.stringify(args), () => read(this, ...args)) as T;
 	}
 
 	/** Waits, unless Stop comes first. */
@@ -98,9 +105,9 @@ export class Client {
 		let request = record.nextRequest(wanted, hasKeys);
 
 		const attempt = async (): Promise<Attempt<T>> => {
-			const { doubt } = record;
+			const { unconfirmed } = record;
 			// Set first, as Stop saves the execution without waiting for the reply.
-			record.doubt = 'unanswered';
+			record.unconfirmed = 'unanswered';
 			const result = await this.attempt(
 				request,
 				expected,
@@ -111,16 +118,16 @@ export class Client {
 				record.resultId = (result.body as { id?: string }).id;
 				return result;
 			}
-			record.noteFailure(result, doubt);
+			record.noteFailure(result, unconfirmed);
 			// A refusal that an earlier try met may not hold any more, so the next key gets a fresh answer.
-			if (result.isReplay && !doubt && !record.doubt && replaysLeft-- > 0) {
+			if (result.isReplay && !unconfirmed && !record.unconfirmed && replaysLeft-- > 0) {
 				request = record.nextRequest(wanted, hasKeys);
 				return await attempt();
 			}
-			return { ...result, isTransient: result.isTransient && (hasKeys || !record.doubt) };
+			return { ...result, isTransient: result.isTransient && (hasKeys || !record.unconfirmed) };
 		};
 		return await this.retries.run(request, attempt).catch((error: unknown) => {
-			throw Problem.from(error).with(record.doubtHint(hasKeys));
+			throw Problem.from(error).with(record.unconfirmedHint(hasKeys));
 		});
 	}
 

@@ -2,7 +2,7 @@ import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
 
 import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
-import { versions, type ApiVersion } from './versions';
+import { versions, type ApiVersion } from './apiVersions';
 
 export const DEFAULT_BASE_URL = 'https://api.bctrl.ai';
 

@@ -4,7 +4,7 @@ import { isObject, parseOrUndefined } from '../json';
 import { hideToken, Problem } from '../problem';
 import type { Reply } from './request';
 import type { Transport } from './transport';
-import { mismatchHint } from './versions';
+import { mismatchHint } from './apiVersions';
 
 /** Why one attempt at a request came to nothing. */
 export interface Failure {

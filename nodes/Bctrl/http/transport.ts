@@ -11,7 +11,7 @@ import { Problem } from '../problem';
 import { readConnection, type Connection } from './connection';
 import type { ApiRequest, Reply, Stream } from './request';
 import { withErrorListener } from './streams';
-import { assertHasRoute } from './versions';
+import { assertHasRoute } from './apiVersions';
 
 export type Context =
 	| IExecuteFunctions

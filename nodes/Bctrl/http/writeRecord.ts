@@ -15,7 +15,7 @@ export class WriteRecord {
 	/** The hash of the request that went out under the present key. */
 	sent?: string;
 	/** Set while that request may have taken effect. */
-	doubt?: 'unanswered' | 'unknown';
+	unconfirmed?: 'unanswered' | 'unknown';
 	/** The ID of what the last successful write made or changed. */
 	resultId?: string;
 
@@ -28,17 +28,17 @@ export class WriteRecord {
 		return `${this.id}-${this.keysUsed}`;
 	}
 
-	/** The request to send. While an earlier one is in doubt, that is the only one allowed. */
+	/** The request to send. While an earlier one is unconfirmed, that is the only one allowed. */
 	nextRequest(wanted: ApiRequest, hasKeys: boolean): ApiRequest {
-		if (this.doubt === 'unknown' || (this.doubt && !hasKeys)) {
+		if (this.unconfirmed === 'unknown' || (this.unconfirmed && !hasKeys)) {
 			const message = 'An earlier try may have taken effect, and cannot be sent again';
 			throw new Problem(message, CHECK_FIRST);
 		}
-		const request = (this.doubt && this.#request) ?? wanted;
+		const request = (this.unconfirmed && this.#request) ?? wanted;
 		const { method, path, space, query, body, content, holdsSecret } = request;
 		const hash = hashOf([method, path, space, query, holdsSecret ?? body, content?.identity]);
 		if (this.sent && this.sent !== hash) {
-			if (this.doubt) {
+			if (this.unconfirmed) {
 				throw new Problem('An earlier try with other values may have taken effect', CHECK_FIRST);
 			}
 			this.useUpKey();
@@ -49,19 +49,19 @@ export class WriteRecord {
 
 	useUpKey(): void {
 		this.keysUsed++;
-		this.sent = this.doubt = this.#request = undefined;
+		this.sent = this.unconfirmed = this.#request = undefined;
 	}
 
-	/** @param earlierDoubt The doubt from before this attempt. */
-	noteFailure({ outcome, isReplay }: Failure, earlierDoubt: WriteRecord['doubt']): void {
-		if (outcome === 'unanswered' || outcome === 'unknown') this.doubt = outcome;
+	/** @param before What `unconfirmed` was before this attempt. */
+	noteFailure({ outcome, isReplay }: Failure, before: WriteRecord['unconfirmed']): void {
+		if (outcome === 'unanswered' || outcome === 'unknown') this.unconfirmed = outcome;
 		else if (outcome === 'refused' || isReplay) this.useUpKey();
-		else this.doubt = earlierDoubt;
+		else this.unconfirmed = before;
 	}
 
-	doubtHint(hasKeys: boolean): string | undefined {
-		if (!this.doubt) return undefined;
-		return this.doubt === 'unanswered' && hasKeys
+	unconfirmedHint(hasKeys: boolean): string | undefined {
+		if (!this.unconfirmed) return undefined;
+		return this.unconfirmed === 'unanswered' && hasKeys
 			? 'The request may have taken effect. Retry On Fail, or retrying this execution, will not apply it twice'
 			: `The request may have taken effect, and there is no safe way to send it again. ${CHECK_FIRST}`;
 	}

@@ -35,8 +35,6 @@ async function readNamesakes<T>(
 	return namesakes;
 }
 
-const readOnce = perClient(readNamesakes);
-
 /** Refuses a name that differs from another only in letter case or spacing, which is more likely a slip than a new thing. */
 function pick<T>(namesakes: Map<string, T[]>, { nameOf }: Catalog<T>, name: string): T | undefined {
 	const entries = namesakes.get(folded(name)) ?? [];
@@ -58,10 +56,10 @@ export async function findOrCreate<T extends { id: string }>(
 ): Promise<{ found: T; isNew: boolean }> {
 	const { path, space, isEntry } = catalog.list;
 	const creation = progress.step('create');
-	const namesakes = await readOnce(client, catalog);
+	const namesakes = await client.once(readNamesakes<T>, catalog);
 	let found = pick(namesakes, catalog, name);
 	// A request that got no answer is sent again, to learn whether it was the one that made it.
-	if (!found || creation.doubt === 'unanswered') {
+	if (!found || creation.unconfirmed === 'unanswered') {
 		found = await client
 			.write<T>({ ...request, method: 'POST', path, space }, isEntry, creation)
 			.catch(async (error: unknown): Promise<T> => {
@@ -92,7 +90,7 @@ export function sharedByItems<T>(
 		changes: keyOf(folded(name)),
 		async precheck() {
 			// Refuses a near twin before any item is written.
-			pick(await readOnce(client, catalog), catalog, name);
+			pick(await client.once(readNamesakes<T>, catalog), catalog, name);
 			if (asked.size === 1) return;
 			throw new Problem(
 				`${quote(name)} has different values, in items ${listed([...asked.values()].map(String))}`,

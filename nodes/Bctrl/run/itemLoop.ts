@@ -97,10 +97,10 @@ export class ItemLoop {
 			jobs,
 			({ items }) => items,
 			async (job) => {
-				const { client, changes, wants } = job;
+				const { client, changes, sends } = job;
 				const progress = this.record.of(job.key ?? `${job.items[0]}`);
-				if (wants !== undefined) {
-					assertNotEdited(progress, formHash(client), hashOf([accountOf(client), wants]));
+				if (sends !== undefined) {
+					assertNotEdited(progress, formHash(client), hashOf([accountOf(client), sends]));
 				}
 				await job.precheck?.(progress);
 				return {

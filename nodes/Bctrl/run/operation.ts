@@ -76,8 +76,8 @@ export interface Run {
 export interface Work {
 	/** Jobs that change the same thing run in order. Its ID, or what tells it once all items are planned. */
 	changes?: string | (() => Promise<string>);
-	/** All that decides what a job writes. Its hash tells a retry whether the job is still the same. */
-	wants?: unknown;
+	/** All that decides what a job sends. Its hash tells a retry whether the job is still the same. */
+	sends?: unknown;
 	/** A check that comes once all items are planned, so that they can share reads, and before any job runs. */
 	precheck?(progress: Progress): Promise<unknown>;
 	/** Called again on a retry, and must then repeat nothing that `progress` shows as done. */

@@ -31,7 +31,7 @@ export class Progress<Notes extends object = object> extends WriteRecord {
 
 	/** Whether the job has, or may have, done something at BCTRL. */
 	get hasEffect(): boolean {
-		const isOwn = Boolean(this.isDone ?? this.doubt ?? this.resultId);
+		const isOwn = Boolean(this.isDone ?? this.unconfirmed ?? this.resultId);
 		return isOwn || Object.keys(this.steps).some((name) => this.step(name).hasEffect);
 	}
 

@@ -116,7 +116,7 @@ export class Started<T extends { id: string } = { id: string }> extends Owned {
 		const accepted = await this.inTurn(async () =>
 			record.resultId ? undefined : await this.send(client),
 		).catch(async (error: unknown) => {
-			if (!record.doubt) this.release();
+			if (!record.unconfirmed) this.release();
 			return await work.explain(Problem.from(error), client);
 		});
 		const id = String(record.resultId);
@@ -131,9 +131,9 @@ export class Started<T extends { id: string } = { id: string }> extends Owned {
 	private async endWork(client: Client): Promise<void> {
 		const { work, record } = this;
 		// A start that got no answer is sent again, as only its answer gives the ID.
-		if (record.doubt) {
+		if (record.unconfirmed) {
 			await this.send(client).catch((error: unknown) => {
-				if (record.doubt) throw error;
+				if (record.unconfirmed) throw error;
 			});
 		}
 		if (record.resultId) await work.end(client, record.resultId, this.lastSeen);

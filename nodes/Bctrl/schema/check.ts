@@ -1,10 +1,10 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject } from '../json';
+import { isObject, objectOf } from '../json';
 import { asObject, jsonRoundingOnly } from '../parse/jsonText';
 import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
-import { mapOf, SCHEMA_KEYWORDS, SCHEMA_MAP_KEYWORDS, subschemasOf, typesOf } from './keywords';
+import { SCHEMA_KEYWORDS, SCHEMA_MAP_KEYWORDS, subschemasOf, typesOf } from './keywords';
 import { referencesOf } from './references';
 
 /** Generators write the ends of 64-bit ranges here, and no harm comes of rounding those. */
@@ -91,7 +91,7 @@ const cannotBeSchema = (value: unknown): boolean =>
 function isSurelySchema(value: unknown): boolean {
 	if (!isObject(value)) return false;
 	if (typeof value.$schema === 'string' && value.$schema.includes('json-schema.org')) return true;
-	const fields = Object.values(mapOf(value.properties));
+	const fields = Object.values(objectOf(value.properties));
 	if (value.type === undefined) return fields.some(namesType) && fields.every(isObject);
 	const types = typesOf(value) ?? [];
 	if (types.includes('array')) return isObject(value.items);

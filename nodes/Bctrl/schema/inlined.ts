@@ -1,9 +1,8 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, sameJson, valuesByKey } from '../json';
+import { isObject, listOf, objectOf, sameJson, valuesByKey } from '../json';
 import { unlessThrown } from '../problem';
 import {
-	mapOf,
 	SCHEMA_KEYWORDS,
 	SCHEMA_MAP_KEYWORDS,
 	schemaTypeOf,
@@ -40,23 +39,23 @@ function toDepth(root: JsonObject, maxDepth: number): JsonObject {
 
 	function write(part: JsonValue, depth: number, outer: JsonValue[]): JsonValue {
 		const own = isObject(part) ? ownKeywords(part) : part;
-		const names = Object.keys(mapOf(mapOf(part).properties));
+		const names = Object.keys(objectOf(objectOf(part).properties));
 		characters += JSON.stringify([own, depth > 0 && names]).length + CHARACTERS_PER_PART;
 		if (characters > MAX_CHARACTERS) throw new RangeError('The schema is too large');
 		if (!isObject(part)) return own;
 		if (outer.includes(part) || (depth === 0 && subschemasOf(part).length > 0)) {
-			return { ...mapOf(own), $comment: 'Its details are left out here' };
+			return { ...objectOf(own), $comment: 'Its details are left out here' };
 		}
 
 		const { allOf, ...rest } = withoutOptionalUnions(part);
 		const inner = (child: JsonValue): JsonValue =>
 			Array.isArray(child) ? child.map(inner) : write(child, depth - 1, [...outer, part]);
-		const schema = { ...mapOf(own) };
+		const schema = { ...objectOf(own) };
 		for (const [key, held] of Object.entries(rest)) {
 			if (key === 'nullable') schema[key] = held;
 			if (SCHEMA_KEYWORDS.includes(key)) schema[key] = inner(held);
 			if (!SCHEMA_MAP_KEYWORDS.includes(key)) continue;
-			const fields = Object.entries(mapOf(held));
+			const fields = Object.entries(objectOf(held));
 			schema[key] = Object.fromEntries(fields.map(([name, field]) => [name, inner(field)]));
 		}
 		return [referencesOf(root).get(part) ?? true, ...listOf(allOf)]
@@ -64,7 +63,7 @@ function toDepth(root: JsonObject, maxDepth: number): JsonObject {
 			.reduce<JsonValue>((all, each) => merged(all, write(each, depth, [...outer, part])), schema);
 	}
 
-	return mapOf(write(root, maxDepth, []));
+	return objectOf(write(root, maxDepth, []));
 }
 
 function ownKeywords(part: JsonObject): JsonObject {
@@ -78,11 +77,11 @@ function ownKeywords(part: JsonObject): JsonObject {
 
 /** Generators write an optional value as a union with null, or with a variant that nothing fits. */
 function withoutOptionalUnions(part: JsonObject): JsonObject {
-	const isNull = (variant: JsonValue): boolean => typesOf(mapOf(variant))?.join() === 'null';
+	const isNull = (variant: JsonValue): boolean => typesOf(objectOf(variant))?.join() === 'null';
 	const key = 'anyOf' in part ? 'anyOf' : 'oneOf';
 	const { [key]: union, ...rest } = part;
 	const variants = listOf(union).filter(
-		(each) => each !== false && !isNull(each) && !sameJson(mapOf(each).not, {}),
+		(each) => each !== false && !isNull(each) && !sameJson(objectOf(each).not, {}),
 	);
 	if (variants.length !== 1) return part;
 	const allOf = [...listOf(part.allOf), ...variants];
@@ -92,11 +91,11 @@ function withoutOptionalUnions(part: JsonObject): JsonObject {
 /** What fits both. Of two descriptions, the first is kept. */
 function merged(first: JsonValue, second: JsonValue): JsonValue {
 	if (first === false || second === false) return false;
-	const [a, b] = [mapOf(first), mapOf(second)];
+	const [a, b] = [objectOf(first), objectOf(second)];
 	const both = { ...b, ...a };
 	for (const key of Object.keys(b).filter((each) => !sameJson(both[each], b[each]))) {
 		if (key === 'properties') {
-			const fields = valuesByKey([mapOf(a[key]), mapOf(b[key])]);
+			const fields = valuesByKey([objectOf(a[key]), objectOf(b[key])]);
 			both[key] = Object.fromEntries(fields.map(([name, parts]) => [name, parts.reduce(merged)]));
 		} else if (key === 'required' || key === 'allOf') {
 			both[key] = dedupe([...listOf(both[key]), ...listOf(b[key])]);

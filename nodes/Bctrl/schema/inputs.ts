@@ -1,9 +1,9 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, valuesByKey } from '../json';
+import { isObject, listOf, objectOf, valuesByKey } from '../json';
 import { oncePerObject } from '../memo';
 import { Budget } from './budget';
-import { mapOf, matches, requiredOf, unionsOf } from './keywords';
+import { matches, requiredOf, unionsOf } from './keywords';
 import { referencesOf } from './references';
 import { shapeReader, type Shape } from './shape';
 
@@ -32,11 +32,11 @@ export function inputsOf(root: JsonObject): Input[] {
 export const fieldsOf = oncePerObject((root: JsonObject): Map<string, JsonValue> => {
 	const { certain, possible } = topLevelParts(root);
 	const declared = (parts: JsonObject[]): Map<string, JsonValue[]> =>
-		new Map(valuesByKey(parts.map(({ properties }) => mapOf(properties))));
+		new Map(valuesByKey(parts.map(({ properties }) => objectOf(properties))));
 	const required = (parts: JsonObject[]) => parts.flatMap((part) => [...requiredOf(part)]);
 	const [always, sometimes] = [declared(certain), declared(possible)];
 	// A condition may test a field that nothing else names.
-	const conditions = possible.map((part) => mapOf(part.if));
+	const conditions = possible.map((part) => objectOf(part.if));
 	const names = [
 		...required(certain),
 		...sometimes.keys(),
@@ -66,7 +66,7 @@ const unnamedFields = oncePerObject((root: JsonObject) => {
 	const listsFields = possible.some((part) => 'properties' in part || 'patternProperties' in part);
 	return {
 		takesAny: extras.length > 0 ? extras.some((extra) => extra !== false) : !listsFields,
-		patterns: possible.flatMap((part) => Object.keys(mapOf(part.patternProperties))),
+		patterns: possible.flatMap((part) => Object.keys(objectOf(part.patternProperties))),
 	};
 });
 
@@ -80,7 +80,7 @@ function topLevelParts(root: JsonObject): Record<'certain' | 'possible', JsonObj
 		...certain(part),
 		...unionsOf(part).flat(),
 		...[part.then, part.else],
-		...Object.values({ ...mapOf(part.dependencies), ...mapOf(part.dependentSchemas) }),
+		...Object.values({ ...objectOf(part.dependencies), ...objectOf(part.dependentSchemas) }),
 	];
 	const reach = (next: typeof certain): JsonObject[] => {
 		const parts = new Set([root]);

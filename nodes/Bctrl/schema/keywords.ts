@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, parseOrUndefined, typeOf } from '../json';
+import { listOf, objectOf, parseOrUndefined, typeOf } from '../json';
 import { oncePerObject } from '../memo';
 import { unlessThrown } from '../problem';
 
@@ -21,14 +21,11 @@ export const SCHEMA_MAP_KEYWORDS = [
 	'dependencies',
 ];
 
-/** The object under a keyword. Anything else there counts as an empty one. */
-export const mapOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
-
 /** The schemas directly inside this one, apart from its definitions. */
 export const subschemasOf = (schema: JsonObject): JsonValue[] =>
 	Object.keys(schema).flatMap((keyword) => {
 		if (SCHEMA_KEYWORDS.includes(keyword)) return schema[keyword] ?? [];
-		return SCHEMA_MAP_KEYWORDS.includes(keyword) ? Object.values(mapOf(schema[keyword])) : [];
+		return SCHEMA_MAP_KEYWORDS.includes(keyword) ? Object.values(objectOf(schema[keyword])) : [];
 	});
 
 /** Undefined when the schema names no type, or one that JSON Schema lacks. Gemini writes them in capitals. */
@@ -69,9 +66,9 @@ export const LEFT_TO_BCTRL: JsonObject = { $dynamicRef: '' };
 
 /** The schemas that this one has for an object's field. */
 export function schemasOfField(schema: JsonObject, name: string): JsonValue[] {
-	const properties = mapOf(schema.properties);
+	const properties = objectOf(schema.properties);
 	const schemas = Object.hasOwn(properties, name) ? [properties[name]] : [];
-	for (const [pattern, subschema] of Object.entries(mapOf(schema.patternProperties))) {
+	for (const [pattern, subschema] of Object.entries(objectOf(schema.patternProperties))) {
 		const isMatch = matches(pattern, name);
 		if (isMatch !== false) schemas.push(isMatch ? subschema : LEFT_TO_BCTRL);
 	}

@@ -1,19 +1,18 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { canonicalJson, isObject, listOf, sameJson } from '../json';
+import { canonicalJson, isObject, listOf, objectOf, sameJson } from '../json';
 import { oncePerObject } from '../memo';
 import { brokenBound, isLeftToBctrl } from './bounds';
 import type { Budget } from './budget';
 import {
 	allows,
 	enumOf,
-	mapOf,
+	LEFT_TO_BCTRL,
 	requiredOf,
 	schemaOfEntry,
 	schemasOfField,
 	schemaTypeOf,
 	typesOf,
-	LEFT_TO_BCTRL,
 } from './keywords';
 import { referencesOf } from './references';
 import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
@@ -55,9 +54,9 @@ export class Validator {
 			parts.push(verdict === 'unsure' ? LEFT_TO_BCTRL : (branch ?? true));
 		}
 		for (const keyword of ['dependencies', 'dependentSchemas', 'dependentRequired']) {
-			for (const [name, part] of Object.entries(mapOf(schema[keyword]))) {
+			for (const [name, part] of Object.entries(objectOf(schema[keyword]))) {
 				this.budget.spend(1);
-				if (!Object.hasOwn(mapOf(value), name)) continue;
+				if (!Object.hasOwn(objectOf(value), name)) continue;
 				parts.push(Array.isArray(part) ? { required: part } : part);
 			}
 		}
@@ -103,7 +102,7 @@ export class Validator {
 		if (!isObject(value)) return [];
 		const fields = Object.entries(value);
 		const required = requiredOf(schema);
-		this.budget.spend(fields.length * Object.keys(mapOf(schema.patternProperties)).length);
+		this.budget.spend(fields.length * Object.keys(objectOf(schema.patternProperties)).length);
 		const verdicts = fields.flatMap(([name, field]) =>
 			schemasOfField(schema, name).map((part) =>
 				under(name, this.check(part, field, !required.has(name))),

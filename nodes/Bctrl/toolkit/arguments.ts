@@ -1,6 +1,6 @@
 import type { IDataObject, JsonObject } from 'n8n-workflow';
 
-import { isObject } from '../json';
+import { isObject, objectOf } from '../json';
 import { asObject, exactJson } from '../parse/jsonText';
 import { quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
@@ -10,7 +10,6 @@ import { hasPageIdField } from '../resources/toolCall/pageTools';
 import { takesBrowser } from '../resources/toolCall/refusals';
 import { fitInput } from '../schema/fit';
 import { fieldsOf } from '../schema/inputs';
-import { mapOf } from '../schema/keywords';
 import { modelSchema } from './modelSchema';
 
 /** What a model asks of a tool. */
@@ -23,7 +22,7 @@ export interface Request {
 /** AI Agent 3 lays the arguments over its own item, so they are all kept under one name. */
 export const argumentsSchema = ({ inputSchema }: Tool): JsonObject => ({
 	type: 'object',
-	properties: { toolInput: modelSchema(mapOf(inputSchema)) },
+	properties: { toolInput: modelSchema(objectOf(inputSchema)) },
 	required: ['toolInput'],
 });
 
@@ -50,7 +49,7 @@ export function splitPageId(toolInput: unknown, tool: Tool): { rest: unknown; pa
 
 /** Converted and checked as Call's form is. */
 export function toInput(toolInput: unknown, tool: Tool): JsonObject {
-	const schema = mapOf(tool.inputSchema);
+	const schema = objectOf(tool.inputSchema);
 	return labelled('toolInput', () => {
 		const { taken, stray } = sortFields(asObject(exactJson(toolInput)), schema);
 		if (stray === undefined) return fitInput(taken, schema, false);

@@ -1,11 +1,11 @@
 import type { JsonObject } from 'n8n-workflow';
 
-import { isObject, listOf, sameJson } from '../json';
+import { isObject, listOf, objectOf, sameJson } from '../json';
 import { quote } from '../parse/scalars';
 import { Budget } from '../schema/budget';
 import { inlined, inWords } from '../schema/inlined';
 import { fieldsOf, takesAnyField } from '../schema/inputs';
-import { mapOf, requiredOf } from '../schema/keywords';
+import { requiredOf } from '../schema/keywords';
 import { shapeReader, type Shape, type ShapeReader } from '../schema/shape';
 
 /** Gemini's rule for a name, without those that n8n takes for keywords and drops. */
@@ -64,10 +64,12 @@ function textChoices({ choices = [] }: Shape): JsonObject {
 
 /** Gemini takes no object without fields. */
 function objectForm(part: JsonObject, shapeOf: ShapeReader): JsonObject | undefined {
-	const declared = mapOf(part.properties);
+	const declared = objectOf(part.properties);
 	const names = [...fieldsOf(part).keys()].filter((name) => declared[name] !== false);
 	const isPlain = names.every((name) => FIELD_NAME.test(name) && Object.hasOwn(declared, name));
-	const fields = isPlain ? names.map((name) => [name, plain(mapOf(declared[name]), shapeOf)]) : [];
+	const fields = isPlain
+		? names.map((name) => [name, plain(objectOf(declared[name]), shapeOf)])
+		: [];
 	if (fields.length === 0 || fields.some(([, field]) => !field)) return undefined;
 	// A model may have no way to give null. A field that it leaves out is sent as that.
 	const required = names.filter(
@@ -81,7 +83,7 @@ const takesMore = (part: JsonObject): boolean => takesAnyField(part) || 'pattern
 
 function listForm(part: JsonObject, shapeOf: ShapeReader): JsonObject | undefined {
 	const isUniform = isObject(part.items) && listOf(part.prefixItems).length === 0;
-	const items = isUniform && plain(mapOf(part.items), shapeOf);
+	const items = isUniform && plain(objectOf(part.items), shapeOf);
 	return items ? { type: 'array', items } : undefined;
 }
 

@@ -17,7 +17,7 @@ export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Oper
 			const chosen = await kind.chosen(item);
 			return {
 				changes: chosen.ref,
-				wants: chosen,
+				sends: chosen,
 				run: async (progress) => ({
 					json: { [key]: await kind.cancel(item.client, chosen, progress) },
 				}),

@@ -1,6 +1,6 @@
 import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
-import { perClient, type Client } from '../../http/client';
+import type { Client } from '../../http/client';
 import { nameOrId } from '../../parse/scalars';
 import { locate, readSpace } from '../space/locator';
 import { agentList, readAgent, type Agent } from './routes';
@@ -18,12 +18,10 @@ export const searchAgents = picker({
 
 export const agentRef = nameOrId(200);
 
-const readOnce = perClient(readAgent);
-
 /** The Agent of this name or ID in the form's Space, read once for all items. */
 export async function findAgent(values: Values, client: Client, ref: string): Promise<Agent> {
 	// No name has the form of an ID, so the locator's mode does not matter.
-	return await readOnce(client, await locate(values, client, 'agt', ref));
+	return await client.once(readAgent, await locate(values, client, 'agt', ref));
 }
 
 export async function chosenAgent(values: Values, client: Client): Promise<Agent> {

@@ -11,7 +11,7 @@ import { agentField, chosenAgent } from './locator';
 import { promoteField, promotionOptions, readPromotion } from './promotion';
 import type { Agent } from './routes';
 import { readToolChoice, toolChoiceFields, toolsField } from './toolChoice';
-import { changeAgent, checkChange } from './versions';
+import { changeAgent, checkChange } from './change';
 
 const SWITCHES = [promoteField, ...promotionOptions];
 
@@ -83,7 +83,7 @@ function jobFor(group: Request[], part?: Problem): Job {
 	return {
 		client,
 		items: group.map(({ index }) => index),
-		wants: [agent.id, changes, promote],
+		sends: [agent.id, changes, promote],
 		async precheck({ isDone }) {
 			for (const { name, displayName } of SWITCHES) {
 				const key = name as keyof Wanted;

@@ -9,7 +9,7 @@ import { hasSettings } from './decision';
 import { modelField } from './models';
 import { promoteField, promotionOptions, readPromotion } from './promotion';
 import { agentList, type Agent } from './routes';
-import { changeAgent } from './versions';
+import { changeAgent } from './change';
 
 const nameField: INodeProperties = {
 	displayName: 'Name',
@@ -82,7 +82,7 @@ export const upsert: Operation = {
 		};
 		return {
 			...sharedByItems(item, agents, name, wanted),
-			wants: [space, name, settings, wanted.promote],
+			sends: [space, name, settings, wanted.promote],
 			async run(progress) {
 				const request = { body: { name, ...settings } };
 				const { found, isNew } = await findOrCreate(client, agents, name, request, progress);

@@ -40,7 +40,7 @@ export const stop: Operation = {
 		}
 		return {
 			changes: chosen.ref,
-			wants: chosen.ref,
+			sends: chosen.ref,
 			async run(progress: Progress<{ temporaryName: string }>) {
 				// An earlier try may have deleted it, and then it cannot be read.
 				const name = progress.notes.temporaryName;

@@ -32,7 +32,7 @@ const remove: Operation = {
 		let use: Use | undefined;
 		return {
 			changes: toolReader(client).orderKey(reference),
-			wants: reference,
+			sends: reference,
 			async precheck({ notes, hasEffect }: DeleteProgress) {
 				const tool = !hasEffect && hasAgents(client) && (await findBesideAgents(client, reference));
 				if (!tool) return;

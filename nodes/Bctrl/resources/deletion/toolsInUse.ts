@@ -1,17 +1,16 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import { hasRoute } from '../../http/apiVersions';
 import { perClient, type Client } from '../../http/client';
 import { collect } from '../../http/pager';
-import { hasRoute } from '../../http/versions';
 import { remembered } from '../../memo';
 import { oneOf, quote } from '../../parse/scalars';
 import { adding, hasStatus, listed, Problem } from '../../problem';
 import type { Item } from '../../run/operation';
+import { changeAgent } from '../agent/change';
 import { approveField, readApprove } from '../agent/promotion';
 import { agentList, type Agent } from '../agent/routes';
 import type { ToolChange } from '../agent/toolSet';
-import { changeAgent } from '../agent/versions';
 import type { Tool } from '../tool/types';
 
 const toolsInUseField: INodeProperties = {

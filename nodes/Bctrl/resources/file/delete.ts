@@ -19,7 +19,7 @@ export const remove: Operation = {
 		const space = await readChosenSpace(values, client);
 		return {
 			changes: id,
-			wants: id,
+			sends: id,
 			async run(progress) {
 				const request = { method: 'DELETE', path: filePath(id), space } as const;
 				if (!progress.resultId)

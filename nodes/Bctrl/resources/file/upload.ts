@@ -1,5 +1,4 @@
-import { sanitizeFilename } from 'n8n-workflow';
-import type { IBinaryData, INodeProperties } from 'n8n-workflow';
+import { sanitizeFilename, type IBinaryData, type INodeProperties } from 'n8n-workflow';
 
 import { perClient } from '../../http/client';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
@@ -63,7 +62,7 @@ export const upload: Operation = {
 		const binaries = item.values.read(inputField, binariesOf(item));
 		const uploads = await Promise.all(binaries.map(async (data) => await uploadOf(item, data)));
 		return {
-			wants: uploads,
+			sends: uploads,
 			async run(progress) {
 				const outputs: Output[] = [];
 				for (const [at, each] of uploads.entries()) {

@@ -61,7 +61,7 @@ export const upsert: Operation = {
 		const path = values.read(pathField, secretPath);
 		const value = values.read(valueField, secretValue);
 		const overwrites = values.read(overwriteField, flag);
-		// It has no `wants`, which would put a hash of the value in the retry record.
+		// It has no `sends`, which would put a hash of the value in the retry record.
 		return {
 			...sharedByItems(item, catalog, path, [value, overwrites]),
 			async run(progress) {

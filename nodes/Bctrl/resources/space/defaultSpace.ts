@@ -1,4 +1,4 @@
-import { perClient, type Client } from '../../http/client';
+import type { Client } from '../../http/client';
 import { objectWith } from '../../http/request';
 import { Problem } from '../../problem';
 
@@ -10,7 +10,9 @@ const REMEMBERED_MS = 5 * 60_000;
 /** Across runs, by account, since nearly every run needs it. */
 const known = new Map<string, { id: string; until: number }>();
 
-export const defaultSpaceId = perClient(async (client: Client): Promise<string> => {
+export const defaultSpaceId = async (client: Client): Promise<string> => await client.once(recall);
+
+async function recall(client: Client): Promise<string> {
 	for (const [key, { until }] of known) if (until <= Date.now()) known.delete(key);
 	const entry = known.get(client.account) ?? {
 		id: await ask(client),
@@ -18,7 +20,7 @@ export const defaultSpaceId = perClient(async (client: Client): Promise<string> 
 	};
 	known.set(client.account, entry);
 	return entry.id;
-});
+}
 
 async function ask(client: Client): Promise<string> {
 	const request = { path: '/v1/auth/whoami' };

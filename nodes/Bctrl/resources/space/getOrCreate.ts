@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { requireDated } from '../../http/versions';
+import { requireDated } from '../../http/apiVersions';
 import { newName } from '../../parse/newName';
 import { Problem } from '../../problem';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
@@ -32,7 +32,7 @@ export const getOrCreate: Operation = {
 		const name = values.read(nameField, spaceName);
 		return {
 			...sharedByItems(item, spaces, name),
-			wants: name,
+			sends: name,
 			async run(progress) {
 				const request = { body: { name } };
 				const { found, isNew } = await findOrCreate(client, spaces, name, request, progress);

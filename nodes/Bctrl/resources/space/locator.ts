@@ -1,6 +1,6 @@
 import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
-import { perClient, type Client } from '../../http/client';
+import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { nameOrId, quote } from '../../parse/scalars';
 import { hasStatus, Problem } from '../../problem';
@@ -48,16 +48,16 @@ export async function locate(
 	return { space, ref, isName };
 }
 
-const idsByRef = perClient(async (client) => {
+async function readIdsByRef(client: Client): Promise<Map<string, string>> {
 	const spaces = await collect(client, spaceList, Infinity, isLive);
 	const refs = spaces.flatMap(({ id, name }) =>
 		[id, name].map((ref) => [ref.normalize(), id] as const),
 	);
 	return new Map(refs);
-});
+}
 
 async function findId(client: Client, name: string): Promise<string | undefined> {
-	const id = await idsByRef(client).then(
+	const id = await client.once(readIdsByRef).then(
 		(ids) => ids.get(name.normalize()),
 		(error: unknown) => {
 			// A key that may not list Spaces can still name one in the header.

@@ -4,7 +4,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
-import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/versions';
+import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/nodeVersions';
 import { inUseOptions, readInUse, type InUse } from '../deletion/toolsInUse';
 import { definitionFields } from '../tool/definition/form';
 import { baseNamespaceField } from '../tool/definition/names';

@@ -88,7 +88,7 @@ function saveJob(plan: SpacePlan, planned: PlannedTool, how: Applying): Job {
 	if (how.dryRun) return { ...job, run: async () => outputOf(decision, decision.existing) };
 	return {
 		...job,
-		wants: wanted,
+		sends: wanted,
 		async run(progress) {
 			const noDeletions = adding(how.maxDeletions !== undefined && NO_DELETIONS);
 			const saved = await saveTool(client, wanted, progress).catch(noDeletions);

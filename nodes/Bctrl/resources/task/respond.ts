@@ -33,7 +33,7 @@ export const respond: Operation = {
 		let input = answer.value;
 		return {
 			changes: task.ref,
-			wants: [task, requestId, input],
+			sends: [task, requestId, input],
 			async precheck({ hasEffect }) {
 				const current = await tasks.read(item.client, task);
 				const question = openQuestion(current);

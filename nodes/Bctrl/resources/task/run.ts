@@ -66,7 +66,7 @@ export const run: Operation = {
 		const space = agent.spaceId;
 		return {
 			changes: settings.conversation,
-			wants: [settings, input],
+			sends: [settings, input],
 			async run(progress) {
 				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
 				const path = tasks.traits.root;

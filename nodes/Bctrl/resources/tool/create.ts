@@ -25,7 +25,7 @@ export const create: Operation = {
 		return defined.map(({ index, client, tool, definition }) => ({
 			client,
 			items: [index],
-			wants: [tool, definition],
+			sends: [tool, definition],
 			run: async (progress) => ({
 				json: withoutToken(await createTool(client, tool, definition, progress)),
 			}),

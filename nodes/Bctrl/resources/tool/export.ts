@@ -1,6 +1,6 @@
 import type { IDataObject, INodeProperties, JsonValue } from 'n8n-workflow';
 
-import type { ApiVersion } from '../../http/versions';
+import type { ApiVersion } from '../../http/apiVersions';
 import { listOf } from '../../json';
 import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
 import { flag } from '../../parse/scalars';

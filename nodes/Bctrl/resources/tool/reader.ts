@@ -1,4 +1,4 @@
-import { perClient, type Client } from '../../http/client';
+import type { Client } from '../../http/client';
 import { collect, LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
@@ -178,4 +178,6 @@ class ToolReader {
 	}
 }
 
-export const toolReader = perClient((client) => new ToolReader(client));
+const newReader = (client: Client): ToolReader => new ToolReader(client);
+
+export const toolReader = (client: Client): ToolReader => client.once(newReader);

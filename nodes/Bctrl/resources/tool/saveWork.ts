@@ -12,7 +12,7 @@ export function saveWork(client: Client, tool: Reference, settings: ToolSettings
 	toolReader(client).want(tool);
 	return {
 		changes: toolReader(client).orderKey(tool),
-		wants: wanted,
+		sends: wanted,
 		precheck: async () => await decide(client, wanted),
 		run: async (progress) => ({
 			json: savedTool(await saveTool(client, wanted, progress), settings),

@@ -78,13 +78,13 @@ export async function saveTool(
 	const { reference, settings } = wanted;
 	if (progress.resultId) return await savedEarlier(client, wanted, progress);
 
-	let decision = await (progress.doubt
+	let decision = await (progress.unconfirmed
 		? decidedEarlier(client, wanted, progress)
 		: decide(client, wanted));
 	for (let conflicts = 0; ; conflicts++) {
 		const { existing, action, changes } = decision;
 		const fields = Object.keys(changes) as Field[];
-		if (!progress.doubt)
+		if (!progress.unconfirmed)
 			progress.notes = { action, fields, revision: existing?.currentRevisionId ?? undefined };
 		if (existing && action !== 'updated') {
 			progress.resultId = existing.id;
@@ -101,7 +101,7 @@ export async function saveTool(
 				);
 		const tool = await client.write(request, isTool, progress).catch(async (error: unknown) => {
 			const mayBeOvertaken = hasStatus(error, 409) || isMissing(error);
-			if (!mayBeOvertaken || progress.doubt || conflicts === MAX_CONFLICTS) throw error;
+			if (!mayBeOvertaken || progress.unconfirmed || conflicts === MAX_CONFLICTS) throw error;
 			await client.pause(Math.random() * 50 * conflicts);
 			decision = await decide(client, wanted);
 			// Not every 409 comes from another writer.
@@ -190,7 +190,7 @@ export async function deleteTool(
 ): Promise<string> {
 	if (progress.resultId) return progress.resultId;
 	const reader = toolReader(client);
-	const mustLookUp = reader.isOnlyInList(reference) && !progress.doubt;
+	const mustLookUp = reader.isOnlyInList(reference) && !progress.unconfirmed;
 	const ref = mustLookUp ? (await reader.get(reference)).id : reference.ref;
 	reader.forget(reference.ref, ref);
 	const request: ApiRequest = { method: 'DELETE', path: toolPath(ref), space: reference.space };

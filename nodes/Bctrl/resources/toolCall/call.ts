@@ -57,7 +57,7 @@ export const call: Operation = {
 			options.isDynamic(browserOption);
 		const readsTool = browser !== undefined || (mayDiffer && !url);
 		if (readsTool) reader.want(tool);
-		const work = { changes: browser?.ref, wants: [tool, input, browser?.ref, url ?? id] };
+		const work = { changes: browser?.ref, sends: [tool, input, browser?.ref, url ?? id] };
 		const output = async (outcome: CallOutcome) => await callItem(context, outcome, binary);
 
 		if (!url && !browser) {

@@ -10,10 +10,9 @@ import { forModel, mapperFields } from '../../form/mapperFields';
 import { editorValues, isAgentVariant } from '../../form/nodeValues';
 import { forEditor } from '../../form/picker';
 import { isNoValue, type Values } from '../../form/values';
-import { listOf, parseOrUndefined } from '../../json';
+import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
 import { inputsOf, takesAnyField } from '../../schema/inputs';
-import { mapOf } from '../../schema/keywords';
 import { spaceField } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
@@ -41,7 +40,7 @@ const hidden = (id: string, text: string): ResourceMapperField => ({
 /** The fields of Call's form. The editor erases the value of any field that is not in the answer. */
 export async function getInputFields(this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
 	const values = editorValues(this);
-	const state: Partial<FormState> = mapOf(parseOrUndefined(String(values.written(formState))));
+	const state: Partial<FormState> = objectOf(parseOrUndefined(String(values.written(formState))));
 	const form = await formOf(this, values, state);
 	const madeIn = { ...hidden(STATE_ID, state.subject ?? ''), defaultValue: state.isMoved };
 	return { ...form, fields: [...form.fields, madeIn] };
@@ -52,7 +51,7 @@ async function formOf(
 	values: Values,
 	{ written }: Partial<FormState>,
 ): Promise<ResourceMapperFields> {
-	const filledIn = mapOf(parseOrUndefined(written ?? ''));
+	const filledIn = objectOf(parseOrUndefined(written ?? ''));
 	const saved = (
 		listOf(values.group(mapper).written(savedSchema)) as unknown as ResourceMapperField[]
 	).filter(({ id }) => id !== STATE_ID);
@@ -61,12 +60,12 @@ async function formOf(
 		written ? Object.hasOwn(filledIn, id) && filledIn[id] !== defaultValue : !removed,
 	);
 	// The editor shows no error, and a notice only in place of the fields.
-	const told = (notice: string): ResourceMapperFields => ({
+	const withNotice = (notice: string): ResourceMapperFields => ({
 		fields: typed.length > 0 ? saved : [],
 		emptyFieldsNotice: asHtml(notice),
 	});
 
-	if (values.written(toolField) === '') return told('Choose a tool to see its input fields');
+	if (values.written(toolField) === '') return withNotice('Choose a tool to see its input fields');
 	if (hasNoResultYet(values)) {
 		const notice = 'Run the earlier nodes and open this one again to see the input fields';
 		return { fields: saved, emptyFieldsNotice: notice };
@@ -77,7 +76,7 @@ async function formOf(
 			? fieldsForModel(tool, filledIn)
 			: mapperFields(tool.inputSchema);
 		return { fields: [...fields, ...strays(typed, fields)], emptyFieldsNotice: guideTo(tool) };
-	}).catch(({ message }: Error) => told(message));
+	}).catch(({ message }: Error) => withNotice(message));
 }
 
 /** The editor resolves expressions itself, and passes on nothing for one that lacks its data. */

@@ -1,4 +1,5 @@
 import type { Client } from '../../http/client';
+import { objectOf } from '../../json';
 import { oncePerObject } from '../../memo';
 import { listed, Problem } from '../../problem';
 import type { Asker } from '../../run/asker';
@@ -6,7 +7,6 @@ import { isInExecution } from '../../run/execution';
 import { runStateOf } from '../../run/internals';
 import type { Progress } from '../../run/progress';
 import { Owned, type Connected } from '../../run/started';
-import { mapOf } from '../../schema/keywords';
 import { browserUse, type BrowserUse } from '../browser/use';
 import { withResult } from './output';
 import { callForCleanUp, pagesIn, type PageScope } from './pageTools';
@@ -72,7 +72,7 @@ export class OpenPages {
 
 	/** Gives the ID of the page in that call's result. */
 	noteOpened(call: Progress, result: unknown): string {
-		const { id, active } = mapOf(result);
+		const { id, active } = objectOf(result);
 		if (typeof id !== 'string') throw new Problem("BCTRL did not give the new page's ID", '');
 		this.openings.delete(call);
 		this.opened.add(id);

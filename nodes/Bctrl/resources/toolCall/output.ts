@@ -1,11 +1,10 @@
 import type { IBinaryKeyData, IExecuteFunctions, JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
-import { isObject } from '../../json';
+import { isObject, objectOf } from '../../json';
 import { adding } from '../../problem';
 import type { Output } from '../../run/output';
 import type { Waited } from '../../run/waiting';
-import { mapOf } from '../../schema/keywords';
 import { readResult, type ToolCall } from './routes';
 
 /** A call that ends at the last moment still gets this long for its result to be read. */
@@ -43,7 +42,7 @@ export function callOutput(outcome: CallOutcome): Output & { image?: JsonObject 
 	if (result === undefined) {
 		return { json: { call, ...page, ...(call.status === 'succeeded' && { warning: NO_RESULT }) } };
 	}
-	const { image, ...rest } = call.tool === 'computer.use' ? mapOf(result) : {};
+	const { image, ...rest } = call.tool === 'computer.use' ? objectOf(result) : {};
 	if (!isObject(image) || typeof image.data !== 'string')
 		return { json: { call, result, ...page } };
 	const json = { call, result: rest, ...page };

@@ -1,11 +1,11 @@
 import type { Wait } from '../../form/waitFields';
 import { perClient } from '../../http/client';
+import { objectOf } from '../../json';
 import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
 import { Progress } from '../../run/progress';
 import type { Connected } from '../../run/started';
-import { mapOf } from '../../schema/keywords';
 import { temporary } from '../browser/lifecycles';
 import { endBrowser, startBrowser } from '../browser/startUp';
 import { invokeTool, type Invocation } from './invoke';
@@ -35,7 +35,8 @@ const MAY_BE_CLOSED =
 /** The start-up, the page and the call may each take the whole timeout. */
 export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeoutSeconds + 60;
 
-const mayBeMade = ({ resultId, doubt }: Progress): boolean => Boolean(resultId ?? doubt);
+const mayBeMade = ({ resultId, unconfirmed }: Progress): boolean =>
+	Boolean(resultId ?? unconfirmed);
 
 /** Calls a tool on the chosen page, whatever other items and executions do in the browser. */
 export async function invokeInBrowser(
@@ -78,7 +79,7 @@ export async function invokeInOwnBrowser(
 		);
 	} finally {
 		// After a request that got no answer, the next try goes on in the same browser.
-		if (progress.doubt !== 'unanswered') await endBrowser(owner.client, progress);
+		if (progress.unconfirmed !== 'unanswered') await endBrowser(owner.client, progress);
 	}
 }
 
@@ -184,7 +185,7 @@ class PageCall {
 			reliesOnIt &&
 			!this.choice.hasOwnBrowser &&
 			!pages.isKnownInFront(pageId) &&
-			mapOf(await this.call('get', { pageId })).active !== true;
+			objectOf(await this.call('get', { pageId })).active !== true;
 
 		if (!mayBeMade(progress)) {
 			if (reliesOnIt && !wait && pages.hasSeveral) throw mustWait();

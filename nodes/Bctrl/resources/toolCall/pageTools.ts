@@ -1,12 +1,11 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
-import { isObject, listOf } from '../../json';
+import { isObject, listOf, objectOf } from '../../json';
 import { Progress } from '../../run/progress';
 import type { Connected } from '../../run/started';
 import { waitFor, type Waited } from '../../run/waiting';
 import { fieldsOf } from '../../schema/inputs';
-import { mapOf } from '../../schema/keywords';
 import type { Tool } from '../tool/types';
 import { callRequest, invokeTool, type Invocation } from './invoke';
 import { takesBrowser } from './refusals';
@@ -22,7 +21,7 @@ export const needsPage = (tool: Tool): boolean =>
 export const usesPage = (tool: Tool): boolean => needsPage(tool) || tool.name === 'human.request';
 
 export const hasPageIdField = (tool: Tool): boolean =>
-	fieldsOf(mapOf(tool.inputSchema)).has('pageId');
+	fieldsOf(objectOf(tool.inputSchema)).has('pageId');
 
 /** A tool that takes no browser means something else by the name. */
 export const takesPageId = (tool: Tool): boolean => takesBrowser(tool) && hasPageIdField(tool);

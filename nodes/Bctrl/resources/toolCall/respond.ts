@@ -18,7 +18,7 @@ export const respond: Operation = {
 		const body = fitAnswer(answer, asking?.inputRequest?.schema);
 		return {
 			changes: call.ref,
-			wants: [call, answer.value],
+			sends: [call, answer.value],
 			run: async (progress) => ({
 				json: { call: await calls.post(item.client, call, ['respond', body], progress) },
 			}),

@@ -1,6 +1,6 @@
 import type { IDataObject, INodeExecutionData } from 'n8n-workflow';
 
-import { isObject } from '../../json';
+import { isObject, objectOf } from '../../json';
 import { remembered } from '../../memo';
 import { isBlank, quote } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
@@ -8,7 +8,6 @@ import type { Asker } from '../../run/asker';
 import { nodesBefore } from '../../run/earlierNodes';
 import type { RunContext } from '../../run/execution';
 import type { Connected } from '../../run/started';
-import { mapOf } from '../../schema/keywords';
 import { isBuiltIn } from '../tool/types';
 import type { Invocation } from './invoke';
 import { openPages } from './openPages';
@@ -26,7 +25,7 @@ export interface PageChoice {
 
 /** The page that a Call gave, or failed on. Other services' items have a `page` too, with more in it. */
 export function carriedPage({ page, error, details }: IDataObject): string | undefined {
-	const { pageId } = mapOf(error && details);
+	const { pageId } = objectOf(error && details);
 	if (typeof pageId === 'string') return pageId;
 	const isOurs = isObject(page) && Object.keys(page).length === 1;
 	return isOurs && typeof page.id === 'string' ? page.id : undefined;
@@ -143,7 +142,7 @@ function readEarlierPages(context: RunContext, { node, items }: Asker): EarlierP
 		const read = (): INodeExecutionData[] => context.getWorkflowDataProxy(0).$(name).all();
 		const output = type.endsWith('.bctrl') && !disabled && unlessThrown(read);
 		if (!output) continue;
-		const { pageUrl, browser } = mapOf(parameters?.options);
+		const { pageUrl, browser } = objectOf(parameters?.options);
 		const hasFailed = output.length === 0 || output.some(({ json }) => 'error' in json);
 		if (pageUrl && browser && hasFailed) pages.failedOpener = name;
 		for (const { json } of output) {

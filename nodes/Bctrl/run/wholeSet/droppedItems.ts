@@ -1,10 +1,15 @@
 // An earlier node may have dropped the rest of the set.
-import type { IExecuteFunctions, INodeParameters, NodeTypeAndVersion } from 'n8n-workflow';
-import { EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE, isObjectEmpty } from 'n8n-workflow';
+import {
+	EXECUTE_WORKFLOW_TRIGGER_NODE_TYPE,
+	isObjectEmpty,
+	type IExecuteFunctions,
+	type INodeParameters,
+	type NodeTypeAndVersion,
+} from 'n8n-workflow';
 
+import { objectOf } from '../../json';
 import { quote } from '../../parse/scalars';
 import { unlessThrown, type Problem } from '../../problem';
-import { mapOf } from '../../schema/keywords';
 import { nodesJustBefore, runsOf, type NodeRun } from '../earlierNodes';
 import { oldItems, onlyPart } from './refusals';
 
@@ -104,7 +109,7 @@ function reachedLimit(
 			? oldItems()
 			: undefined;
 	}
-	const settings: Record<string, unknown> = { ...mapOf(parameters.options), ...parameters };
+	const settings: Record<string, unknown> = { ...objectOf(parameters.options), ...parameters };
 	for (const [key, fix] of Object.entries(LIMITS)) {
 		const stored = settings[key];
 		const limit = Number(

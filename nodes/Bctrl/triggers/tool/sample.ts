@@ -7,11 +7,11 @@ import type {
 
 import { itemValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
+import { objectOf } from '../../json';
 import { parseKeepingDigits } from '../../keepDigits';
 import { jsonObject } from '../../parse/jsonText';
 import type { Parser } from '../../parse/scalars';
 import { labelled } from '../../problem';
-import { mapOf } from '../../schema/keywords';
 import { sampleOf } from './sampleValue';
 
 const exampleField: INodeProperties = {
@@ -58,5 +58,5 @@ export function sampleItem(context: IExecuteFunctions): INodeExecutionData {
 	const schema = inputForm.read(values) ?? {};
 	const isExample = context.getNode().parameters.inputSchemaType === 'example';
 	const example = isExample ? values.optional(exampleField, asInACall) : undefined;
-	return { json: example ?? labelled('Input Schema', () => mapOf(sampleOf(schema))) };
+	return { json: example ?? labelled('Input Schema', () => objectOf(sampleOf(schema))) };
 }

@@ -1,8 +1,8 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, valuesByKey } from '../../json';
+import { isObject, listOf, objectOf, valuesByKey } from '../../json';
 import { Budget } from '../../schema/budget';
-import { mapOf, schemaOfEntry, unionsOf } from '../../schema/keywords';
+import { schemaOfEntry, unionsOf } from '../../schema/keywords';
 import { referencesOf } from '../../schema/references';
 import { shapeReader } from '../../schema/shape';
 
@@ -35,7 +35,7 @@ export function sampleOf(root: JsonObject): JsonValue | undefined {
 	function partsOf(schema: JsonValue): JsonObject[] {
 		const isUseful = (each: JsonValue): boolean =>
 			shapeOf(each).types?.some((type) => type !== 'null') ?? true;
-		const parts = new Set([mapOf(schema)]);
+		const parts = new Set([objectOf(schema)]);
 		for (const part of parts) {
 			const variants = unionsOf(part).map((union) => union.find(isUseful) ?? union[0]);
 			const linked = [referencesOf(root).get(part), ...listOf(part.allOf), ...variants];
@@ -69,7 +69,7 @@ export function sampleOf(root: JsonObject): JsonValue | undefined {
 		const implied = all.properties ? 'object' : all.items ? 'array' : 'string';
 		const type = types ? types.find((each) => each !== 'null') : implied;
 		if (type === 'object') {
-			const fields = new Map(valuesByKey(parts.map(({ properties }) => mapOf(properties))));
+			const fields = new Map(valuesByKey(parts.map(({ properties }) => objectOf(properties))));
 			const optional = outer.length < MAX_OPTIONAL_DEPTH ? fields.keys() : [];
 			const entries = dedupe([...optional, ...required]).map((field) => {
 				const schemas = fields.get(field) ?? [];

@@ -6,7 +6,7 @@ import { inputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { Client } from '../../http/client';
 import { collect } from '../../http/pager';
-import { requireDated } from '../../http/versions';
+import { requireDated } from '../../http/apiVersions';
 import { Problem, unlessMissing } from '../../problem';
 import { readSpace } from '../../resources/space/locator';
 import * as fields from '../../resources/tool/definition/fields';

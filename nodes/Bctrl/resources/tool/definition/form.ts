@@ -3,7 +3,7 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
-import type { ApiVersion } from '../../../http/versions';
+import type { ApiVersion } from '../../../http/apiVersions';
 import { isObject } from '../../../json';
 import { jsonObject } from '../../../parse/jsonText';
 import { isBlank, oneOf } from '../../../parse/scalars';

@@ -2,7 +2,7 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
-import { unsupported, type ApiVersion } from '../../../http/versions';
+import { unsupported, type ApiVersion } from '../../../http/apiVersions';
 import { assertUndamaged } from '../../../parse/cellText';
 import { numberIn } from '../../../parse/numberText';
 import { httpUrl, oneOf, quote, setOf, text, upTo, wholeNumber } from '../../../parse/scalars';

@@ -1,0 +1,34 @@
+import { nearestFirst, nearlyNamed } from '../../../nodes/Bctrl/parse/nearest';
+
+test.each([
+	['Id', 'id'],
+	['first name', 'First_Name'],
+	['Descripton', 'description'],
+	['amounnt', 'amount'],
+	['amoumt', 'amount'],
+	['ordr', 'order'],
+	['nmae', 'name'],
+])('%s is nearly %s', (typed, name) => {
+	expect(nearlyNamed(typed, ['other', typed, name])).toBe(name);
+});
+
+test.each([
+	['date', 'rate'],
+	['id', 'ids'],
+	['phone1', 'phone2'],
+	['phone', 'phone2'],
+	['line12', 'line21'],
+	['amnt', 'amount'],
+	['名前', '住所'],
+])('%s is not nearly %s', (typed, name) => {
+	expect(nearlyNamed(typed, [typed, name])).toBeUndefined();
+});
+
+test('another letter case comes before a typo', () => {
+	expect(nearlyNamed('Orders', ['order', 'orders'])).toBe('orders');
+});
+
+test('typos at both ends of a name leave it the nearest', () => {
+	const names = ['Poland', 'Bortugam Islands', 'Portugal'];
+	expect(nearestFirst('bortugam', names, String)[0]).toBe('Portugal');
+});

@@ -1,0 +1,170 @@
+import Ajv from 'ajv/dist/2020';
+import fc from 'fast-check';
+
+import type { Json } from '../../../harness/stand-in/state';
+import { Problem } from '../../../nodes/Bctrl/problem';
+import { Budget } from '../../../nodes/Bctrl/schema/budget';
+import { fitInput } from '../../../nodes/Bctrl/schema/fit';
+import { Validator } from '../../../nodes/Bctrl/schema/validator';
+import { refusal } from '../../support/refusal';
+
+const SEED = 12;
+
+// Schemas and values draw on the same few names and scalars, so that many values are valid.
+const name = fc.constantFrom('a', 'b', 'c');
+const scalar = fc.constantFrom(
+	null,
+	true,
+	false,
+	0,
+	1,
+	7,
+	-2.5,
+	'',
+	' ',
+	'x',
+	'red',
+	'7',
+	'[1]',
+	'{}',
+);
+const { value } = fc.letrec((tie) => ({
+	value: fc.oneof(
+		{ maxDepth: 2 },
+		{ arbitrary: scalar, weight: 3 },
+		fc.array(tie('value'), { maxLength: 3 }),
+		fc.dictionary(name, tie('value'), { noNullPrototype: true }),
+	),
+}));
+
+const typeName = fc.constantFrom(
+	'string',
+	'number',
+	'integer',
+	'boolean',
+	'null',
+	'array',
+	'object',
+);
+const some = (model) => fc.record(model, { requiredKeys: [], noNullPrototype: true });
+const names = fc.uniqueArray(name, { maxLength: 2 });
+
+function schemas(references: string[]): fc.Arbitrary<Json> {
+	const leaf = fc.oneof(
+		fc.record({ type: typeName }),
+		fc.record({ type: typeName }),
+		fc.record({ type: fc.uniqueArray(typeName, { minLength: 2, maxLength: 3 }) }),
+		fc.record({ enum: fc.uniqueArray(scalar, { minLength: 1, maxLength: 4 }) }),
+		fc.record({ const: value }),
+		fc.constantFrom(
+			...[true, false, {}, { minLength: 1 }, { pattern: '^[a-z]' }, { uniqueItems: true }],
+			...[{ type: 'integer', minimum: 1 }, { exclusiveMaximum: 7 }, { multipleOf: 7 }],
+			...references.map(($ref) => ({ $ref })),
+		),
+	);
+	return fc.letrec((tie) => {
+		const schema = tie('schema');
+		const several = fc.array(schema, { minLength: 1, maxLength: 3 });
+		const properties = fc.dictionary(name, schema, { minKeys: 1 });
+		return {
+			schema: fc.oneof(
+				{ maxDepth: 3 },
+				{ arbitrary: leaf, weight: 4 },
+				fc.record({ type: fc.constant('object'), properties, required: names }),
+				fc.record({ type: fc.constant('array'), items: schema }),
+				some({
+					properties,
+					additionalProperties: schema,
+					dependentRequired: fc.dictionary(name, names),
+				}),
+				fc.record({ prefixItems: several, maxItems: fc.nat(3) }),
+				fc.record({ anyOf: several }),
+				fc.record({ oneOf: several }),
+				fc.record({ allOf: several }),
+				fc.record({ not: schema }),
+				fc.record({ if: schema, then: schema, else: schema }),
+			),
+		};
+	}).schema;
+}
+
+const toolSchema = fc
+	.tuple(schemas(['#/$defs/item', '#/$defs/tree']), schemas([]), fc.boolean())
+	.map(([a, item, isRequired]) => {
+		const tree = { anyOf: [item, { type: 'array', items: { $ref: '#/$defs/tree' } }] };
+		const schema = { type: 'object', properties: { a }, $defs: { item, tree } };
+		return JSON.parse(JSON.stringify({ ...schema, required: isRequired ? ['a'] : [] }));
+	});
+
+const ajv = new Ajv({ strict: false, validateSchema: false, code: { optimize: false } });
+const values = fc.sample(value, { seed: SEED, numRuns: 60 }) as Json[];
+const cases = fc.sample(toolSchema, { seed: SEED, numRuns: 400 }).flatMap((schema: Json) => {
+	const isValid = ajv.compile(schema) as (input: Json) => boolean;
+	return values.map((a) => ({ schema, a, isValid }));
+});
+const valid = cases.filter(({ a, isValid }) => isValid({ a }));
+
+function sent(a: Json, schema: Json): Json {
+	try {
+		return fitInput({ a }, schema);
+	} catch (error) {
+		if (!(error instanceof Problem) || /undefined|not a function/.test(error.message)) throw error;
+		return undefined;
+	}
+}
+
+const firstFew = (faults: Json[]) => faults.slice(0, 2).map((fault) => JSON.stringify(fault));
+
+test('the validator agrees with Ajv', () => {
+	const faults = cases.filter(({ schema, a, isValid }) => {
+		const verdict = new Validator(schema, new Budget()).check(schema, { a });
+		return verdict === 'unsure' || (verdict === 'accepted') !== isValid({ a });
+	});
+	expect(firstFew(faults)).toEqual([]);
+	expect(valid.length / cases.length).toBeGreaterThan(0.25);
+});
+
+test('a valid value is sent unchanged, or as the nested value that it spells', () => {
+	const faults = valid.filter(({ schema, a }) => {
+		const allowed = [JSON.stringify({ a }), ...(/^[[{]/.test(a) ? [`{"a":${a}}`] : [])];
+		return !allowed.includes(JSON.stringify(sent(a, schema)));
+	});
+	expect(firstFew(faults)).toEqual([]);
+});
+
+test('whatever is sent is valid', () => {
+	const faults = cases.filter(({ schema, a, isValid }) => {
+		const input = sent(a, schema);
+		return input !== undefined && !isValid(input);
+	});
+	expect(firstFew(faults)).toEqual([]);
+});
+
+describe('a valid value arrives valid when it is spelt', () => {
+	// Text that is welcome where it stands is not changed to get the whole past a `not`, `oneOf` or `if`.
+	const RULED_OUT = /rules this value out|only one of its variants/;
+	const cell = (a) =>
+		typeof a === 'boolean' ? String(a).toUpperCase() : typeof a === 'number' ? `${a}` : a;
+	const everyCell = (a) => JSON.parse(JSON.stringify(a), (_, part) => cell(part));
+
+	test.each([
+		[
+			'as a cell, with JSON for what is nested',
+			(a) => (a && typeof a === 'object' ? JSON.stringify(a) : cell(a)),
+		],
+		['with text for each number and flag, at any depth', everyCell],
+		['with a blank for null', (a) => a ?? ''],
+		[
+			'with commas between the entries of a list',
+			(a) => (Array.isArray(a) && a.length > 0 && a.every(Number.isFinite) ? a.join(', ') : a),
+		],
+	])('%s', (_, spell) => {
+		const faults = valid
+			.filter(({ schema }) => spell !== everyCell || !JSON.stringify(schema).includes('"if"'))
+			.filter(({ schema, a, isValid }) => !isValid(sent(spell(a), schema)))
+			.filter(
+				({ schema, a }) => !RULED_OUT.test(refusal((a) => fitInput({ a }, schema), spell(a))),
+			);
+		expect(firstFew(faults)).toEqual([]);
+	});
+});
