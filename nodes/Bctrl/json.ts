@@ -1,4 +1,5 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
+import { createHash } from 'node:crypto';
 
 import { remembered } from './memo';
 
@@ -63,3 +64,7 @@ export function valuesByKey(objects: JsonObject[]): Array<[string, JsonValue[]]>
 	for (const [key, value] of fields) remembered(groups, key, () => []).push(value);
 	return [...groups];
 }
+
+/** Lets a value be recognised later without keeping it. */
+export const hashOf = (value: unknown): string =>
+	createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);

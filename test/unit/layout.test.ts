@@ -16,7 +16,7 @@ const PARTS = [
 	/^operations$/,
 	...['toolkit', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(inFolder),
 	...['run', 'form', 'schema', 'parse', 'http'].map(inFolder),
-	/^(problem|json|keepDigits|hash|memo)$/,
+	/^(problem|json|longNumbers|memo)$/,
 ];
 
 function inFolder(folder: string): RegExp {

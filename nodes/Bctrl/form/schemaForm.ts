@@ -1,10 +1,8 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties, JsonObject } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties, type JsonObject } from 'n8n-workflow';
 
 import { json, jsonObject } from '../parse/jsonText';
 import { oneOf } from '../parse/scalars';
-import { jsonSchema, notASchema } from '../schema/check';
-import { schemaFromExample } from '../schema/fromExample';
+import { jsonSchema, notASchema, schemaFromExample } from '../schema/userSchema';
 import { rowFields, schemaFromFieldList } from './fieldList';
 import type { Values } from './values';
 

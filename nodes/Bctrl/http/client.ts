@@ -1,6 +1,5 @@
-import { hashOf } from '../hash';
-import { parseOrUndefined } from '../json';
-import { parseKeepingDigits } from '../keepDigits';
+import { hashOf, parseOrUndefined } from '../json';
+import { parseKeepingDigits } from '../longNumbers';
 import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
 import type { ApiVersion } from './apiVersions';

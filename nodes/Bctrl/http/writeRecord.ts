@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
-import { hashOf } from '../hash';
+import { hashOf } from '../json';
 import { Problem } from '../problem';
 import type { Failure } from './failure';
 import type { ApiRequest } from './request';

@@ -1,8 +1,8 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isDate, isObject, typeOf, withoutEscapedQuotes } from '../json';
+import { mayBeRounded, roundedNumbersIn, tooLong } from '../longNumbers';
 import { Problem } from '../problem';
-import { mayBeRounded, roundedNumbersIn, tooLong } from './longNumbers';
 import { assertIntact, empty, flattened, type Parser } from './scalars';
 
 const MAX_DEPTH = 200;

@@ -1,5 +1,5 @@
+import { mayBeRounded, roundedNumbersIn, tooLong } from '../longNumbers';
 import { Problem } from '../problem';
-import { mayBeRounded, roundedNumbersIn, tooLong } from './longNumbers';
 import { quote } from './scalars';
 
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;

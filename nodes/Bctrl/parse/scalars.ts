@@ -1,6 +1,6 @@
 import { isDate, isObject, parseOrUndefined } from '../json';
+import { mayBeRounded, tooLong } from '../longNumbers';
 import { Problem } from '../problem';
-import { mayBeRounded, tooLong } from './longNumbers';
 
 /** Turns a parameter's value into what the API takes. Its messages continue a sentence that starts with the field's label. */
 export type Parser<T> = (value: unknown) => T;
@@ -77,6 +77,21 @@ export const identifier = reference(
 export const nameOrId = (limit: number): Parser<string> =>
 	reference(limit, /[\p{Cc}\p{Cs}]/u, 'Pick it from the list, or enter its ID');
 
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const ID_PREFIX = /^([a-z][a-z\d]*)_/i;
+
+/** The name of a Space or an Agent that may have to be made. BCTRL refuses one that looks like an ID. */
+export const newName: Parser<string> = (value) => {
+	const name = nameOrId(200)(value).normalize();
+	if (/^[a-z]+_u[\w-]{22}$/.test(name)) throw new Problem(`is an ID: ${name}`, 'Enter its name');
+	const accepted = UUID.test(name) ? `id-${name}` : name.replace(ID_PREFIX, '$1-');
+	if (accepted === name) return name;
+	throw new Problem(
+		`cannot be ${quote(name)}, as BCTRL takes no UUID, and no underscore after the first word`,
+		`Use a name such as ${quote(accepted)}`,
+	);
+};
+
 export const wholeNumber =
 	(min: number, max = Infinity): Parser<number> =>
 	(value) => {
@@ -122,32 +137,3 @@ export function entriesOf(value: unknown): unknown[] {
 export const setOf =
 	<T>(parse: Parser<T>): Parser<T[]> =>
 	(value) => [...new Set(entriesOf(value).map(parse))];
-
-/** An http(s) URI as RFC 3986 has it, given that its host is sound and each % starts an escape. */
-const URI =
-	/^https?:\/\/([\w\-.~!$&'()*+,;=%:]*@)?([\w\-.~!$&'()*+,;=%]+|\[[\da-f:]+\])(:\d*)?([/?][\w\-.~!$&'()*+,;=%:@/?]*)?(#[\w\-.~!$&'()*+,;=%:@/?]*)?$/i;
-
-export const httpUrl: Parser<string> = (value) => {
-	const url = trimmed(value);
-	const parsed = /^https?:\/\/(?!\/)[^\s"<>\\{}]*$/i.test(url) ? URL.parse(url) : null;
-	const uri = parsed && (URI.test(url) ? url : escapedHref(parsed));
-	if (!uri || !URI.test(uri)) {
-		throw new Problem(
-			`is not an http(s) URL: ${quote(url)}`,
-			'Enter a full address without spaces or braces, such as https://example.com/hook',
-		);
-	}
-	if (/%(?![\da-f]{2})/i.test(uri)) {
-		throw new Problem(
-			`has a % that starts no escape: ${quote(url)}`,
-			'Write a percent sign as %25',
-		);
-	}
-	return uri;
-};
-
-/** Browsers take characters that a URI may not hold. */
-function escapedHref({ href, protocol }: URL): string {
-	const path = href.indexOf('/', protocol.length + 2);
-	return href.slice(0, path) + href.slice(path).replace(/[[\]^`|]/g, encodeURIComponent);
-}

@@ -1,8 +1,8 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { isAgentVariant, itemValues } from '../form/nodeValues';
-import { hashOf } from '../hash';
 import type { Client } from '../http/client';
+import { hashOf } from '../json';
 import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
 import { assertFitsAskingItem } from './agentChecks';

@@ -7,8 +7,7 @@ import type { Budget } from './budget';
 import { requiredOf, schemaOfEntry, schemasOfField, unionsOf } from './keywords';
 import { listReadingsOf, readingsOf } from './readings';
 import type { ShapeReader } from './shape';
-import type { Validator } from './validator';
-import { isMismatch, nearest, type Mismatch } from './verdict';
+import { isMismatch, nearest, type Mismatch, type Validator } from './validator';
 import { Visits } from './visits';
 
 /** Walks a schema and a value together, and converts only the parts that the schema rejects. */

@@ -6,7 +6,7 @@ import { labelled, Problem } from '../problem';
 import { allows, schemaTypeOf } from './keywords';
 import { listReadingsOf, readingsOf } from './readings';
 import type { Choice, ShapeReader } from './shape';
-import type { Mismatch } from './verdict';
+import type { Mismatch } from './validator';
 
 const CHOICES_SHOWN = 8;
 

@@ -8,8 +8,7 @@ import { Converter } from './converter';
 import { refuse } from './explain';
 import { fieldsOf } from './inputs';
 import { shapeReader } from './shape';
-import { Validator } from './validator';
-import { isMismatch } from './verdict';
+import { isMismatch, Validator } from './validator';
 
 /**
  * A value as its schema wants it, or a problem that says why it cannot be.

@@ -2,7 +2,7 @@ import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
 import { isObject, listOf } from '../json';
 import { oncePerObject } from '../memo';
-import type { Budget } from './budget';
+import { Budget } from './budget';
 import { allows, enumOf, requiredOf, schemaTypeOf, typesOf, unionsOf } from './keywords';
 import { referencesOf } from './references';
 
@@ -59,6 +59,9 @@ export function shapeReader(root: JsonObject, budget: Budget): ShapeReader {
 
 	return shapeOf;
 }
+
+export const takesType = (root: JsonObject, type: string): boolean =>
+	allows(shapeReader(root, new Budget())(root).types, type);
 
 function ownShape(schema: JsonObject): Shape {
 	const values =

@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 import { canonicalJson, isObject, listOf, objectOf, sameJson } from '../json';
 import { oncePerObject } from '../memo';
 import { brokenBound, isLeftToBctrl } from './bounds';
-import type { Budget } from './budget';
+import { Budget } from './budget';
 import {
 	allows,
 	enumOf,
@@ -15,13 +15,18 @@ import {
 	typesOf,
 } from './keywords';
 import { referencesOf } from './references';
-import { everyOf, isMismatch, someOf, under, type Verdict } from './verdict';
 import { Visits } from './visits';
 
 const choicesOf = oncePerObject((schema: JsonObject) => {
 	const choices = enumOf(schema);
 	return choices && new Set(choices.map(canonicalJson));
 });
+
+export const validate = (
+	root: JsonObject,
+	value: JsonValue,
+	isLeftUnchecked?: Validator['isLeftUnchecked'],
+): Verdict => new Validator(root, new Budget(), isLeftUnchecked).check(root, value);
 
 /** The one answer to whether a schema accepts a value. It never rejects what BCTRL might accept. */
 export class Validator {
@@ -31,7 +36,7 @@ export class Validator {
 		private readonly root: JsonObject,
 		private readonly budget: Budget,
 		/** `isOptional` is for an object's field that is not required. */
-		private readonly isLeftUnchecked?: (value: JsonValue, isOptional: boolean) => boolean,
+		readonly isLeftUnchecked?: (value: JsonValue, isOptional: boolean) => boolean,
 	) {}
 
 	check(schema: JsonValue, value: JsonValue, isOptional = false): Verdict {
@@ -115,3 +120,59 @@ export class Validator {
 		return verdicts;
 	}
 }
+
+/** Why a schema rejects a value. */
+export interface Mismatch {
+	/** The field names and list positions that lead to the part at fault. */
+	path: Array<string | number>;
+	/** That part. Undefined for a required field that is missing. */
+	value: JsonValue | undefined;
+	/** The schema that rejects it. */
+	schema: JsonValue;
+	/** The rule that it breaks, as in "must be at most 5". Undefined for a wrong type or choice. */
+	rule?: string;
+}
+
+/** "unsure" is for what only BCTRL can judge, such as a `format` or a `$ref` to a URL. */
+type Verdict = 'accepted' | 'unsure' | Mismatch;
+
+export const isMismatch = (verdict: Verdict): verdict is Mismatch => typeof verdict === 'object';
+
+/** The verdict on a part, as one on the object or list that holds it. */
+const under = (step: string | number, verdict: Verdict): Verdict =>
+	isMismatch(verdict) ? { ...verdict, path: [step, ...verdict.path] } : verdict;
+
+/**
+ * How near a value came to fitting, to tell which variant of a union was meant.
+ * It is of the wrong kind (0), has a field that names another variant (1), or only has a flaw (2).
+ */
+function nearness({ path, schema, rule, value }: Mismatch): number {
+	if (rule !== undefined || value === undefined || path.length > 1) return 2;
+	if (path.length === 0) return 0;
+	const { const: only, enum: choices } = Object(schema) as Record<string, unknown>;
+	return only !== undefined || (Array.isArray(choices) && choices.length === 1) ? 1 : 2;
+}
+
+/** The verdict where all must accept. A field that names another variant says most. */
+function everyOf(verdicts: Verdict[]): Verdict {
+	const mismatches = verdicts.filter(isMismatch);
+	if (mismatches.length === 0) return verdicts.includes('unsure') ? 'unsure' : 'accepted';
+	return mismatches.reduce((first, next) => (nearness(next) < nearness(first) ? next : first));
+}
+
+/** The verdict where one must accept. */
+function someOf(verdicts: Verdict[]): Verdict {
+	const mismatches = verdicts.filter(isMismatch);
+	if (mismatches.length < verdicts.length) {
+		return verdicts.includes('accepted') ? 'accepted' : 'unsure';
+	}
+	const meant = nearest(mismatches);
+	if (nearness(meant) === 2) return meant;
+	// No variant was meant, so say what all of them take.
+	const alike = mismatches.filter(({ path }) => path[0] === meant.path[0]);
+	return { ...meant, schema: { anyOf: alike.map(({ schema }) => schema) } };
+}
+
+/** The first of those that came nearest to fitting. */
+export const nearest = <T extends Mismatch>(mismatches: T[]): T =>
+	mismatches.reduce((best, next) => (nearness(next) > nearness(best) ? next : best));

@@ -10,7 +10,7 @@ import { hasPageIdField } from '../resources/toolCall/pageTools';
 import { takesBrowser } from '../resources/toolCall/refusals';
 import { fitInput } from '../schema/fit';
 import { fieldsOf } from '../schema/inputs';
-import { modelSchema } from './modelSchema';
+import { modelSchema } from '../schema/modelSchema';
 
 /** What a model asks of a tool. */
 export interface Request {

@@ -1,4 +1,4 @@
-import { hashOf } from '../hash';
+import { hashOf } from '../json';
 
 /** The longest name that model providers take. */
 const LONGEST_NAME = 64;

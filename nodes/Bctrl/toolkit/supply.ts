@@ -1,7 +1,7 @@
 import type { ISupplyDataFunctions } from 'n8n-workflow';
 
 import { itemValues } from '../form/nodeValues';
-import { hashOf } from '../hash';
+import { hashOf } from '../json';
 import { oncePerObject } from '../memo';
 import { adding, Problem } from '../problem';
 import { existingBrowser, locateBrowser } from '../resources/browser/locator';

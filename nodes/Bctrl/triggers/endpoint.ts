@@ -1,7 +1,7 @@
 import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 
 import { isObject } from '../json';
-import { parseKeepingDigits } from '../keepDigits';
+import { parseKeepingDigits } from '../longNumbers';
 import { explained, Problem } from '../problem';
 
 export type TriggerContext = IHookFunctions | IWebhookFunctions;

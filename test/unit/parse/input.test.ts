@@ -4,17 +4,10 @@ import fc from 'fast-check';
 import { DateTime } from 'luxon';
 
 import { sameJson } from '../../../nodes/Bctrl/json';
-import { parseKeepingDigits } from '../../../nodes/Bctrl/keepDigits';
+import { parseKeepingDigits } from '../../../nodes/Bctrl/longNumbers';
 import { exactJson, json, jsonObject } from '../../../nodes/Bctrl/parse/jsonText';
-import {
-	flag,
-	httpUrl,
-	setOf,
-	text,
-	trimmed,
-	upTo,
-	wholeNumber,
-} from '../../../nodes/Bctrl/parse/scalars';
+import { flag, setOf, text, trimmed, upTo, wholeNumber } from '../../../nodes/Bctrl/parse/scalars';
+import { httpUrl } from '../../../nodes/Bctrl/parse/urls';
 import { toolName } from '../../../nodes/Bctrl/resources/tool/definition/names';
 import { refusal } from '../../support/refusal';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { conforms } from '../../../harness/stand-in/contract';
 import type { Json } from '../../../harness/stand-in/state';
 import { mapperFields } from '../../../nodes/Bctrl/form/mapperFields';
-import { schemaFromExample } from '../../../nodes/Bctrl/schema/fromExample';
+import { schemaFromExample } from '../../../nodes/Bctrl/schema/userSchema';
 import { fieldsOf, takesField } from '../../../nodes/Bctrl/schema/inputs';
 
 const fieldFor = (schema, rest = {}) => mapperFields({ properties: { a: schema }, ...rest })[0];

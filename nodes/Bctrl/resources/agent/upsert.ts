@@ -1,15 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { flag, oneOf, text, trimmed, upTo } from '../../parse/scalars';
-import { newName } from '../../parse/newName';
+import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
+import { changeAgent } from './change';
 import { hasSettings } from './decision';
 import { modelField } from './models';
 import { promoteField, promotionOptions, readPromotion } from './promotion';
 import { agentList, type Agent } from './routes';
-import { changeAgent } from './change';
 
 const nameField: INodeProperties = {
 	displayName: 'Name',

@@ -1,10 +1,10 @@
 import { sanitizeFilename } from 'n8n-workflow';
 
-import { hashOf } from '../../hash';
 import type { Client } from '../../http/client';
 import type { ApiRequest, Content, Stream } from '../../http/request';
 import { RUN_LIMITS } from '../../http/retries';
 import { streamOver } from '../../http/streams';
+import { hashOf } from '../../json';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Progress } from '../../run/progress';

@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { requireDated } from '../../http/apiVersions';
-import { newName } from '../../parse/newName';
+import { newName } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';

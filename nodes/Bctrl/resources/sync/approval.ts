@@ -1,7 +1,6 @@
 import type { JsonValue } from 'n8n-workflow';
 
-import { hashOf } from '../../hash';
-import { canonicalJson } from '../../json';
+import { canonicalJson, hashOf } from '../../json';
 import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Run } from '../../run/operation';

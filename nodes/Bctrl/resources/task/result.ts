@@ -1,16 +1,12 @@
-import { isTooLong } from '../../keepDigits';
+import { isTooLong } from '../../longNumbers';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
-import { Budget } from '../../schema/budget';
-import { Validator } from '../../schema/validator';
-import { isMismatch, type Mismatch } from '../../schema/verdict';
+import { isMismatch, validate, type Mismatch } from '../../schema/validator';
 import type { Task } from './routes';
 
 /** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
 export function assertAsDescribed({ id, output, outputSchema }: Task): void {
-	const schema = outputSchema ?? {};
-	const validator = new Validator(schema, new Budget(), isLeftUnchecked);
-	const verdict = unlessThrown(() => validator.check(schema, output));
+	const verdict = unlessThrown(() => validate(outputSchema ?? {}, output, isLeftUnchecked));
 	if (!verdict || !isMismatch(verdict)) return;
 	throw new Problem(
 		`The task succeeded, but its result is not as described: ${describe(verdict)}`,

@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import type { Values } from '../../form/values';
-import { pageAddress } from '../../parse/pageAddress';
+import { pageAddress } from '../../parse/urls';
 import { trimmed } from '../../parse/scalars';
 import { Problem } from '../../problem';
 

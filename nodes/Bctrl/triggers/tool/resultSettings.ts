@@ -4,9 +4,7 @@ import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { oneOf } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { Budget } from '../../schema/budget';
-import { allows } from '../../schema/keywords';
-import { shapeReader } from '../../schema/shape';
+import { takesType } from '../../schema/shape';
 import { readResultNodes, resultNodeField, type ResultNodes } from './resultNodes';
 
 const FORMATS = ['auto', 'all', 'first'] as const;
@@ -52,8 +50,8 @@ export function readResultSettings(context: FunctionsBase, values: Values): Resu
 	const isList = respondWith === 'all' && isPerItem && described.type === 'object';
 	const outputSchema = isList ? { type: 'array', items: described } : described;
 
-	const { types } = shapeReader(outputSchema, new Budget())(outputSchema);
-	const [mayBeList, mayBeObject] = [allows(types, 'array'), allows(types, 'object')];
+	const mayBeList = takesType(outputSchema, 'array');
+	const mayBeObject = takesType(outputSchema, 'object');
 	if (respondWith === 'all' && !mayBeList) {
 		throw new Problem(
 			"'Respond With' is All Items, but the tool's output is not described as a list",

@@ -8,11 +8,11 @@ import type {
 import { itemValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
 import { objectOf } from '../../json';
-import { parseKeepingDigits } from '../../keepDigits';
+import { parseKeepingDigits } from '../../longNumbers';
 import { jsonObject } from '../../parse/jsonText';
 import type { Parser } from '../../parse/scalars';
 import { labelled } from '../../problem';
-import { sampleOf } from './sampleValue';
+import { sampleOf } from '../../schema/sample';
 
 const exampleField: INodeProperties = {
 	displayName: 'Input Example',

@@ -2,7 +2,7 @@ import Ajv from 'ajv/dist/2020';
 import addFormats from 'ajv-formats';
 
 import type { Json } from '../../../harness/stand-in/state';
-import { sampleOf } from '../../../nodes/Bctrl/triggers/tool/sampleValue';
+import { sampleOf } from '../../../nodes/Bctrl/schema/sample';
 
 const FORMATS =
 	'date date-time time duration email hostname ipv4 ipv6 uri uri-reference url uuid'.split(' ');

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 
 import { inputForm } from '../../../nodes/Bctrl/form/schemaForm';
 import { Values } from '../../../nodes/Bctrl/form/values';
-import { jsonSchema } from '../../../nodes/Bctrl/schema/check';
+import { jsonSchema } from '../../../nodes/Bctrl/schema/userSchema';
 import { refusal } from '../../support/refusal';
 
 const CITY = { type: 'object', properties: { city: { type: 'string' } } };

@@ -1,10 +1,10 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, objectOf, valuesByKey } from '../../json';
-import { Budget } from '../../schema/budget';
-import { schemaOfEntry, unionsOf } from '../../schema/keywords';
-import { referencesOf } from '../../schema/references';
-import { shapeReader } from '../../schema/shape';
+import { isObject, listOf, objectOf, valuesByKey } from '../json';
+import { Budget } from './budget';
+import { schemaOfEntry, unionsOf } from './keywords';
+import { referencesOf } from './references';
+import { shapeReader } from './shape';
 
 /** Deeper down, only required fields are filled in, as types that refer to each other multiply. */
 const MAX_OPTIONAL_DEPTH = 4;

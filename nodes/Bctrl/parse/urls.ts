@@ -1,5 +1,34 @@
 import { Problem, unlessThrown } from '../problem';
-import { httpUrl, quote, trimmed, type Parser } from './scalars';
+import { quote, trimmed, type Parser } from './scalars';
+
+/** An http(s) URI as RFC 3986 has it, given that its host is sound and each % starts an escape. */
+const URI =
+	/^https?:\/\/([\w\-.~!$&'()*+,;=%:]*@)?([\w\-.~!$&'()*+,;=%]+|\[[\da-f:]+\])(:\d*)?([/?][\w\-.~!$&'()*+,;=%:@/?]*)?(#[\w\-.~!$&'()*+,;=%:@/?]*)?$/i;
+
+export const httpUrl: Parser<string> = (value) => {
+	const url = trimmed(value);
+	const parsed = /^https?:\/\/(?!\/)[^\s"<>\\{}]*$/i.test(url) ? URL.parse(url) : null;
+	const uri = parsed && (URI.test(url) ? url : escapedHref(parsed));
+	if (!uri || !URI.test(uri)) {
+		throw new Problem(
+			`is not an http(s) URL: ${quote(url)}`,
+			'Enter a full address without spaces or braces, such as https://example.com/hook',
+		);
+	}
+	if (/%(?![\da-f]{2})/i.test(uri)) {
+		throw new Problem(
+			`has a % that starts no escape: ${quote(url)}`,
+			'Write a percent sign as %25',
+		);
+	}
+	return uri;
+};
+
+/** Browsers take characters that a URI may not hold. */
+function escapedHref({ href, protocol }: URL): string {
+	const path = href.indexOf('/', protocol.length + 2);
+	return href.slice(0, path) + href.slice(path).replace(/[[\]^`|]/g, encodeURIComponent);
+}
 
 const STARTS_WITH_HOST =
 	/^(\/\/)?([^\s/?#@:]+\.\p{L}[\p{L}\d-]+|\d+(\.\d+){3}|localhost)(:\d+)?([/?#]|$)/u;

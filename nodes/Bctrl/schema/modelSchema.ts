@@ -2,11 +2,11 @@ import type { JsonObject } from 'n8n-workflow';
 
 import { isObject, listOf, objectOf, sameJson } from '../json';
 import { quote } from '../parse/scalars';
-import { Budget } from '../schema/budget';
-import { inlined, inWords } from '../schema/inlined';
-import { fieldsOf, takesAnyField } from '../schema/inputs';
-import { requiredOf } from '../schema/keywords';
-import { shapeReader, type Shape, type ShapeReader } from '../schema/shape';
+import { Budget } from './budget';
+import { inlined, inWords } from './inlined';
+import { fieldsOf, takesAnyField } from './inputs';
+import { requiredOf } from './keywords';
+import { shapeReader, type Shape, type ShapeReader } from './shape';
 
 /** Gemini's rule for a name, without those that n8n takes for keywords and drops. */
 const FIELD_NAME =
