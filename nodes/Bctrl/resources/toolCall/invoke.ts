@@ -64,7 +64,7 @@ export async function invokeTool(
 			// An earlier retry of the same execution has used this key, and BCTRL gave its call back.
 			if (lastOldFailure && isNoNewer(call, lastOldFailure)) continue;
 		}
-		calls.assertNotFailed(call, isRepeatable ? '' : retryHint(call));
+		calls.assertNotFailed(call, publishHint(call) ?? (isRepeatable ? '' : retryHint(call)));
 		const outcome = await withResult(client, space, waited);
 		await assertNoFailureInResult(client, space, outcome, invocation.definition);
 		return outcome;
@@ -83,6 +83,12 @@ const newestFailure = perClient(async (client, space?: string): Promise<ToolCall
 
 const isNoNewer = (call: ToolCall, than: ToolCall): boolean =>
 	call.id === than.id || Date.parse(call.createdAt) < Date.parse(than.createdAt);
+
+/** These are n8n's words for a request that reached no workflow. */
+const publishHint = ({ error }: ToolCall): string | undefined =>
+	/The requested webhook .+ is not registered/.test(error?.message ?? '')
+		? 'The n8n workflow behind this tool did not run. Publish it, or for a test copy select Execute workflow there. Then start a new execution here'
+		: undefined;
 
 const retryHint = (call: ToolCall): string =>
 	mayStartAgain(call)

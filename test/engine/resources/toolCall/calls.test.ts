@@ -182,6 +182,15 @@ describe('a call runs again only if BCTRL says that it may', () => {
 		expect(started()).toHaveLength(starts);
 	});
 
+	test.concurrent('a tool whose workflow is unpublished says to publish', async () => {
+		const { engine } = await withTool(() => {
+			throw new Error('404: The requested webhook "POST 1/webhook" is not registered.');
+		});
+		const failure = await engine.failure(call);
+		expect(failure).toMatch(/did not run. Publish it/);
+		expect(failure).not.toMatch(/taken effect/);
+	});
+
 	test.concurrent.each([{}, ERROR_OUTPUT])('not one that succeeded beside it: %j', async (node) => {
 		const { engine, started } = await withTool(({ ok }) => ok || ending('failed')());
 		const items = 'onError' in node ? [{ ok: false }, { ok: true }] : [{ ok: true }, { ok: false }];
