@@ -16,6 +16,7 @@ module.exports = {
 		project('unit'),
 		project('engine', {
 			setupFiles: ['<rootDir>/test/support/engineEnvironment.ts'],
+			setupFilesAfterEnv: ['<rootDir>/test/support/skipIdleTime.ts'],
 			moduleNameMapper: N8N_MODULES
 				? { '^(n8n-core|n8n-workflow|@n8n/di)$': `${N8N_MODULES}/$1` }
 				: {},
