@@ -2,8 +2,7 @@ import { sleep } from 'n8n-workflow';
 
 import { Problem } from '../problem';
 import type { Failure } from './failure';
-import type { Stream } from './request';
-import { streamOver } from './streams';
+import { streamOver, type Stream } from './request';
 
 /** n8n writes each chunk by itself, and those of a connection are too small for that. */
 const BATCH_BYTES = 1024 * 1024;

@@ -2,9 +2,9 @@ import type { JsonObject, NodeApiError } from 'n8n-workflow';
 
 import { isObject, parseOrUndefined } from '../json';
 import { hideToken, Problem } from '../problem';
+import { mismatchHint } from './connection';
 import type { Reply } from './request';
 import type { Transport } from './transport';
-import { mismatchHint } from './apiVersions';
 
 /** Why one attempt at a request came to nothing. */
 export interface Failure {

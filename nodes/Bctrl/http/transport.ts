@@ -8,10 +8,8 @@ import type {
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { readConnection, type Connection } from './connection';
-import type { ApiRequest, Reply, Stream } from './request';
-import { withErrorListener } from './streams';
-import { assertHasRoute } from './apiVersions';
+import { assertHasRoute, readConnection, type Connection } from './connection';
+import { withErrorListener, type ApiRequest, type Reply, type Stream } from './request';
 
 export type Context =
 	| IExecuteFunctions

@@ -2,8 +2,8 @@ import type { JsonObject } from 'n8n-workflow';
 
 import type { Values } from '../form/values';
 import type { Client } from '../http/client';
+import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
-import { requireDated } from '../http/apiVersions';
 import { remembered } from '../memo';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';

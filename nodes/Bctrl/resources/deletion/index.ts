@@ -5,7 +5,7 @@ import { adding } from '../../problem';
 import { eachItem, type Operation, type Resource } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import { defaultSpaceId } from '../space/defaultSpace';
+import { defaultSpaceId } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';

@@ -1,7 +1,7 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
-import { hasRoute } from '../../http/apiVersions';
 import { perClient, type Client } from '../../http/client';
+import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
 import { remembered } from '../../memo';
 import { oneOf, quote } from '../../parse/scalars';

@@ -4,8 +4,7 @@ import { trimmed } from '../../parse/scalars';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import { idOf } from '../../run/reference';
 import { readChosenSpace } from '../space/locator';
-import { fileField } from './locator';
-import { downloadFile, readFile, TRANSFERS_AT_ONCE, type FileFacts } from './routes';
+import { downloadFile, fileField, readFile, TRANSFERS_AT_ONCE, type FileFacts } from './routes';
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
 const MOST_BYTES_FOR_MODEL = 100_000;

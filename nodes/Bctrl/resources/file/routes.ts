@@ -1,11 +1,13 @@
 import type { BinaryHelperFunctions, IBinaryData } from 'n8n-workflow';
 
+import { locator, picker } from '../../form/picker';
 import type { Client } from '../../http/client';
 import type { Destination } from '../../http/download';
 import type { List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { adding, ifMissing } from '../../problem';
 import type { Address } from '../../run/reference';
+import { readSpace } from '../space/locator';
 
 /** What BCTRL says of a file's content. */
 export type FileFacts = { filename: string; contentType: string; sizeBytes: number };
@@ -60,3 +62,15 @@ export async function downloadFile(
 	await destination;
 	return await saving.catch(adding('', { fileId: id }));
 }
+
+export const fileField = locator(
+	{ displayName: 'File', name: 'fileId', required: true },
+	'searchFiles',
+	{ id: 'e.g. file_u3fQ…' },
+);
+
+export const searchFiles = picker({
+	takesSearch: true,
+	list: async (values, client) => fileList(await readSpace(values, client)),
+	row: ({ id, filename, path }) => ({ name: `${filename} (${path})`, value: id }),
+});

@@ -7,8 +7,7 @@ import { eachItem, type Item, type Operation } from '../../run/operation';
 import type { Output } from '../../run/output';
 import { readSpace } from '../space/locator';
 import { TRANSFERS_AT_ONCE } from './routes';
-import { binariesOf, sourceOf } from './source';
-import { uploadFile, type Upload } from './uploadFile';
+import { binariesOf, sourceOf, uploadFile, type Upload } from './uploadFile';
 
 const inputField: INodeProperties = {
 	displayName: 'Input Binary Field',

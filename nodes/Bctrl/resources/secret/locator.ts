@@ -1,9 +1,21 @@
+import type { IDataObject } from 'n8n-workflow';
+
 import { locator, picker } from '../../form/picker';
+import type { List } from '../../http/pager';
+import { objectWith } from '../../http/request';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
-import { secretList } from './routes';
+
+export type Secret = { id: string; path: string; type: string; version?: number };
+
+export const secretList = (query: IDataObject, space?: string): List<Secret> => ({
+	path: '/v1/secrets',
+	space,
+	query,
+	isEntry: objectWith('id', 'path', 'type'),
+});
 
 export const secretField = locator(
 	{

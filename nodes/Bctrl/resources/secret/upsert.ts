@@ -6,8 +6,7 @@ import { Problem } from '../../problem';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
 import type { Progress } from '../../run/progress';
-import { secretPath } from './locator';
-import { secretList, type Secret } from './routes';
+import { secretList, secretPath, type Secret } from './locator';
 
 const pathField: INodeProperties = {
 	displayName: 'Path',

@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { requireDated } from '../../http/apiVersions';
+import { requireDated } from '../../http/connection';
 import { newName } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
-import { isLive, spaceList, type Space } from './routes';
+import { isLive, spaceList, type Space } from './locator';
 
 const nameField: INodeProperties = {
 	displayName: 'Name',

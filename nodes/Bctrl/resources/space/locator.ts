@@ -1,12 +1,17 @@
 import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
-import { collect } from '../../http/pager';
+import { collect, type List } from '../../http/pager';
+import { objectWith } from '../../http/request';
 import { nameOrId, quote } from '../../parse/scalars';
 import { hasStatus, Problem } from '../../problem';
 import { isIdOf, type Reference } from '../../run/reference';
-import { defaultSpaceId } from './defaultSpace';
-import { isLive, spaceList } from './routes';
+
+export type Space = { id: string; name: string; status?: string };
+
+export const spaceList: List<Space> = { path: '/v1/spaces', isEntry: objectWith('id', 'name') };
+
+export const isLive = ({ status = 'active' }: Space): boolean => status === 'active';
 
 export const spaceField = locator(
 	{
@@ -70,4 +75,32 @@ async function findId(client: Client, name: string): Promise<string | undefined>
 		`'Space' is ${quote(name)}, and there is no Space of that name`,
 		'Check its spelling and letter case, or pick one from the list',
 	);
+}
+
+type Scope = { defaultSpaceId?: string | null };
+type Identity = Scope & { organizationId: string; effectiveScope?: Scope };
+
+const REMEMBERED_MS = 5 * 60_000;
+
+/** Across runs, by account, since nearly every run needs it. */
+const known = new Map<string, { id: string; until: number }>();
+
+export const defaultSpaceId = async (client: Client): Promise<string> => await client.once(recall);
+
+async function recall(client: Client): Promise<string> {
+	for (const [key, { until }] of known) if (until <= Date.now()) known.delete(key);
+	const entry = known.get(client.account) ?? {
+		id: await ask(client),
+		until: Date.now() + REMEMBERED_MS,
+	};
+	known.set(client.account, entry);
+	return entry.id;
+}
+
+async function ask(client: Client): Promise<string> {
+	const request = { path: '/v1/auth/whoami' };
+	const identity = await client.read(request, objectWith<Identity>('organizationId'));
+	const id = (identity.effectiveScope ?? identity).defaultSpaceId;
+	if (id) return id;
+	throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
 }

@@ -7,8 +7,7 @@ import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { fit } from '../../schema/fit';
-import { binariesOf, sourceOf, type Source } from '../file/source';
-import { uploadFile } from '../file/uploadFile';
+import { binariesOf, sourceOf, uploadFile, type Source } from '../file/uploadFile';
 
 const MAX_PARTS = 50;
 

@@ -1,6 +1,6 @@
 import type { IDataObject, INodeProperties, JsonValue } from 'n8n-workflow';
 
-import type { ApiVersion } from '../../http/apiVersions';
+import type { ApiVersion } from '../../http/connection';
 import { listOf } from '../../json';
 import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
 import { flag } from '../../parse/scalars';

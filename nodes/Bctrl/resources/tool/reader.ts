@@ -4,7 +4,7 @@ import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
 import { Problem, unlessMissing } from '../../problem';
 import { addressKey, type Reference } from '../../run/reference';
-import { defaultSpaceId } from '../space/defaultSpace';
+import { defaultSpaceId } from '../space/locator';
 import {
 	isCheaperThanSingleReads,
 	isIn,

@@ -1,6 +1,6 @@
+import type { ApiVersion } from '../../http/connection';
 import type { List } from '../../http/pager';
 import type { ApiRequest } from '../../http/request';
-import type { ApiVersion } from '../../http/apiVersions';
 import { isBuiltIn, isTool, type Tool } from './types';
 
 const ROOT = '/v1/tools';

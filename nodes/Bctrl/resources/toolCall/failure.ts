@@ -1,7 +1,7 @@
 import type { Client } from '../../http/client';
 import { isObject } from '../../json';
 import { Problem } from '../../problem';
-import { defaultSpaceId } from '../space/defaultSpace';
+import { defaultSpaceId } from '../space/locator';
 import { toolReader } from '../tool/reader';
 import { isBuiltIn, type Tool } from '../tool/types';
 import type { CallOutcome } from './output';

@@ -8,7 +8,7 @@ import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import { Started, type Connected, type Startable } from '../../run/started';
 import { firstPoll } from '../../run/waiting';
-import { defaultSpaceId } from '../space/defaultSpace';
+import { defaultSpaceId } from '../space/locator';
 import { toolPath } from '../tool/routes';
 import type { Tool } from '../tool/types';
 import { assertNoFailureInResult } from './failure';

@@ -1,7 +1,7 @@
 import type { Client } from '../../http/client';
+import { requireDated } from '../../http/connection';
 import { collect } from '../../http/pager';
 import { isDeletion, objectWith, type ApiRequest } from '../../http/request';
-import { requireDated } from '../../http/apiVersions';
 import { unlessMissing } from '../../problem';
 
 export type Subscription = {

@@ -5,7 +5,7 @@ import { triggerValues } from '../../form/nodeValues';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { hasStatus } from '../../problem';
-import { isLive, spaceList } from '../../resources/space/routes';
+import { isLive, spaceList } from '../../resources/space/locator';
 import { compare } from '../../resources/tool/definition/compare';
 import * as fields from '../../resources/tool/definition/fields';
 import { toolName } from '../../resources/tool/definition/names';

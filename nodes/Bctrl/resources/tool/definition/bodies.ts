@@ -1,4 +1,4 @@
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { secretKey } from '../routes';
 import { implementationOf, type Tool } from '../types';
 import { settingsOf, type Field } from './compare';

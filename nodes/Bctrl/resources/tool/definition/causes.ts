@@ -2,7 +2,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { isObject, listOf } from '../../../json';
 import { isMisdecoded, wrongEncoding } from '../../../parse/cellText';
 import { looksNested } from '../../../parse/jsonText';

@@ -1,7 +1,7 @@
 import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { sameJson } from '../../../json';
 import { assertUndamaged } from '../../../parse/cellText';
 import { isBlank, quote } from '../../../parse/scalars';

@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { sameJson, sameMembers } from '../../../json';
 import { Problem } from '../../../problem';
 import { secretKey } from '../routes';

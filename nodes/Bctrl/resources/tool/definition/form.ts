@@ -1,9 +1,8 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties, JsonObject } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties, type JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
 import { jsonObject } from '../../../parse/jsonText';
 import { isBlank, oneOf } from '../../../parse/scalars';

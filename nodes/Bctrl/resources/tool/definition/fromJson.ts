@@ -2,7 +2,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import { Values } from '../../../form/values';
-import type { ApiVersion } from '../../../http/apiVersions';
+import type { ApiVersion } from '../../../http/connection';
 import { parseOrUndefined } from '../../../json';
 import { fromCell, KEPT_SCHEMA } from '../../../parse/cellText';
 import { isBlank, oneOf } from '../../../parse/scalars';

@@ -2,13 +2,13 @@ import type { INodeProperties, JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Values } from '../../../form/values';
-import { unsupported, type ApiVersion } from '../../../http/apiVersions';
+import { unsupported, type ApiVersion } from '../../../http/connection';
 import { assertUndamaged } from '../../../parse/cellText';
 import { numberIn } from '../../../parse/numberText';
 import { oneOf, quote, setOf, text, upTo, wholeNumber, type Parser } from '../../../parse/scalars';
+import { httpUrl } from '../../../parse/urls';
 import { Problem } from '../../../problem';
 import { idOf } from '../../../run/reference';
-import { httpUrl } from '../../../parse/urls';
 import { jsonSchema } from '../../../schema/userSchema';
 import { secretField, secretName, secretReference } from '../../secret/locator';
 import { isServedUrl } from '../served';
