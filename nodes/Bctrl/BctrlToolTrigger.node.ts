@@ -1,16 +1,16 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
-import type {
-	IExecuteFunctions,
-	IHookFunctions,
-	INodeExecutionData,
-	INodeType,
-	INodeTypeDescription,
-	IWebhookFunctions,
-	IWebhookResponseData,
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type IHookFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { optionsField } from './form/options';
 import { inputForm } from './form/schemaForm';
+import { optionsField } from './form/values';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
 import { lifeCycleStep } from './triggers/endpoint';

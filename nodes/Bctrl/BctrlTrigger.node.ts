@@ -1,15 +1,15 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
-import type {
-	IExecuteFunctions,
-	IHookFunctions,
-	INodeExecutionData,
-	INodeType,
-	INodeTypeDescription,
-	IWebhookFunctions,
-	IWebhookResponseData,
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type IHookFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { optionsField } from './form/options';
+import { optionsField } from './form/values';
 import { lifeCycleStep } from './triggers/endpoint';
 import { eventFields } from './triggers/event/events';
 import { acceptOnce, allowRepeatsField, dropRepeat } from './triggers/event/repeats';

@@ -1,7 +1,6 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties, NodeHint } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties, type NodeHint } from 'n8n-workflow';
 
-import { optionsField } from './form/options';
+import { optionsField } from './form/values';
 import { agentResource } from './resources/agent';
 import { browserResource } from './resources/browser';
 import { deletionResource } from './resources/deletion';
@@ -14,8 +13,8 @@ import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
 import { concurrencyField } from './run/concurrency';
-import type { Operation, Resource } from './run/operation';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
+import type { Operation, Resource } from './run/operation';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [

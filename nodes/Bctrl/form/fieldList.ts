@@ -1,26 +1,28 @@
-import type { INodeProperties, JsonObject } from 'n8n-workflow';
+import type { JsonObject } from 'n8n-workflow';
 
 import { sameJson } from '../json';
 import { assertUndamaged } from '../parse/cellText';
 import { asObject } from '../parse/jsonText';
 import { flag, oneOf, quote, text, trimmed } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
-import { Values } from './values';
+import { Values, type Field } from './values';
 
 const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;
 
-const name: INodeProperties = {
+const name: Field = {
 	displayName: 'Name',
 	name: 'name',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	placeholder: 'e.g. email',
 };
 
-const type: INodeProperties = {
+const type: Field = {
 	displayName: 'Type',
 	name: 'type',
 	type: 'options',
+	kind: 'setting',
 	default: 'string',
 	options: [
 		{ name: 'Array', value: 'array' },
@@ -32,10 +34,11 @@ const type: INodeProperties = {
 	],
 };
 
-const entryType: INodeProperties = {
+const entryType: Field = {
 	displayName: 'Array Of',
 	name: 'entryType',
 	type: 'options',
+	kind: 'setting',
 	default: 'any',
 	displayOptions: { show: { type: ['array'] } },
 	description: 'What each entry is. Some AI models take only an array that says so.',
@@ -49,18 +52,20 @@ const entryType: INodeProperties = {
 	],
 };
 
-const description: INodeProperties = {
+const description: Field = {
 	displayName: 'Description',
 	name: 'description',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	placeholder: "e.g. The customer's email address",
 };
 
-const required: INodeProperties = {
+const required: Field = {
 	displayName: 'Required',
 	name: 'required',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: 'Whether the field must always be there',
 };

@@ -1,9 +1,9 @@
-import { ExpressionError } from 'n8n-workflow';
-import type {
-	ILoadOptionsFunctions,
-	INodeListSearchItems,
-	INodeProperties,
-	INodePropertyMode,
+import {
+	ExpressionError,
+	type ILoadOptionsFunctions,
+	type INodeListSearchItems,
+	type INodeProperties,
+	type INodePropertyMode,
 } from 'n8n-workflow';
 
 import { Client } from '../http/client';
@@ -11,7 +11,7 @@ import { readFromBothEnds, type List } from '../http/pager';
 import { EDITOR_LIMITS } from '../http/retries';
 import { explained, Problem } from '../problem';
 import { editorValues } from './nodeValues';
-import type { Values } from './values';
+import type { Field, Values } from './values';
 
 /** The editor asks for more only when its list scrolls, so one answer has to fill it. */
 const ENOUGH_TO_SCROLL = 20;
@@ -29,7 +29,7 @@ export function locator(
 	field: Pick<INodeProperties, 'displayName' | 'name' | 'required' | 'description' | 'hint'>,
 	searchListMethod: string,
 	placeholders: { list?: string; id: string; name?: string },
-): INodeProperties {
+): Field<'target'> {
 	const mode = ([name, placeholder]: [string, string | undefined]): INodePropertyMode => ({
 		...{ displayName: MODE_LABELS[name as keyof typeof MODE_LABELS], name, placeholder },
 		...(name === 'list'
@@ -37,7 +37,8 @@ export function locator(
 			: { type: 'string' }),
 	});
 	const modes = Object.entries({ list: undefined, ...placeholders }).map(mode);
-	return { ...field, type: 'resourceLocator', default: { mode: 'list', value: '' }, modes };
+	const empty = { mode: 'list', value: '' };
+	return { ...field, type: 'resourceLocator', kind: 'target', default: empty, modes };
 }
 
 /** Answers a question of the editor's, quickly, and with the whole of a failure in its message. */

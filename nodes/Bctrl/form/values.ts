@@ -1,28 +1,33 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { isObject } from '../json';
+import { isNone } from '../parse/cellText';
 import { isBlank, type Parser } from '../parse/scalars';
 import { labelled } from '../problem';
-import { optionsField } from './options';
+import type { Kind, Reading } from './expression';
 
-type Field = Pick<INodeProperties, 'name' | 'displayName'> & Partial<INodeProperties>;
+/** The collection that each operation fills with options of its own. */
+export const optionsField: INodeProperties = {
+	displayName: 'Options',
+	name: 'options',
+	type: 'collection',
+	placeholder: 'Add Option',
+	default: {},
+};
 
-/**
- * An expression that gives undefined or null is refused, and empty text means "not set". A role changes that.
- * - `choice`: it says what is acted on, so it may be empty only if it is for all items.
- * - `setting`: some items may lack it, but not all.
- * - `input`: any item may lack it.
- */
-export type Role = 'choice' | 'setting' | 'input';
+/** A parameter that can be read. Its kind decides what an expression in it may give. */
+export interface Field<Of extends Kind = Kind> extends INodeProperties {
+	kind: Of;
+}
+
+type Named = Pick<INodeProperties, 'name'> & Partial<INodeProperties>;
+type Readable = Named & Pick<Field, 'displayName' | 'kind'>;
 
 /** Gives an expression's value for one item. */
-export type Resolve = (expression: string, role?: Role) => unknown;
+type Resolve = (expression: string, reading: Reading) => unknown;
 
 /** A field without expressions is parsed once for all items. */
-type Parsed = Map<Field, { stored: unknown; parse: Parser<unknown>; result: unknown }>;
-
-/** What a misspelled field name gives, alone or with a stray space. Empty text is a value. */
-export const isNoValue = (value: unknown): boolean => value !== '' && isBlank(value);
+type Parsed = Map<Readable, { stored: unknown; parse: Parser<unknown>; result: unknown }>;
 
 /** Named values, read through parsers: a node's parameters for one item, a collection, or a pasted object. */
 export class Values {
@@ -33,10 +38,10 @@ export class Values {
 		private readonly parsed: Parsed = new Map(),
 	) {}
 
-	read<T>(field: Field, parse: Parser<T>, role?: Role): T {
+	read<T>(field: Readable, parse: Parser<T>): T {
 		const stored = this.written(field);
 		return labelled(field.displayName, () => {
-			if (this.isDynamic(field)) return parse(this.resolveEach(stored, role));
+			if (this.isDynamic(field)) return parse(this.resolved(field, stored, false));
 			const earlier = this.parsed.get(field);
 			if (earlier?.parse === parse && earlier.stored === stored) return earlier.result as T;
 			const result = parse(stored);
@@ -46,16 +51,21 @@ export class Values {
 	}
 
 	/** Undefined when the field is absent or blank. */
-	optional<T>(field: Field, parse: Parser<T>, role?: Role): T | undefined {
-		if (this.isDynamic(field)) {
-			return this.read(field, (value) => (isBlank(value) ? undefined : parse(value)), role);
+	optional<T>(field: Readable, parse: Parser<T>): T | undefined {
+		const stored = this.written(field);
+		if (!this.isDynamic(field)) {
+			const isEmpty = isBlank(stored) || (field.kind === 'target' && isNone(stored));
+			return isEmpty ? undefined : this.read(field, parse);
 		}
-		return isBlank(this.written(field)) ? undefined : this.read(field, parse);
+		return labelled(field.displayName, () => {
+			const value = this.resolved(field, stored, true);
+			return isBlank(value) ? undefined : parse(value);
+		});
 	}
 
 	/** The values inside a collection. */
-	group(field: Field): Values {
-		const stored = (this.stored[field.name] ?? {}) as Record<string, unknown>;
+	group({ name }: Named): Values {
+		const stored = (this.stored[name] ?? {}) as Record<string, unknown>;
 		return new Values(stored, this.resolve, this.parsed);
 	}
 
@@ -64,28 +74,32 @@ export class Values {
 	}
 
 	/** Which of a locator's modes is chosen. */
-	mode(field: Field): unknown {
-		const stored = this.stored[field.name];
+	mode({ name }: Named): unknown {
+		const stored = this.stored[name];
 		return isObject(stored) ? stored.mode : undefined;
 	}
 
 	/** What is saved in a field, with any expression unresolved. Of a locator, only the value. */
-	written({ name, type }: Field): unknown {
+	written({ name, type }: Named): unknown {
 		const stored = this.stored[name];
 		return type === 'resourceLocator' && isObject(stored) ? stored.value : stored;
 	}
 
-	isDynamic(field: Field): boolean {
+	isDynamic(field: Named): boolean {
 		return this.resolve !== undefined && hasExpression(this.written(field));
 	}
 
-	/** A field may hold many, as Call's form and a Field List do. Each is resolved by itself. */
-	private resolveEach(stored: unknown, role?: Role): unknown {
+	/** A field may hold many optional ones, as Call's form and a Field List do. Each is resolved by itself. */
+	private resolved(field: Readable, stored: unknown, isOptional: boolean): unknown {
 		if (!hasExpression(stored)) return stored;
-		if (typeof stored === 'string') return this.resolve?.(stored.slice(1), role);
-		if (Array.isArray(stored)) return stored.map((entry) => this.resolveEach(entry, role));
+		if (typeof stored === 'string') {
+			// Call's form may hold JSON in any of its fields.
+			const isJson = field.type === 'json' || field.kind === 'input';
+			return this.resolve?.(stored.slice(1), { kind: field.kind, isOptional, isJson });
+		}
+		if (Array.isArray(stored)) return stored.map((entry) => this.resolved(field, entry, true));
 		const fields = Object.entries(stored as object).map(([name, held]) => {
-			const resolve = (): unknown => this.resolveEach(held, role);
+			const resolve = (): unknown => this.resolved(field, held, true);
 			return [name, typeof held === 'string' ? labelled(name, resolve) : resolve()];
 		});
 		return Object.fromEntries(fields);

@@ -1,8 +1,7 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
 import { flag, oneOf, wholeNumber } from '../parse/scalars';
-import type { Values } from './values';
+import type { Field, Values } from './values';
 
 const ON_QUESTION = ['wait', 'return'] as const;
 
@@ -13,10 +12,11 @@ export interface Wait {
 	concurrency?: number;
 }
 
-const onQuestionField: INodeProperties = {
+const onQuestionField: Field = {
 	displayName: 'On Question',
 	name: 'onQuestion',
 	type: 'options',
+	kind: 'setting',
 	default: 'wait',
 	description: 'What to do when a person is asked something',
 	options: [
@@ -33,11 +33,12 @@ const onQuestionField: INodeProperties = {
 	],
 };
 
-export function timeoutField(seconds: number, description: string): INodeProperties {
-	const field: INodeProperties = {
+export function timeoutField(seconds: number, description: string): Field {
+	const field: Field = {
 		displayName: 'Timeout (Seconds)',
 		name: 'timeoutSeconds',
 		type: 'number',
+		kind: 'setting',
 		typeOptions: { minValue: 1 },
 		default: 1,
 	};
@@ -52,10 +53,11 @@ interface WaitForm {
 
 /** The options of an operation that can wait for something, such as a "call". */
 export function waitForm(noun: string, usual: { waits: boolean; seconds: number }): WaitForm {
-	const wait: INodeProperties = {
+	const wait: Field = {
 		displayName: 'Wait for Result',
 		name: 'wait',
 		type: 'boolean',
+		kind: 'setting',
 		default: true,
 		description: 'Whether to wait for the end',
 	};
@@ -69,7 +71,7 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 			{ ...wait, default: usual.waits },
 		],
 		read({ values: { options }, concurrency }) {
-			const timeoutSeconds = options.optional(timeout, wholeNumber(1), 'setting');
+			const timeoutSeconds = options.optional(timeout, wholeNumber(1));
 			const onQuestion = options.optional(onQuestionField, oneOf(ON_QUESTION));
 			// Someone who says how to wait means to wait.
 			const isImplied = usual.waits || Boolean(timeoutSeconds ?? onQuestion);

@@ -3,8 +3,8 @@ import type { JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
-import { quote } from './scalars';
 import { Problem } from '../problem';
+import { quote } from './scalars';
 
 /** Excel cuts a longer text off here, and n8n refuses to put one in an XLSX file. */
 export const CELL_LIMIT = 32_767;
@@ -12,8 +12,26 @@ export const CELL_LIMIT = 32_767;
 /** Stands for a schema that no spreadsheet's cell would hold. */
 export const KEPT_SCHEMA = '(too long for a cell: Sync keeps it as it is)';
 
-/** In the language of any spreadsheet. Google Sheets adds the reason in brackets. */
-const FORMULA_ERROR = /^(#(N\/[ABD]|NV|[¡¿]?[\p{Lu}/0]+[!?])( \(.*\))?|Err:\d{3})$/su;
+/** The word for "empty on purpose", where a blank cell is refused or keeps what there is. */
+export const NONE = '(none)';
+
+export const isNone = (value: unknown): boolean =>
+	typeof value === 'string' && value.trim().toLowerCase() === NONE;
+
+/** Those of Excel and Google Sheets in English, then in German, French, Spanish, Portuguese, Italian, Dutch and Russian. */
+const FORMULA_ERRORS = new Set(
+	`#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL! #ERROR! #SPILL! #CALC!
+	#FIELD! #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! #GETTING_DATA
+	#NV #BEZUG! #WERT! #ZAHL! #ÜBERLAUF! #VALEUR! #NOM? #NOMBRE! #NUL!
+	#N/D #¡REF! #¡VALOR! #¿NOMBRE? #¡DIV/0! #¡NUM! #¡NULO! #VALOR! #NOME? #NÚM! #NULO!
+	#RIF! #VALORE! #N/B #VERW! #WAARDE! #NAAM? #DEEL/0! #GETAL! #LEEG!
+	#Н/Д #ССЫЛКА! #ЗНАЧ! #ИМЯ? #ДЕЛ/0! #ЧИСЛО! #ПУСТО!`.split(/\s+/),
+);
+
+/** Google Sheets adds the reason in brackets, and LibreOffice numbers its errors. */
+const isFormulaError = (text: string): boolean =>
+	FORMULA_ERRORS.has(text.endsWith(')') ? text.split(' (', 1)[0] : text) ||
+	/^Err:5\d\d$/.test(text);
 
 /** What reading Windows-1252 as UTF-8, or as Latin1, leaves. */
 const MISDECODED = /[\uFFFD\x80-\x9F]/;
@@ -39,7 +57,8 @@ function mayBeNumberOrDate(text: string): boolean {
 const needsQuotes = (text: string): boolean =>
 	text !== fromCell(text) ||
 	text.search(NOT_KEPT) >= 0 ||
-	[FORMULA_START, FORMULA_ERROR, BOOLEAN].some((pattern) => pattern.test(text)) ||
+	[FORMULA_START, BOOLEAN].some((pattern) => pattern.test(text)) ||
+	isFormulaError(text) ||
 	mayBeNumberOrDate(text);
 
 /** JSON that every table keeps. */
@@ -77,7 +96,7 @@ export const wrongEncoding = (): Problem =>
 	);
 
 export function assertNoFormulaError(value: unknown): void {
-	if (typeof value !== 'string' || !FORMULA_ERROR.test(value.trim())) return;
+	if (typeof value !== 'string' || !isFormulaError(value.trim())) return;
 	throw new Problem(
 		`holds the formula error ${quote(value.trim())}`,
 		'Mend the formula in that cell of the table',

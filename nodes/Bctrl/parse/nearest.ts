@@ -1,6 +1,5 @@
 /** Only this much of a name counts for its distance, which takes time by the product of two lengths. */
 const COMPARED_LENGTH = 64;
-const LONGEST_SHORT_NAME = 4;
 
 /** The candidates, in the order of how little their names differ from what was typed. */
 export function nearestFirst<T>(
@@ -18,26 +17,18 @@ export function nearestFirst<T>(
 		.map(({ candidate }) => candidate);
 }
 
-/** Another of the names that differs from this one only in letter case, separators or one typo. */
-export function nearlyNamed(name: string, names: string[]): string | undefined {
-	const typed = bare(name);
-	const others = names.filter((other) => other !== name);
-	return (
-		others.find((other) => bare(other) === typed) ??
-		others.find((other) => isTypoOf(typed, bare(other)))
-	);
-}
+/** Another of the names that differs from this one only in letter case or separators. */
+export const otherSpelling = (name: string, names: string[]): string | undefined =>
+	names.find((other) => other !== name && bare(other) === bare(name));
+
+/** The same, or else one that differs by a typo. For a hint, and never to decide. */
+export const nearlyNamed = (name: string, names: string[]): string | undefined =>
+	otherSpelling(name, names) ?? names.find((other) => isTypoOf(bare(name), bare(other)));
 
 const bare = (name: string): string => name.toLowerCase().replace(/[\s_.-]/g, '');
 
-function isTypoOf(a: string, b: string): boolean {
-	const length = Math.max(a.length, b.length);
-	if (length > COMPARED_LENGTH || Math.abs(a.length - b.length) > 1) return false;
-	// "phone1" and "phone2" are two fields, and so are "date" and "rate".
-	if (a.replace(/\d/g, '') === b.replace(/\d/g, '')) return false;
-	const hasSameLetters = [...a].sort().join() === [...b].sort().join();
-	return (length > LONGEST_SHORT_NAME || hasSameLetters) && editDistance(a, b) === 1;
-}
+const isTypoOf = (a: string, b: string): boolean =>
+	a.length <= COMPARED_LENGTH && Math.abs(a.length - b.length) <= 1 && editDistance(a, b) === 1;
 
 /** The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`. */
 function editDistance(a: string, b: string): number {

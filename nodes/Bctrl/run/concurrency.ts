@@ -1,14 +1,15 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import type { Values } from '../form/values';
+import type { Field, Values } from '../form/values';
 import { MAX_IN_FLIGHT } from '../http/requestQueue';
 import { wholeNumber } from '../parse/scalars';
 import type { Operation } from './operation';
 
-const field: INodeProperties = {
+const field: Field = {
 	displayName: 'Concurrency',
 	name: 'concurrency',
 	type: 'number',
+	kind: 'setting',
 	default: 256,
 	description: 'How many items to work on at once',
 };

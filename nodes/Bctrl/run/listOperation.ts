@@ -1,22 +1,24 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
-import type { Values } from '../form/values';
+import type { Field, Values } from '../form/values';
 import { collect, type List } from '../http/pager';
 import { flag, wholeNumber } from '../parse/scalars';
 import { eachItem, type Item, type Operation } from './operation';
 
-const returnAll: INodeProperties = {
+const returnAll: Field = {
 	displayName: 'Return All',
 	name: 'returnAll',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: 'Whether to return all results or only up to a given limit',
 };
 
-const limit: INodeProperties = {
+const limit: Field = {
 	displayName: 'Limit',
 	name: 'limit',
 	type: 'number',
+	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	displayOptions: { show: { returnAll: [false] } },
 	default: 50,
@@ -45,7 +47,7 @@ interface GetMany<T> {
 	plural: string;
 	description: string;
 	fields?: INodeProperties[];
-	filters?: INodeProperties[];
+	filters?: Array<Field<'target'>>;
 	read(item: Item, filters: Values): Promise<Listing<T>>;
 }
 

@@ -1,7 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { optionsField } from '../form/options';
-import type { Values } from '../form/values';
+import { optionsField, type Field, type Values } from '../form/values';
 import { timeoutField } from '../form/waitFields';
 import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
@@ -10,10 +9,11 @@ import { spaceField } from '../resources/space/locator';
 import { baseNamespaceField, namespace } from '../resources/tool/definition/names';
 import { someToolsField } from '../resources/tool/locator';
 
-const include: INodeProperties = {
+const include: Field = {
 	displayName: 'Tools to Include',
 	name: 'include',
 	type: 'options',
+	kind: 'setting',
 	noDataExpression: true,
 	default: 'selected',
 	options: [
@@ -26,12 +26,12 @@ const include: INodeProperties = {
 	],
 };
 
-const tools: INodeProperties = {
+const tools: Field = {
 	...someToolsField,
 	displayOptions: { show: { include: ['selected'] } },
 };
 
-const namespaceField: INodeProperties = {
+const namespaceField: Field = {
 	...baseNamespaceField,
 	displayOptions: { show: { include: ['custom'] } },
 	description: 'Include only the tools whose name starts with this and a dot',
@@ -42,10 +42,11 @@ const browser = browserField(
 	'Temporary browser',
 );
 
-const maxResultCharacters: INodeProperties = {
+const maxResultCharacters: Field = {
 	displayName: 'Max Result Characters',
 	name: 'maxResultCharacters',
 	type: 'number',
+	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	default: 20000,
 	description: 'A longer result is cut, and the model is told so',
@@ -75,9 +76,9 @@ export interface ToolkitOptions {
 }
 
 export function readSelection(values: Values): Selection {
-	const space = values.optional(spaceField, identifier, 'choice');
+	const space = values.optional(spaceField, identifier);
 	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
-		return { space, namespace: values.optional(namespaceField, namespace, 'choice') };
+		return { space, namespace: values.optional(namespaceField, namespace) };
 	}
 	const refs = values.optional(tools, setOf(identifier));
 	if (refs?.length) return { space, refs };
@@ -89,10 +90,10 @@ export function readSelection(values: Values): Selection {
 
 export function readToolkitOptions(values: Values): ToolkitOptions {
 	const { options } = values;
-	const number = (field: INodeProperties): number =>
-		options.optional(field, wholeNumber(1), 'setting') ?? Number(field.default);
+	const number = (field: Field): number =>
+		options.optional(field, wholeNumber(1)) ?? Number(field.default);
 	return {
-		browser: options.optional(browser, browserRef, 'choice'),
+		browser: options.optional(browser, browserRef),
 		maxResultCharacters: number(maxResultCharacters),
 		timeoutSeconds: number(timeout),
 	};

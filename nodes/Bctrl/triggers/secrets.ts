@@ -1,13 +1,7 @@
-import type {
-	IHookFunctions,
-	INodeProperties,
-	IWebhookFunctions,
-	IWebhookResponseData,
-} from 'n8n-workflow';
+import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { createHash, timingSafeEqual } from 'node:crypto';
 
-import { optionsField } from '../form/options';
-import { Values } from '../form/values';
+import { optionsField, Values, type Field } from '../form/values';
 import { Client } from '../http/client';
 import type { TimeLimits } from '../http/retries';
 import { wholeNumber } from '../parse/scalars';
@@ -28,7 +22,7 @@ const MAX_VERSION = 9999;
  */
 export interface SecretStore {
 	/** The option that users change to have the secret replaced. */
-	versionField: INodeProperties;
+	versionField: Field;
 	fromRecord(context: IWebhookFunctions, client: Client): Promise<string | undefined>;
 	/** Counts only while BCTRL's record is out of reach or holds none. */
 	fromStaticData(context: TriggerContext): string | undefined;
@@ -59,21 +53,18 @@ export function useSecret(context: IHookFunctions, store: SecretStore, secret: s
 	knownByUrl.set(ownUrl(context), { version, secret, isChecked: true });
 }
 
-export const versionField = (
-	name: string,
-	label: string,
-	description: string,
-): INodeProperties => ({
+export const versionField = (name: string, label: string, description: string): Field => ({
 	displayName: label,
 	name,
 	type: 'number',
+	kind: 'setting',
 	noDataExpression: true,
 	typeOptions: { minValue: 1, maxValue: MAX_VERSION },
 	default: 1,
 	description,
 });
 
-export const readVersion = (context: TriggerContext, field: INodeProperties): number =>
+export const readVersion = (context: TriggerContext, field: Field): number =>
 	new Values(context.getNode().parameters)
 		.group(optionsField)
 		.optional(field, wholeNumber(1, MAX_VERSION)) ?? 1;

@@ -4,7 +4,7 @@ import { properties } from '../../../nodes/Bctrl/operations';
 import { OPERATIONS, setUpFor } from '../../support/samples';
 
 /** The item has `value`. */
-const SLIPS = ['={{ $json.Value }}', '=crm.a{{ $json.other }}', '=crm.a {{ $json }}'];
+const MISTAKES = ['={{ $json.Value }}', '=crm.a{{ $json.other }}', '=crm.a {{ $json }}'];
 
 interface Place {
 	path: string;
@@ -51,7 +51,7 @@ const isInFirstVersion = ({ displayOptions }: Json) =>
 	displayOptions?.show?.['@version']?.includes(1) ?? true;
 
 test.concurrent.each([...OPERATIONS.keys()])(
-	'%s refuses a slip in each of its fields, and writes nothing',
+	'%s refuses a mistake in each of its fields, and writes nothing',
 	async (name) => {
 		const { api, engine, forms, files } = await setUpFor(name);
 		const [form] = forms;
@@ -68,12 +68,12 @@ test.concurrent.each([...OPERATIONS.keys()])(
 
 		const missed: string[] = [];
 		for (const { path, fill } of places) {
-			for (const slip of SLIPS) {
-				const { top, own } = fill(slip);
+			for (const mistake of MISTAKES) {
+				const { top, own } = fill(mistake);
 				const json = { definition: JSON.stringify({ name: 'crm.new', url: form.url }) };
 				const { error } = await engine.run({ ...json, ...form, ...top, ...own }, run);
 				const isRefused = /gives no value|\[object Object\]/.test(error?.message);
-				if (!isRefused) missed.push(`${path} ${slip}: ${error?.message}`);
+				if (!isRefused) missed.push(`${path} ${mistake}: ${error?.message}`);
 			}
 		}
 		expect([missed, api.writes]).toEqual([[], []]);

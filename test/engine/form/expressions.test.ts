@@ -13,7 +13,7 @@ import {
 import { StandIn } from '../../../harness/stand-in';
 import { CONTINUE, Engine, setUp } from '../../support/engine';
 
-const SLIPS = [
+const MISTAKES = [
 	'={{ $json.typo }}',
 	'={{ $json.a }}{{ $json.b }}',
 	'={{ $json.typo }} ',
@@ -22,14 +22,14 @@ const SLIPS = [
 ];
 const remove = { operation: 'delete', tool: byName('crm.lookup') };
 
-describe.each(SLIPS)('the expression %j is refused, and nothing is sent', (slip) => {
+describe.each(MISTAKES)('the expression %j is refused, and nothing is sent', (expression) => {
 	test.each([
-		['Space', { ...remove, space: byId(slip) }],
-		['Name Contains', { operation: 'getAll', filters: { nameContains: slip } }],
-		['Type', { operation: 'getAll', filters: { type: slip } }],
-		['Tool', { resource: 'toolCall', operation: 'getAll', filters: { tool: byName(slip) } }],
-		['Status', { resource: 'toolCall', operation: 'getAll', filters: { status: slip } }],
-		['Browser', callWithJson('crm.lookup', { options: { browser: byId(slip) } })],
+		['Space', { ...remove, space: byId(expression) }],
+		['Name Contains', { operation: 'getAll', filters: { nameContains: expression } }],
+		['Type', { operation: 'getAll', filters: { type: expression } }],
+		['Tool', { resource: 'toolCall', operation: 'getAll', filters: { tool: byName(expression) } }],
+		['Status', { resource: 'toolCall', operation: 'getAll', filters: { status: expression } }],
+		['Browser', callWithJson('crm.lookup', { options: { browser: byId(expression) } })],
 	])('in %s', async (label, parameters) => {
 		const { api, engine } = await setUp();
 		expect(await engine.failure(parameters)).toContain(
@@ -44,16 +44,16 @@ describe.each([
 	'=crm.lookup{{ $json.typo?.trim() }}',
 	'={{ $json.typo }}{{ $json.name }}',
 	'={{ null }}{{ $json.name.trim() }}',
-])('with a part missing, %j does not stand for another thing', (slip) => {
+])('with a part missing, %j does not stand for another thing', (expression) => {
 	test.each([
-		['Tool', { ...remove, tool: byName(slip) }],
-		['Tool', callWithJson(slip)],
-		['Name', webhookForm('upsert', { name: slip })],
-		['URL', webhookForm('upsert', { url: slip })],
-		['URL', { operation: 'update', tool: byName('crm.lookup'), updateFields: { url: slip } }],
-		['Default URL', fromItem('sync', { options: { defaultUrl: slip } })],
-		['Browser', { resource: 'browser', operation: 'stop', browser: byName(slip) }],
-		['Agent', { resource: 'task', agent: byName(slip), instruction: 'Go' }],
+		['Tool', { ...remove, tool: byName(expression) }],
+		['Tool', callWithJson(expression)],
+		['Name', webhookForm('upsert', { name: expression })],
+		['URL', webhookForm('upsert', { url: expression })],
+		['URL', { operation: 'update', tool: byName('crm.lookup'), updateFields: { url: expression } }],
+		['Default URL', fromItem('sync', { options: { defaultUrl: expression } })],
+		['Browser', { resource: 'browser', operation: 'stop', browser: byName(expression) }],
+		['Agent', { resource: 'task', agent: byName(expression), instruction: 'Go' }],
 	])('in %s', async (label, parameters) => {
 		const { api, engine } = await setUp();
 		api.seed('crm.lookup');
@@ -65,10 +65,10 @@ describe.each([
 	});
 });
 
-test('a part of a name or a description may be empty text', async () => {
+test('a part of a name or a description may be empty on purpose', async () => {
 	const { engine } = await setUp();
 	const create = webhookForm('create', {
-		name: "=crm.lookup{{ $json.suffix ?? '' }}",
+		name: "=crm.lookup{{ $json.suffix ?? '(none)' }}",
 		description: "=Finds{{ $json.suffix ?? '' }}",
 	});
 	expect(await engine.output(create, { items: [{}, { suffix: 2 }] })).toMatchObject([
@@ -92,13 +92,22 @@ describe("each field of Call's form is read by itself", () => {
 	test.concurrent.each([
 		[{ id: '=ord-{{ $json.Id }}' }, /'Input' > 'id' .* no value: {{ \$json.Id }}.*it has "id". 0/],
 		[{ amount: '={{ $json.Amount }}' }, /'Input' > 'amount' .* no value.*it has "amount". 0/],
-		[{ note: '={{ $json.customer.emial }}' }, /'note' .* no value.*it has "email". 0/],
+		[{ note: '={{ $json.customer.e_mail }}' }, /'note' .* no value.*it has "email". 0/],
 		[{ note: "={{ $('Start').item.json['Amount'] }}" }, /'note' .* no value.*it has "amount". 0/],
-		[{ note: "={{ 'Refund ' + $json.amont }}" }, /'note' .* no value.*it has "amount". 0/],
+		[{ note: '=Refund {{ $json.amont }}' }, /'note' .* no value.*it has "amount". 0/],
 		[{ note: '=Pay {{ $json.total * 100 }} cents' }, /'note' .* no value.* 0$/],
 		[{ note: '=For {{ $json.customer }}' }, /'note' holds "\[object Object\]".* 0$/],
 	])('%j is refused', async (fields, message) => {
 		expect(await call(fields, item)).toMatch(message);
+	});
+
+	test.concurrent.each([
+		['={{ $json.A ?? $json.a }}', { a: 'It is undefined' }, { note: 'It is undefined' }],
+		['={{ $json.endDate }}', { sendDate: 'today' }, {}],
+		['={{ $json.note }} ', {}, {}],
+		['={{ $json.note }}', { note: '#N/A' }, { note: '#N/A' }],
+	])('%s of %j is no mistake', async (note, json, sent) => {
+		expect(await call({ note }, json)).toEqual(sent);
 	});
 
 	test.concurrent('an optional field that the item plainly lacks is left out', async () => {
@@ -107,15 +116,35 @@ describe("each field of Call's form is read by itself", () => {
 	});
 });
 
-test('a setting may be missing for some items, unless they have it under nearly that name', async () => {
+test('a setting may be missing for some items, but not for all', async () => {
 	const { engine } = await setUp();
 	const create = webhookForm('upsert', { description: '={{ $json.description }}' });
 	const described = { name: 'a.b', description: 'Finds' };
 	expect(await engine.output(create, { items: [described, { name: 'a.c' }] })).toHaveLength(2);
-	expect(
-		await engine.failure(create, { items: [described, { name: 'a.c', Description: 'Finds' }] }),
-	).toMatch(/no value.*\[item 1\].*it has "Description"/);
+	expect(await engine.failure(create, { items: [{ name: 'a.c', Description: 'Finds' }] })).toMatch(
+		/no value for any item.*it has "Description"/,
+	);
+	const definition =
+		'={{ { name: $json.name, url: "https://a.example", description: $json.about } }}';
+	expect(await engine.failure(fromItem('upsert', { definition }), { items: [described] })).toMatch(
+		/no value for "description"/,
+	);
 });
+
+test.each(['#URGENT! call back', '#TOPSECRET!', '#1?'])(
+	'%s is text, not a formula error',
+	async (text) => {
+		const { api, engine } = await setUp();
+		const store = {
+			resource: 'secret',
+			operation: 'upsert',
+			path: 'a/b',
+			value: '={{ $json.text }}',
+		};
+		await engine.output(store, { items: [{ text }] });
+		expect(api.state.secrets.at(-1).value).toBe(text);
+	},
+);
 
 test('pasted text with braces that became an expression is refused, with the way back', async () => {
 	const { engine } = await setUp();
@@ -126,17 +155,42 @@ test('pasted text with braces that became an expression is refused, with the way
 	);
 });
 
-test('empty text from an expression means "not set"', async () => {
+describe.each(['', ' ', null, '#REF!', '#BEZUG!', '#N/A (No match)'])(
+	'the cell %j, also on the only item and among text, is refused',
+	(cell) => {
+		const c = '{{ $json.cell }}';
+		test.concurrent.each([
+			['Space', { ...remove, space: byName(`=${c}`) }],
+			['Namespace', fromItem('export', { namespace: `=crm.${c}` })],
+			[
+				'Path Starts With',
+				{ resource: 'file', operation: 'getAll', filters: { prefix: `=${c}/` } },
+			],
+			['Name', { resource: 'space', operation: 'getOrCreate', name: `=Client ${c}` }],
+			['Path', { resource: 'secret', operation: 'upsert', path: `=keys/a${c}`, value: 'hush' }],
+			['Page URL', callWithJson('stagehand.act', { options: { pageUrl: `=${c}` } })],
+		])('in %s', async (label, parameters) => {
+			const { api, engine } = await setUp();
+			expect(await engine.failure(parameters, { items: [{ cell }] })).toMatch(
+				new RegExp(
+					`^'${label}' (is blank|holds the formula error|has an expression that gives no)`,
+				),
+			);
+			expect(api.requests).toEqual([]);
+		});
+	},
+);
+
+test.each(['={{ $json.cell }}', '(none)'])('"(none)" means empty on purpose: %s', async (none) => {
 	const { api, engine } = await setUp();
 	const tool = api.seed('crm.lookup');
-	const blank = '={{ $json.blank }}';
-	const parameters = {
+	const form = {
 		operation: 'getAll',
 		limit: 1,
-		space: byId(blank),
-		filters: { nameContains: blank },
+		space: byId(none),
+		filters: { nameContains: none },
 	};
-	expect(await engine.output(parameters, { items: [{ blank: '' }] })).toEqual([tool]);
+	expect(await engine.output(form, { items: [{ cell: ' (None)' }] })).toEqual([tool]);
 });
 
 describe('Signing Secret from an expression', () => {

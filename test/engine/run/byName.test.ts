@@ -90,7 +90,7 @@ test.concurrent.each([
 	const { api, engine } = await setUp();
 	api.seed('crm.a');
 	const { error } = await engine.run(form, rows(...names));
-	expect(error.message).toMatch(/(empty, while item 0 has one|formula error|or spacing).*item 1/);
+	expect(error.message).toMatch(/(is blank|formula error|or spacing).*item 1/);
 	expect([api.writes, error.node.parameters]).toEqual([[], {}]);
 });
 

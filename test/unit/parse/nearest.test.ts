@@ -13,11 +13,6 @@ test.each([
 });
 
 test.each([
-	['date', 'rate'],
-	['id', 'ids'],
-	['phone1', 'phone2'],
-	['phone', 'phone2'],
-	['line12', 'line21'],
 	['amnt', 'amount'],
 	['名前', '住所'],
 ])('%s is not nearly %s', (typed, name) => {

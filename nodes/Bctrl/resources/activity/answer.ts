@@ -1,14 +1,15 @@
-import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { jsonOrText } from '../../form/data';
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { labelled } from '../../problem';
 import { fit } from '../../schema/fit';
 
-export const answerField: INodeProperties = {
+export const answerField: Field = {
 	displayName: 'Answer',
 	name: 'answer',
 	type: 'json',
+	kind: 'input',
 	default: '',
 	hint: 'Text, or any JSON value, e.g. true or { "approved": true }',
 };
@@ -20,8 +21,7 @@ export interface Answer {
 }
 
 export function readAnswer(values: Values): Answer {
-	// As an input, since null is an answer.
-	const value = values.read(answerField, jsonOrText(values, answerField), 'input');
+	const value = values.read(answerField, jsonOrText(values, answerField));
 	const needsSchema = values.isDynamic(answerField) || value === values.written(answerField);
 	return { value, needsSchema };
 }

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
 import type { ApiRequest, Expected } from '../../http/request';
@@ -26,7 +25,7 @@ interface Traits<T> {
 	key: 'call' | 'task';
 	root: string;
 	isOne: Expected<T>;
-	idField: INodeProperties;
+	idField: Field;
 	parseId: Parser<string>;
 	cancelBody?: object;
 	usualTimeoutSeconds: number;

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { oneOf } from '../../parse/scalars';
 
 const OPEN = ['queued', 'running', 'awaiting_input'] as const;
@@ -12,10 +11,11 @@ export const isOver = ({ status }: { status: Status }): boolean =>
 
 export const anyStatus = oneOf(STATUSES);
 
-export const statusField: INodeProperties = {
+export const statusField: Field<'target'> = {
 	displayName: 'Status',
 	name: 'status',
 	type: 'options',
+	kind: 'target',
 	default: 'awaiting_input',
 	options: [
 		{ name: 'Awaiting Input', value: 'awaiting_input' },

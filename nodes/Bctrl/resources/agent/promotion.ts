@@ -1,32 +1,34 @@
-import type { INodeProperties } from 'n8n-workflow';
-
 import { isAgentVariant } from '../../form/nodeValues';
+import type { Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 
-export const approveField: INodeProperties = {
+export const approveField: Field = {
 	displayName: 'Approve New Version',
 	name: 'approve',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		'Whether this run counts as the approval for an Agent that requires one. If not, such an Agent gets a draft and the item fails.',
 };
 
-export const promoteField: INodeProperties = {
+export const promoteField: Field = {
 	displayName: 'Promote',
 	name: 'promote',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description:
 		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
 };
 
-const replaceDraftField: INodeProperties = {
+const replaceDraftField: Field = {
 	displayName: 'Replace Draft',
 	name: 'replaceDraft',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',

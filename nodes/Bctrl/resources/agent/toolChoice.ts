@@ -1,5 +1,6 @@
-import type { IDataObject, INodeProperties } from 'n8n-workflow';
+import type { IDataObject } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { empty, identifier, oneOf, quote, setOf, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
@@ -10,10 +11,11 @@ import { wantTool } from './decision';
 import type { Agent } from './routes';
 import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
 
-const actionField: INodeProperties = {
+const actionField: Field = {
 	displayName: 'Action',
 	name: 'toolAction',
 	type: 'options',
+	kind: 'setting',
 	default: 'add',
 	options: [
 		{ name: 'Add', value: 'add', description: 'Give the Agent these tools, and keep its others' },
@@ -26,7 +28,7 @@ const actionField: INodeProperties = {
 	],
 };
 
-export const toolsField: INodeProperties = {
+export const toolsField: Field = {
 	...someToolsField,
 	hint: 'To take the tools of a Sync, use the expression {{ $json.name }}',
 };

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
@@ -10,38 +9,42 @@ import { modelField } from './models';
 import { promoteField, promotionOptions, readPromotion } from './promotion';
 import { agentList, type Agent } from './routes';
 
-const nameField: INodeProperties = {
+const nameField: Field = {
 	displayName: 'Name',
 	name: 'name',
 	type: 'string',
+	kind: 'target',
 	required: true,
 	default: '',
 	placeholder: 'e.g. Sales assistant',
 	description: 'An Agent of this name is made if the Space has none',
 };
 
-const instructionsField: INodeProperties = {
+const instructionsField: Field = {
 	displayName: 'Instructions',
 	name: 'instructions',
 	type: 'string',
+	kind: 'setting',
 	typeOptions: { rows: 5 },
 	default: '',
 	description: 'What the Agent is told in every task. Leave empty to keep what it has.',
 };
 
-const requireApprovalField: INodeProperties = {
+const requireApprovalField: Field = {
 	displayName: 'Require Approval',
 	name: 'requireApproval',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description:
 		'Whether each later version of the Agent, such as one with new tools, needs approval',
 };
 
-const memoryField: INodeProperties = {
+const memoryField: Field = {
 	displayName: 'Memory',
 	name: 'memory',
 	type: 'options',
+	kind: 'setting',
 	default: 'space_notes',
 	options: [
 		{ name: 'None', value: 'none' },
@@ -69,8 +72,8 @@ export const upsert: Operation = {
 		const name = values.read(nameField, newName);
 		const settings = {
 			model: values.read(modelField, model),
-			instructions: values.optional(instructionsField, instructions, 'setting'),
-			memory: values.options.optional(memoryField, memory, 'setting'),
+			instructions: values.optional(instructionsField, instructions),
+			memory: values.options.optional(memoryField, memory),
 			requireApprovalForPromotion: values.read(requireApprovalField, flag),
 		};
 		const wanted = { settings, changes: [], ...readPromotion(item) };

@@ -1,14 +1,14 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { oneOf } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { readSpace } from '../space/locator';
 import { BROWSER_STATUSES, browserList } from './routes';
 
-const status: INodeProperties = {
+const status: Field<'target'> = {
 	displayName: 'Status',
 	name: 'status',
 	type: 'options',
+	kind: 'target',
 	default: 'running',
 	options: [
 		{ name: 'Idle', value: 'idle' },
@@ -22,7 +22,7 @@ export const getAll = listOperation({
 	description: 'List browsers, newest first',
 	filters: [status],
 	async read({ values, client }, filters) {
-		const query = { status: filters.optional(status, oneOf(BROWSER_STATUSES), 'choice') };
+		const query = { status: filters.optional(status, oneOf(BROWSER_STATUSES)) };
 		return { list: browserList(await readSpace(values, client), query) };
 	},
 });

@@ -1,7 +1,5 @@
-import type { INodeProperties } from 'n8n-workflow';
-
 import { locator, picker } from '../../form/picker';
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
 import { nameOrId } from '../../parse/scalars';
 import type { Address } from '../../run/reference';
@@ -9,7 +7,7 @@ import { locate, readSpace } from '../space/locator';
 import { isTemporary } from './lifecycles';
 import { browserList, readBrowser } from './routes';
 
-export const browserField = (description: string, whenEmpty?: string): INodeProperties =>
+export const browserField = (description: string, whenEmpty?: string): Field =>
 	locator({ displayName: 'Browser', name: 'browser', description }, 'searchBrowsers', {
 		list: whenEmpty,
 		id: 'e.g. br_u3fQ…',

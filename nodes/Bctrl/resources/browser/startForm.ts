@@ -1,6 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -12,16 +10,17 @@ const browser = browserField(
 	'New temporary browser',
 );
 
-const stopWhenDone: INodeProperties = {
+const stopWhenDone: Field = {
 	displayName: 'Stop When Done',
 	name: 'stopWhenDone',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description:
 		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
 };
 
-const timeout: INodeProperties = {
+const timeout: Field = {
 	...timeoutField(
 		600,
 		'The longest that a temporary browser runs, and the longest to wait for any browser to start',
@@ -29,10 +28,11 @@ const timeout: INodeProperties = {
 	typeOptions: { minValue: 1, maxValue: LONGEST_RUN_SECONDS },
 };
 
-const stealth: INodeProperties = {
+const stealth: Field = {
 	displayName: 'Stealth',
 	name: 'stealth',
 	type: 'options',
+	kind: 'setting',
 	default: 'normal',
 	description: 'How hard a temporary browser tries not to be taken for a bot',
 	options: [
@@ -42,19 +42,21 @@ const stealth: INodeProperties = {
 	],
 };
 
-const proxyCountry: INodeProperties = {
+const proxyCountry: Field = {
 	displayName: 'Proxy Country',
 	name: 'proxyCountry',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	placeholder: 'e.g. DE',
 	description: "The two-letter code of the country that a temporary browser's traffic comes from",
 };
 
-const recording: INodeProperties = {
+const recording: Field = {
 	displayName: 'Recording',
 	name: 'recording',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description: 'Whether BCTRL records a temporary browser',
 };
@@ -77,18 +79,17 @@ export interface StartForm {
 
 export function readStartForm(values: Values): StartForm {
 	const { options } = values;
-	const ref = values.optional(browser, browserRef, 'choice');
+	const ref = values.optional(browser, browserRef);
 	const country = options.optional(proxyCountry, countryCode);
 	const settings: BrowserSettings = {
 		timeoutSeconds:
-			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS), 'setting') ??
-			Number(timeout.default),
-		stealth: options.optional(stealth, oneOf(['normal', 'best', 'experimental']), 'setting'),
-		recording: options.optional(recording, flag, 'setting'),
+			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS)) ?? Number(timeout.default),
+		stealth: options.optional(stealth, oneOf(['normal', 'best', 'experimental'])),
+		recording: options.optional(recording, flag),
 		proxy: country ? { type: 'managed-rotating', country } : undefined,
 	};
 	const unusable = [proxyCountry, recording, stealth].find(
-		(field) => ref && options.optional(field, String, 'setting') !== undefined,
+		(field) => ref && options.optional(field, String) !== undefined,
 	);
 	if (unusable) {
 		throw new Problem(

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { perClient } from '../../http/client';
 import { eachItem, type Operation } from '../../run/operation';
 import type { Progress } from '../../run/progress';
@@ -11,7 +10,7 @@ import { stopping } from './startUp';
 
 const TIMEOUT_SECONDS = 120;
 
-const browser: INodeProperties = { ...browserField('The browser to stop'), required: true };
+const browser: Field = { ...browserField('The browser to stop'), required: true };
 
 /** By ID, for the later items that name the same browser. */
 const deletedInThisRun = perClient(() => new Map<string, Browser>());

@@ -1,5 +1,6 @@
-import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
+import { updateDisplayOptions } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
 import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
@@ -13,10 +14,11 @@ import { agentList, type Agent } from '../agent/routes';
 import type { ToolChange } from '../agent/toolSet';
 import type { Tool } from '../tool/types';
 
-const toolsInUseField: INodeProperties = {
+const toolsInUseField: Field = {
 	displayName: 'Tools in Use',
 	name: 'toolsInUse',
 	type: 'options',
+	kind: 'setting',
 	default: 'refuse',
 	description: 'What to do when a tool that is to be deleted is one that an Agent has',
 	options: [

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { isDeletion } from '../../http/request';
 import { trimmed, upTo } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
@@ -10,16 +9,17 @@ import { download } from './download';
 import { fileField, fileList, filePath, ifNoFile, searchFiles } from './routes';
 import { upload } from './upload';
 
-const prefixField: INodeProperties = {
+const prefixField: Field<'target'> = {
 	displayName: 'Path Starts With',
 	name: 'prefix',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. invoices/',
 };
 
-// No path starts with a slash.
-const pathStart = upTo(4096, (value) => trimmed(value).replace(/^\/+/, ''));
+// No path starts with a slash, and a slash alone would match every file.
+const pathStart = upTo(4096, (value) => trimmed(trimmed(value).replace(/^\/+/, '')));
 
 const getAll = listOperation({
 	resource: 'file',
@@ -29,7 +29,7 @@ const getAll = listOperation({
 	read: async ({ values, client }, filters) => ({
 		list: {
 			...fileList(await readSpace(values, client)),
-			query: { prefix: filters.optional(prefixField, pathStart, 'choice') || undefined },
+			query: { prefix: filters.optional(prefixField, pathStart) },
 		},
 	}),
 });

@@ -1,5 +1,6 @@
-import { sanitizeFilename, type IBinaryData, type INodeProperties } from 'n8n-workflow';
+import { sanitizeFilename, type IBinaryData } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { perClient } from '../../http/client';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -9,19 +10,21 @@ import { readSpace } from '../space/locator';
 import { TRANSFERS_AT_ONCE } from './routes';
 import { binariesOf, sourceOf, uploadFile, type Upload } from './uploadFile';
 
-const inputField: INodeProperties = {
+const inputField: Field = {
 	displayName: 'Input Binary Field',
 	name: 'binaryPropertyName',
 	type: 'string',
+	kind: 'setting',
 	required: true,
 	default: 'data',
 	hint: "The name of the input binary field that holds the file, or * for all of the item's files",
 };
 
-const pathField: INodeProperties = {
+const pathField: Field = {
 	displayName: 'Path',
 	name: 'path',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. invoices/march.pdf',
 	description:

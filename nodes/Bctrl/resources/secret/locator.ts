@@ -1,6 +1,7 @@
 import type { IDataObject } from 'n8n-workflow';
 
 import { locator, picker } from '../../form/picker';
+import type { Field } from '../../form/values';
 import type { List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
@@ -17,7 +18,7 @@ export const secretList = (query: IDataObject, space?: string): List<Secret> => 
 	isEntry: objectWith('id', 'path', 'type'),
 });
 
-export const secretField = locator(
+const secretLocator = locator(
 	{
 		displayName: 'Signing Secret',
 		name: 'authSecret',
@@ -28,6 +29,8 @@ export const secretField = locator(
 	// Saved workflows hold the mode "id", for which the editor shows "By ID" whatever its label.
 	{ id: 'Its path, e.g. webhooks/crm' },
 );
+
+export const secretField: Field = { ...secretLocator, kind: 'setting' };
 
 export const searchSecrets = picker({
 	list: async (values, client) => secretList({ type: 'value' }, await readSpace(values, client)),

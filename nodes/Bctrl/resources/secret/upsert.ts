@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { perClient, type Client } from '../../http/client';
 import { flag, quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -8,30 +7,33 @@ import { eachItem, type Operation } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { secretList, secretPath, type Secret } from './locator';
 
-const pathField: INodeProperties = {
+const pathField: Field = {
 	displayName: 'Path',
 	name: 'path',
 	type: 'string',
+	kind: 'target',
 	required: true,
 	default: '',
 	placeholder: 'e.g. webhooks/crm',
 	description: "What a tool's Signing Secret names it by. All Spaces of an account share it.",
 };
 
-const valueField: INodeProperties = {
+const valueField: Field = {
 	displayName: 'Value',
 	name: 'value',
 	type: 'string',
+	kind: 'setting',
 	typeOptions: { password: true },
 	required: true,
 	default: '',
 	hint: 'A value that is typed here is saved with the workflow',
 };
 
-const overwriteField: INodeProperties = {
+const overwriteField: Field = {
 	displayName: 'Overwrite',
 	name: 'overwrite',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		'Whether to replace the value of a secret that exists. The node cannot compare values, so it then writes on every run.',

@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { requireDated } from '../../http/connection';
 import { newName } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -7,10 +6,11 @@ import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
 import { isLive, spaceList, type Space } from './locator';
 
-const nameField: INodeProperties = {
+const nameField: Field = {
 	displayName: 'Name',
 	name: 'name',
 	type: 'string',
+	kind: 'target',
 	required: true,
 	default: '',
 	placeholder: 'e.g. Acme',

@@ -32,7 +32,7 @@ const spaceRef = nameOrId(200);
 
 /** The ID of the Space that the form names, if it names one. Enough for a request by ID. */
 export async function readChosenSpace(values: Values, client: Client): Promise<string | undefined> {
-	const ref = values.optional(spaceField, spaceRef, 'choice');
+	const ref = values.optional(spaceField, spaceRef);
 	return !ref || isIdOf('sp', ref) ? ref : await findId(client, ref);
 }
 

@@ -1,42 +1,45 @@
-import { updateDisplayOptions } from 'n8n-workflow';
-import type { INodeProperties } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import type { Item } from '../../run/operation';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/nodeVersions';
+import type { Item } from '../../run/operation';
 import { inUseOptions, readInUse, type InUse } from '../deletion/toolsInUse';
 import { definitionFields } from '../tool/definition/form';
 import { baseNamespaceField } from '../tool/definition/names';
 import { definitionOptions } from '../tool/definition/options';
 
-const dryRun: INodeProperties = {
+const dryRun: Field = {
 	displayName: 'Dry Run',
 	name: 'dryRun',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description: 'Whether to only show the plan, and write nothing',
 };
 
-export const namespaceField: INodeProperties = {
+export const namespaceField: Field = {
 	...baseNamespaceField,
 	description:
 		'Goes in front of each name that lacks it, with a dot. This Sync then touches only the tools under it.',
 };
 
-const deleteMissing: INodeProperties = {
+const deleteMissing: Field = {
 	displayName: 'Delete Missing Tools',
 	name: 'deleteMissing',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that the input lacks. Built-in and served tools always stay.',
 };
 
-const maxDeletions: INodeProperties = {
+const maxDeletions: Field = {
 	displayName: 'Max Deletions',
 	name: 'maxDeletions',
 	type: 'number',
+	kind: 'setting',
 	typeOptions: { minValue: 0 },
 	default: 10,
 	displayOptions: { show: { deleteMissing: [true] } },
@@ -44,10 +47,11 @@ const maxDeletions: INodeProperties = {
 		'A plan with more deletions in one Space and Namespace fails before anything is written',
 };
 
-const approvedPlan: INodeProperties = {
+const approvedPlan: Field = {
 	displayName: 'Approved Plan ID',
 	name: 'approvedPlan',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	placeholder: 'e.g. plan_3fQ…',
 	description: "The 'planId' of a dry run. Nothing is written unless the plan is still that one.",

@@ -19,7 +19,7 @@ export interface ToolSet {
 export async function readSets(run: Run, items: Item[]): Promise<ToolSet[][]> {
 	const placed = await run.check(items, async (item) => {
 		const { values, client } = item;
-		const namespace = values.optional(namespaceField, namespaceName, 'choice');
+		const namespace = values.optional(namespaceField, namespaceName);
 		return { item, client, namespace, space: await readToolSpace(values, client) };
 	});
 	return groupBy(placed, ({ client, space }) => `${client.account}/${space}`).map((inSpace) =>

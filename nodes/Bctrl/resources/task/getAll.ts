@@ -11,8 +11,8 @@ export const getAll = listOperation({
 	description: 'List tasks, newest first, without their files',
 	filters: [{ ...agentField, required: false }, statusField],
 	async read({ values, client }, filters) {
-		const ref = filters.optional(agentField, agentRef, 'choice');
-		const status = filters.optional(statusField, anyStatus, 'choice');
+		const ref = filters.optional(agentField, agentRef);
+		const status = filters.optional(statusField, anyStatus);
 		// A misspelt name must not pass for an Agent without tasks. An archived Agent's ID still has some.
 		const agent = ref && !isIdOf('agt', ref) ? (await findAgent(values, client, ref)).id : ref;
 		return { list: tasks.list(await readSpace(values, client), { agent, status }) };

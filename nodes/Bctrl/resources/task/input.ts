@@ -1,6 +1,7 @@
-import type { INodeProperties, JsonValue } from 'n8n-workflow';
+import type { JsonValue } from 'n8n-workflow';
 
 import { jsonOrText } from '../../form/data';
+import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import { text, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -11,29 +12,32 @@ import { binariesOf, sourceOf, uploadFile, type Source } from '../file/uploadFil
 
 const MAX_PARTS = 50;
 
-export const instructionField: INodeProperties = {
+export const instructionField: Field = {
 	displayName: 'Instruction',
 	name: 'instruction',
 	type: 'string',
+	kind: 'setting',
 	typeOptions: { rows: 4 },
 	required: true,
 	default: '',
 	placeholder: "e.g. Find this month's invoice in the supplier's portal, and download it",
 };
 
-const dataField: INodeProperties = {
+const dataField: Field = {
 	displayName: 'Data',
 	name: 'data',
 	type: 'json',
+	kind: 'input',
 	default: '',
 	hint: 'To pass on the input item, use the expression {{ $json }}',
 	description: 'What the Agent gets along with the instruction',
 };
 
-const filesField: INodeProperties = {
+const filesField: Field = {
 	displayName: 'Input Binary Fields',
 	name: 'inputBinaryFields',
 	type: 'string',
+	kind: 'input',
 	default: 'data',
 	description:
 		'The binary fields whose files the Agent gets, with commas between their names, or * for all',
@@ -55,8 +59,8 @@ export async function readInput(item: Item): Promise<TaskInput> {
 	const typed = item.values.read(instructionField, instruction);
 	// Text that is the JSON of an object or a list becomes one.
 	const parse = (value: unknown): JsonValue => fit(jsonOrText(options, dataField)(value), {});
-	const data = options.optional(dataField, parse, 'input');
-	const binaries = options.optional(filesField, binariesOf(item), 'input') ?? [];
+	const data = options.optional(dataField, parse);
+	const binaries = options.optional(filesField, binariesOf(item)) ?? [];
 	const mostFiles = MAX_PARTS - (data === undefined ? 1 : 2);
 	if (binaries.length > mostFiles) {
 		throw new Problem(

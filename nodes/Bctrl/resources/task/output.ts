@@ -1,5 +1,6 @@
-import type { IBinaryData, IBinaryKeyData, INodeProperties } from 'n8n-workflow';
+import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
@@ -11,10 +12,11 @@ import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
 
-export const downloadFilesField: INodeProperties = {
+export const downloadFilesField: Field = {
 	displayName: 'Download Files',
 	name: 'downloadFiles',
 	type: 'boolean',
+	kind: 'setting',
 	default: true,
 	description:
 		'Whether to put the files that the task made in the binary fields data, data_1 and so on',

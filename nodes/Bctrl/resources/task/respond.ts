@@ -1,16 +1,16 @@
-import type { INodeProperties } from 'n8n-workflow';
-
 import { isAgentVariant } from '../../form/nodeValues';
+import type { Field } from '../../form/values';
 import { quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { answerField, fitAnswer, readAnswer } from '../activity/answer';
 import { openQuestion, tasks, type Task } from './routes';
 
-const questionField: INodeProperties = {
+const questionField: Field = {
 	displayName: 'Question ID',
 	name: 'questionId',
 	type: 'string',
+	kind: 'target',
 	required: true,
 	default: '',
 	hint: "The 'id' under 'inputRequest', from the node whose question the person saw",

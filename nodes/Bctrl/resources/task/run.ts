@@ -1,7 +1,7 @@
-import type { INodeProperties, JsonObject } from 'n8n-workflow';
+import type { JsonObject } from 'n8n-workflow';
 
 import { resultForm } from '../../form/schemaForm';
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import { quote, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -14,19 +14,21 @@ import { inputOptions, instructionField, readInput, sendableInput } from './inpu
 import { downloadFilesField, readOutput } from './output';
 import { tasks } from './routes';
 
-const conversationField: INodeProperties = {
+const conversationField: Field = {
 	displayName: 'Conversation ID',
 	name: 'conversation',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	placeholder: 'e.g. conv_u3fQ…',
 	description: "Lets the Agent go on from an earlier task, which gives it as 'conversationId'",
 };
 
-const versionField: INodeProperties = {
+const versionField: Field = {
 	displayName: 'Agent Version',
 	name: 'version',
 	type: 'number',
+	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	default: 1,
 	description: 'The number of a version to run in place of the promoted one, such as a draft',

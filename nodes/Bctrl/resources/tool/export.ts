@@ -1,5 +1,6 @@
-import type { IDataObject, INodeProperties, JsonValue } from 'n8n-workflow';
+import type { IDataObject, JsonValue } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import type { ApiVersion } from '../../http/connection';
 import { listOf } from '../../json';
 import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
@@ -12,15 +13,16 @@ import { toolReader } from './reader';
 import { isSyncable } from './served';
 import { implementationOf, type Tool } from './types';
 
-const namespaceField: INodeProperties = {
+const namespaceField: Field = {
 	...baseNamespaceField,
 	description: 'Export only the tools whose name starts with this and a dot',
 };
 
-const includeLongSchemas: INodeProperties = {
+const includeLongSchemas: Field = {
 	displayName: 'Include Long Schemas',
 	name: 'includeLongSchemas',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		"Whether to write out a schema of more than 32,767 characters, which a Data Table or a CSV file holds but Excel does not. Otherwise its cell tells Sync to keep the tool's schema.",
@@ -38,7 +40,7 @@ export const exportTools: Operation = {
 	options: [includeLongSchemas],
 	mayFollowDryRun: true,
 	plan: eachItem(async ({ values, client, context }) => {
-		const prefix = values.optional(namespaceField, namespace, 'choice');
+		const prefix = values.optional(namespaceField, namespace);
 		const longest = values.options.optional(includeLongSchemas, flag) ? Infinity : CELL_LIMIT;
 		const space = await readToolSpace(values, client);
 		return {

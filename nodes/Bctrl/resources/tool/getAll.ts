@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { empty, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { KINDS } from './definition/settings';
@@ -8,19 +7,21 @@ import { toolList } from './routes';
 import { readView, simplifyField } from './simplify';
 import { implementationOf, type Tool } from './types';
 
-const nameContains: INodeProperties = {
+const nameContains: Field<'target'> = {
 	displayName: 'Name Contains',
 	name: 'nameContains',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. crm',
 	description: 'Matches in any letter case',
 };
 
-const type: INodeProperties = {
+const type: Field<'target'> = {
 	displayName: 'Type',
 	name: 'type',
 	type: 'options',
+	kind: 'target',
 	default: 'webhook',
 	options: [
 		{ name: 'Built-In', value: 'builtin' },
@@ -44,8 +45,8 @@ export const getAll = listOperation({
 	filters: [nameContains, type],
 	async read({ values, client }, filters) {
 		const jsonOf = readView(values);
-		const part = filters.optional(nameContains, trimmed, 'choice')?.toLowerCase();
-		const types = filters.optional(type, someTypes, 'choice');
+		const part = filters.optional(nameContains, trimmed)?.toLowerCase();
+		const types = filters.optional(type, someTypes);
 		const list = toolList(client.version, await readToolSpace(values, client));
 		const matches = (tool: Tool): boolean =>
 			(!part || tool.name.toLowerCase().includes(part)) &&

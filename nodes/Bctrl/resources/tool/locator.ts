@@ -1,7 +1,7 @@
-import type { ILoadOptionsFunctions, INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type { ILoadOptionsFunctions, INodePropertyOptions } from 'n8n-workflow';
 
 import { forEditor, locator, picker } from '../../form/picker';
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
@@ -16,10 +16,11 @@ export const toolField = locator(
 	{ id: 'e.g. tool_u3fQ…', name: 'e.g. crm.lookup' },
 );
 
-export const someToolsField: INodeProperties = {
+export const someToolsField: Field = {
 	displayName: 'Tool Names or IDs',
 	name: 'tools',
 	type: 'multiOptions',
+	kind: 'setting',
 	required: true,
 	default: [],
 	typeOptions: { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['space.value'] },
@@ -40,12 +41,12 @@ export async function getTools(this: ILoadOptionsFunctions): Promise<INodeProper
 	});
 }
 
-const operation = { name: 'operation', displayName: 'Operation' };
-
 export const searchTools = picker({
 	list: async (values, client) => toolList(client.version, await readToolSpace(values, client)),
 	row(tool, values) {
-		const isForChange = ['delete', 'update'].includes(values.read(operation, String));
+		const isForChange = ['delete', 'update'].includes(
+			String(values.written({ name: 'operation' })),
+		);
 		return !(isForChange && isBuiltIn(tool)) && { name: labelOf(tool), value: tool.id };
 	},
 });
@@ -53,7 +54,7 @@ export const searchTools = picker({
 /** An unversioned server takes a Space as it is typed, and has a word of its own for the default one. */
 export async function readToolSpace(values: Values, client: Client): Promise<string | undefined> {
 	if (client.version.isDated) return await readSpace(values, client);
-	return values.optional(spaceField, identifier, 'choice');
+	return values.optional(spaceField, identifier);
 }
 
 export async function readTool(values: Values, client: Client): Promise<Reference> {

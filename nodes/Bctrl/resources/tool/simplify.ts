@@ -1,15 +1,16 @@
-import type { IDataObject, INodeProperties } from 'n8n-workflow';
+import type { IDataObject } from 'n8n-workflow';
 
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { fieldsOf } from '../../schema/inputs';
 import { withoutToken } from './served';
 import { implementationOf, type Tool } from './types';
 
-export const simplifyField: INodeProperties = {
+export const simplifyField: Field = {
 	displayName: 'Simplify',
 	name: 'simplify',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: 'Whether to return a simplified version of the response instead of the raw data',
 };

@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../form/schemaForm';
+import type { Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
@@ -11,18 +12,20 @@ import { readSettings } from './definition/settings';
 import { readTool, toolField } from './locator';
 import { saveWork } from './saveWork';
 
-const removeAuthSecret: INodeProperties = {
+const removeAuthSecret: Field = {
 	displayName: 'Remove Signing Secret',
 	name: 'removeAuthSecret',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: "Whether BCTRL should stop signing the tool's webhook requests",
 };
 
-const removeRuntimeTypes: INodeProperties = {
+const removeRuntimeTypes: Field = {
 	displayName: 'Remove Runtime Types',
 	name: 'removeRuntimeTypes',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: 'Whether the tool should no longer name any kind of runtime',
 };
@@ -69,13 +72,13 @@ export const update: Operation = {
 		const given = values.group(updateFields);
 		const settings = readSettings(given, client.version);
 		assertNoneDamaged(settings);
-		if (given.optional(removeAuthSecret, flag, 'setting')) {
+		if (given.optional(removeAuthSecret, flag)) {
 			if (settings.authSecret) {
 				throw new Problem("'Signing Secret' and 'Remove Signing Secret' are both set", 'Keep one');
 			}
 			settings.authSecret = null;
 		}
-		if (given.optional(removeRuntimeTypes, flag, 'setting')) {
+		if (given.optional(removeRuntimeTypes, flag)) {
 			if (settings.runtimeTypes) {
 				throw new Problem("'Runtime Types' and 'Remove Runtime Types' are both set", 'Keep one');
 			}

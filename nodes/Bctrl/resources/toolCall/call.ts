@@ -40,7 +40,7 @@ export const call: Operation = {
 	plan: eachItem(async (item) => {
 		const { values, json, binary, client, context } = item;
 		const { options } = values;
-		const ref = options.optional(browserOption, browserRef, 'choice');
+		const ref = options.optional(browserOption, browserRef);
 		const { url, id } = readPageOptions(options, ref !== undefined);
 		const wait = waitOptions.read(item);
 		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);

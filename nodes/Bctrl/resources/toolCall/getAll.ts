@@ -22,10 +22,10 @@ export const getAll = listOperation<ToolCall>({
 	description: 'List calls, newest first, without their results',
 	filters: [statusField, taskField, { ...toolField, required: false }],
 	async read({ values, client }, filters) {
-		const ref = filters.optional(toolField, identifier, 'choice');
-		const status = filters.optional(statusField, anyStatus, 'choice');
+		const ref = filters.optional(toolField, identifier);
+		const status = filters.optional(statusField, anyStatus);
 		const space = await readSpace(values, client);
-		const taskId = filters.optional(taskField, idOf('task'), 'choice');
+		const taskId = filters.optional(taskField, idOf('task'));
 		// A task of another Space would look as if it had made no calls.
 		if (taskId) {
 			await client

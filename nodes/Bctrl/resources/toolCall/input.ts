@@ -9,8 +9,7 @@ import { takesField } from '../../schema/inputs';
 import type { Tool } from '../tool/types';
 import { inputJson, inputMode, mapper } from './inputFields';
 
-const mappingMode = { name: 'mappingMode', displayName: 'Mapping Mode' };
-const mappedValues = { name: 'value', displayName: 'Input' };
+const mappedValues = { name: 'value', displayName: 'Input', kind: 'input' } as const;
 
 /** The tool's live schema decides the types, not the copy that was saved with the form. */
 export async function readInput(
@@ -22,8 +21,8 @@ export async function readInput(
 		return values.read(inputJson, (value) => asObject(exactJson(value)));
 	}
 	const form = values.group(mapper);
-	const isAutomatic = form.read(mappingMode, String) === 'autoMapInputData';
-	const given = isAutomatic ? item : (form.optional(mappedValues, asObject, 'input') ?? {});
+	const isAutomatic = form.written({ name: 'mappingMode' }) === 'autoMapInputData';
+	const given = isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {});
 
 	const { name: toolName, inputSchema } = await getTool();
 	const { taken, stray } = sortFields(given, inputSchema);

@@ -1,5 +1,7 @@
 import type { INodeProperties, ResourceMapperTypeOptions } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
+
 /*
  * The editor erases the values of a mapper when a parameter that it depends on changes, and notices
  * no such change while any expression of the node lacks its data. So this one depends on nothing.
@@ -7,10 +9,11 @@ import type { INodeProperties, ResourceMapperTypeOptions } from 'n8n-workflow';
  * its fields as on opening the node, which keeps the values.
  */
 
-export const inputMode: INodeProperties = {
+export const inputMode: Field = {
 	displayName: 'Input Mode',
 	name: 'inputMode',
 	type: 'options',
+	kind: 'setting',
 	noDataExpression: true,
 	default: 'fields',
 	options: [
@@ -79,10 +82,11 @@ const emptyMapper: INodeProperties = {
 	typeOptions: { resourceMapper: { ...resourceMapper, mode: undefined as never } },
 };
 
-export const inputJson: INodeProperties = {
+export const inputJson: Field = {
 	displayName: 'Input',
 	name: 'inputJson',
 	type: 'json',
+	kind: 'input',
 	default: '{}',
 	displayOptions: { show: inJson },
 };

@@ -9,7 +9,7 @@ import { argumentGuide } from '../../form/argumentGuide';
 import { forModel, mapperFields } from '../../form/mapperFields';
 import { editorValues, isAgentVariant } from '../../form/nodeValues';
 import { forEditor } from '../../form/picker';
-import { isNoValue, type Values } from '../../form/values';
+import type { Values } from '../../form/values';
 import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
 import { inputsOf, takesAnyField } from '../../schema/inputs';
@@ -81,7 +81,9 @@ async function formOf(
 
 /** The editor resolves expressions itself, and passes on nothing for one that lacks its data. */
 const hasNoResultYet = (values: Values): boolean =>
-	isBlank(values.written(toolField)) || isNoValue(values.written(spaceField));
+	[toolField, spaceField].some(
+		(field) => values.written(field) !== '' && isBlank(values.written(field)),
+	);
 
 function fieldsForModel({ inputSchema }: Tool, filledIn: JsonObject): ResourceMapperField[] {
 	const guide = argumentGuide(inputSchema, filledIn);

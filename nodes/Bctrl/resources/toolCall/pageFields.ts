@@ -1,24 +1,24 @@
-import type { INodeProperties } from 'n8n-workflow';
-
-import type { Values } from '../../form/values';
-import { pageAddress } from '../../parse/urls';
+import type { Field, Values } from '../../form/values';
 import { trimmed } from '../../parse/scalars';
+import { pageAddress } from '../../parse/urls';
 import { Problem } from '../../problem';
 
-export const pageUrlField: INodeProperties = {
+export const pageUrlField: Field = {
 	displayName: 'Page URL',
 	name: 'pageUrl',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. https://example.com/prices',
 	description:
 		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
 };
 
-export const pageIdField: INodeProperties = {
+export const pageIdField: Field = {
 	displayName: 'Page ID',
 	name: 'pageId',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	description:
 		"An open page to act on, found under 'page' in the output of an earlier Call. Needed only if the incoming item no longer has that field.",
@@ -42,10 +42,5 @@ export function readPageOptions(
 			"Add the option 'Browser', here and in the Call that opens the page",
 		);
 	}
-	const empty = [pageUrlField, pageIdField].find((field) => options.isDynamic(field));
-	if (url || id || !hasBrowser || !empty) return { url, id };
-	throw new Problem(
-		`'${empty.displayName}' is empty, so the tool would act on some other page`,
-		"Fill it in, or put a Filter before this node. To stay on the item's page, use a Call without the option",
-	);
+	return { url, id };
 }

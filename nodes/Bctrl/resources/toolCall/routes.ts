@@ -1,5 +1,6 @@
-import type { INodeProperties, JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject, JsonValue } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import { objectWith, type ApiRequest } from '../../http/request';
 import { identifier } from '../../parse/scalars';
@@ -16,10 +17,11 @@ export type ToolCall = {
 	inputRequest: { prompt: string; schema: JsonObject } | null;
 };
 
-const idField: INodeProperties = {
+const idField: Field = {
 	displayName: 'Tool Call ID',
 	name: 'toolCallId',
 	type: 'string',
+	kind: 'target',
 	required: true,
 	default: '',
 	placeholder: 'e.g. tc_u3fQ…',

@@ -1,6 +1,5 @@
 // Whatever removes what its input lacks takes that input as the whole set. These checks catch a part.
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../form/values';
 import { isBlank, quote, text } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
 import { nodesBefore, runsOf } from '../earlierNodes';
@@ -17,7 +16,7 @@ export const WHOLE_SET_ADVICE =
  * Why the node's input may not be the whole set, if so. Comes before any write.
  * @param scope The fields that say which set it is. With an expression there, each run may have its own.
  */
-export function partOfSet(run: Run, scope: INodeProperties[]): Problem | undefined {
+export function partOfSet(run: Run, scope: Field[]): Problem | undefined {
 	const { notes }: Progress<{ wasPart: boolean }> = run.record.of('wholeSet');
 	const part = blankScope(run, scope) ?? causeOfPart(run, scope);
 	if (part) notes.wasPart = true;
@@ -25,7 +24,7 @@ export function partOfSet(run: Run, scope: INodeProperties[]): Problem | undefin
 }
 
 /** A blank cell would choose the default Space, or all that lies under the rest of a namespace. */
-function blankScope({ items }: Run, scope: INodeProperties[]): Problem | undefined {
+function blankScope({ items }: Run, scope: Field[]): Problem | undefined {
 	for (const field of scope.filter((each) => items[0].values.isDynamic(each))) {
 		const isCutShort = (value: unknown): boolean =>
 			isBlank(value) || (field.name === 'namespace' && /\.\s*$/.test(String(value)));
@@ -39,7 +38,7 @@ function blankScope({ items }: Run, scope: INodeProperties[]): Problem | undefin
 	return undefined;
 }
 
-function causeOfPart({ context, items }: Run, scope: INodeProperties[]): Problem | undefined {
+function causeOfPart({ context, items }: Run, scope: Field[]): Problem | undefined {
 	const node = context.getNode();
 	if (node.executeOnce && (context.getExecuteData().data.main[0]?.length ?? 0) > 1) {
 		return onlyPart(

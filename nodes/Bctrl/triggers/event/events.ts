@@ -1,7 +1,7 @@
-import { dedupe } from 'n8n-workflow';
-import type { IHookFunctions, INodeProperties } from 'n8n-workflow';
+import { dedupe, type IHookFunctions } from 'n8n-workflow';
 
 import { triggerValues } from '../../form/nodeValues';
+import type { Field } from '../../form/values';
 import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 
@@ -35,20 +35,22 @@ const EVENTS = [
 const titleOf = (event: string): string =>
 	event.replace(/[._]/g, ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 
-const events: INodeProperties = {
+const events: Field = {
 	displayName: 'Events',
 	name: 'events',
 	type: 'multiOptions',
+	kind: 'setting',
 	allowArbitraryValues: true,
 	default: [],
 	hint: "None of these is confirmed for today's BCTRL. Test an event before you rely on it.",
 	options: EVENTS.map((value) => ({ name: titleOf(value), value, description: value })),
 };
 
-const otherEvents: INodeProperties = {
+const otherEvents: Field = {
 	displayName: 'Other Events',
 	name: 'otherEvents',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	description:
 		'Comma-separated names that the list lacks, exactly as BCTRL writes them. A misspelled one never fires.',

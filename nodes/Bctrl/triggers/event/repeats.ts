@@ -1,11 +1,11 @@
 import type {
 	IExecuteFunctions,
 	INodeExecutionData,
-	INodeProperties,
 	IWebhookFunctions,
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
+import type { Field } from '../../form/values';
 import { remembered } from '../../memo';
 import { oneAtATime } from '../../run/order';
 import { accept, isTest, ownUrl } from '../endpoint';
@@ -13,10 +13,11 @@ import { accept, isTest, ownUrl } from '../endpoint';
 /** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */
 const REMEMBERED = 5000;
 
-export const allowRepeatsField: INodeProperties = {
+export const allowRepeatsField: Field = {
 	displayName: 'Allow Repeats',
 	name: 'allowRepeats',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description: 'Whether to start the workflow again when BCTRL sends the same event again',
 };

@@ -1,7 +1,6 @@
-import { dedupe } from 'n8n-workflow';
-import type { FunctionsBase, INodeProperties } from 'n8n-workflow';
+import { dedupe, type FunctionsBase } from 'n8n-workflow';
 
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { quote, text, type Parser } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { workflowOf } from '../../run/internals';
@@ -17,10 +16,11 @@ export interface ResultNodes {
 	areNamed: boolean;
 }
 
-export const resultNodeField: INodeProperties = {
+export const resultNodeField: Field = {
 	displayName: 'Result Node',
 	name: 'resultNode',
 	type: 'string',
+	kind: 'setting',
 	noDataExpression: true,
 	default: '',
 	placeholder: 'e.g. Found, Not Found',

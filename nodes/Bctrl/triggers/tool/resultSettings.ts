@@ -1,7 +1,7 @@
-import type { FunctionsBase, INodeProperties, JsonObject } from 'n8n-workflow';
+import type { FunctionsBase, JsonObject } from 'n8n-workflow';
 
 import { outputForm } from '../../form/schemaForm';
-import type { Values } from '../../form/values';
+import type { Field, Values } from '../../form/values';
 import { oneOf } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { takesType } from '../../schema/shape';
@@ -18,10 +18,11 @@ export interface ResultSettings {
 	mayBeObject: boolean;
 }
 
-const respondWithField: INodeProperties = {
+const respondWithField: Field = {
 	displayName: 'Respond With',
 	name: 'respondWith',
 	type: 'options',
+	kind: 'setting',
 	noDataExpression: true,
 	default: 'auto',
 	options: [

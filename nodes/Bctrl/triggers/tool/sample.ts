@@ -1,12 +1,8 @@
-import type {
-	IExecuteFunctions,
-	INodeExecutionData,
-	INodeProperties,
-	JsonObject,
-} from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData, JsonObject } from 'n8n-workflow';
 
 import { itemValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
+import type { Field } from '../../form/values';
 import { objectOf } from '../../json';
 import { parseKeepingDigits } from '../../longNumbers';
 import { jsonObject } from '../../parse/jsonText';
@@ -14,17 +10,19 @@ import type { Parser } from '../../parse/scalars';
 import { labelled } from '../../problem';
 import { sampleOf } from '../../schema/sample';
 
-const exampleField: INodeProperties = {
+const exampleField: Field = {
 	displayName: 'Input Example',
 	name: 'inputExample',
 	type: 'json',
+	kind: 'setting',
 	default: '',
 };
 
-export const testWithField: INodeProperties = {
+export const testWithField: Field = {
 	displayName: 'Test With',
 	name: 'testWith',
 	type: 'options',
+	kind: 'setting',
 	noDataExpression: true,
 	default: 'call',
 	description: 'What starts a test in the editor. It makes no difference once published.',

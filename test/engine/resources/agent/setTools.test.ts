@@ -138,7 +138,7 @@ test.concurrent.each([
 		items('t.b'),
 		/'Agent' has an expression that gives no value/,
 	],
-	[ofItems({ agent: byName('={{ "" }}') }), items('t.b'), /'Agent' is empty/],
+	[ofItems({ agent: byName('={{ "" }}') }), items('t.b'), /'Agent' is blank/],
 	[ofItems({ agent: byName('..') }), items('t.b'), /'Agent' is not an ID or name: ".."/],
 	[ofItems({ agent: byName('helpr') }), items('t.b'), /no Agent named "helpr".*'Agent'/],
 	[ofItems({ promote: '={{ $itemIndex === 0 }}' }), items('t.b', 't.c'), /'Promote' differs/],

@@ -326,12 +326,12 @@ describe('Call with a page', () => {
 	);
 
 	test.concurrent.each([
-		[extract(), /needs a browser, and has none.*item 1.*'Page URL'.*'Browser'/],
+		[extract(), /'Page URL' is blank.*item 1/],
 		[extract({ pageUrl: '={{ $json.URL }}' }), /'Page URL' has an expression that gives no/],
 		[extract({ pageUrl: 'our shop' }), /'Page URL' is not the address of one web page/],
 		[extract({ wait: false }), /'Page URL' works only when the node waits/],
 		[extract({ onQuestion: 'return' }), /'Page URL' works only when the node waits/],
-		[extract({ browser: byName('checkout') }), /'Page URL' is empty.*item 1/],
+		[extract({ browser: byName('checkout') }), /'Page URL' is blank.*item 1/],
 		[extract({ browser: byName('chekout') }), /no browser "chekout"/],
 	])('refuses before it starts anything: %#', async (form, message) => {
 		const { api, engine } = await setUp();

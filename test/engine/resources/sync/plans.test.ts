@@ -267,7 +267,7 @@ test.concurrent(
 		expect(api.stored('sales.old')).toMatchObject([{ tool: { spaceId: api.space('staging') } }]);
 		const withBlank = { items: [items[2], { ...items[0], space: '' }] };
 		expect(await engine.failure({ ...form, deleteMissing: false }, withBlank)).toMatch(
-			/'Space' is empty, while item 0/,
+			/'Space' is blank.*item 1/,
 		);
 	},
 );

@@ -284,7 +284,7 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 					{ ...rows('crm.a')[0], in: 'crm' },
 					{ ...rows('shop.a')[0], in: '' },
 				],
-				/'Namespace' is empty/,
+				/'Namespace' is blank/,
 			],
 			['for the name of a served tool', {}, rows('served'), /served by an n8n workflow/],
 			[

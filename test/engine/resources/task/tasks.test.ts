@@ -134,14 +134,14 @@ describe('Run', () => {
 	});
 
 	test.concurrent.each([
-		[run({}, fromItem), /'Instruction' has an expression that gives no value.*\[item 1\]/],
+		[run({}, fromItem), /'Instruction' is empty \[item 1\]/],
 		[run({}, { instruction: 'x'.repeat(100_001) }), /'Instruction' is longer than 100000/],
 		[run({}, { agent: byName('={{ $json.agent }}') }), /no Agent named "helpr".*\[item 1\]/],
 		[
 			run({}, { agent: byName('={{ $json.agnt }} ') }),
 			/'Agent' has an expression that gives no value.*but it has "agent"/,
 		],
-		[run({ data: '={{ $json.txet }}' }), /'Data' has an expression that gives no value/],
+		[run({ data: '={{ $json.Text }}' }), /'Data' has an expression that gives no value/],
 		[run({ data: '{ a: 1 }' }), /'Data' is not valid JSON/],
 		[run({ inputBinaryFields: 'data' }), /'Input Binary Fields' is "data".*no files at all/],
 		[run({ conversation: '={{ $json.conv }}' }), /'Conversation ID' has an expression/],

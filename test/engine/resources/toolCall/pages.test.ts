@@ -195,7 +195,7 @@ describe('an item stays on its page', () => {
 	test.concurrent.each([
 		[extract({ ...OPENING, pageId: 'p' }), /'Page URL' and 'Page ID' are both set/],
 		[extract({ browser: undefined, pageId: 'p' }), /'Page ID' is set, and 'Browser' is not/],
-		[extract({ pageId: "={{ '' }}" }), /'Page ID' is empty/],
+		[extract({ pageId: "={{ '' }}" }), /'Page ID' is blank/],
 		[
 			call('stagehand.extract', { instruction: 'Price', pageId: 'p' }, OPENING),
 			/names another page/,

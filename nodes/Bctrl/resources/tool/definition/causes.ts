@@ -53,7 +53,8 @@ function isSimplified(given: Map<string, JsonValue>): boolean {
 		keys.some((key) => /^(property_)?inputs(\.\d+)?$/.test(key)) ||
 		(given.has('spaceId') && quote(given.get('id')).startsWith('"tool_'));
 	return (
-		hasItsKeys && !keys.map(fieldFor).some((field) => field && inputForm.fields.includes(field))
+		hasItsKeys &&
+		!keys.map(fieldFor).some((field) => inputForm.fields.some((each) => each === field))
 	);
 }
 

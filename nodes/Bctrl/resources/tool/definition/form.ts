@@ -1,7 +1,7 @@
 import { updateDisplayOptions, type INodeProperties, type JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { Values } from '../../../form/values';
+import type { Field, Values } from '../../../form/values';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
 import { jsonObject } from '../../../parse/jsonText';
@@ -23,10 +23,11 @@ import {
 	type Kind,
 } from './settings';
 
-const definitionMode: INodeProperties = {
+const definitionMode: Field = {
 	displayName: 'Define Tool Using',
 	name: 'definitionMode',
 	type: 'options',
+	kind: 'setting',
 	noDataExpression: true,
 	default: 'form',
 	options: [
@@ -40,10 +41,11 @@ const definitionMode: INodeProperties = {
 	],
 };
 
-const definitionJson: INodeProperties = {
+const definitionJson: Field = {
 	displayName: 'Definition',
 	name: 'definition',
 	type: 'json',
+	kind: 'setting',
 	required: true,
 	default: '',
 	hint: 'To take each input item as it is, use the expression {{ $json }}',
@@ -87,7 +89,7 @@ const isJsonMode = (values: Values): boolean =>
 	values.read(definitionMode, oneOf(['form', 'json'])) === 'json';
 
 /** The field that tells one item's tool from another's. */
-const identifyingField = (values: Values): INodeProperties =>
+const identifyingField = (values: Values): Field =>
 	isJsonMode(values) ? definitionJson : fields.name;
 
 /** Whether every item defines the same tool. */
@@ -98,7 +100,7 @@ export const isTypedDefinition = (values: Values): boolean =>
 export function definesNothing({ values, json }: Item): boolean {
 	try {
 		const ignored = readIgnored(values);
-		const given = values.read(identifyingField(values), (value) => value, 'input');
+		const given = values.read(identifyingField(values), (value) => value);
 		if (isObject(given)) return isBlankRow(given, ignored);
 		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
 	} catch {
@@ -118,7 +120,7 @@ export function readDefinition(values: Values, version: ApiVersion): Definition 
 		...readSettings(values.group(additionalFields), version),
 		name,
 		type,
-		description: values.optional(fields.description, description, 'setting'),
+		description: values.optional(fields.description, description),
 		...readImplementation(values, type),
 		inputSchema: type === 'workflow' ? undefined : inputForm.read(values),
 		outputSchema: type === 'workflow' ? undefined : outputForm.read(values),

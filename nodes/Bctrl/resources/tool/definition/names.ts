@@ -1,5 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
+import type { Field } from '../../../form/values';
 import { quote, trimmed, upTo, type Parser } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
 
@@ -35,10 +34,11 @@ export function suggestName(name: string): string | undefined {
 	return TOOL_NAME.test(joined) ? joined : `my.${joined}`;
 }
 
-export const baseNamespaceField: INodeProperties = {
+export const baseNamespaceField: Field = {
 	displayName: 'Namespace',
 	name: 'namespace',
 	type: 'string',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. billing',
 };

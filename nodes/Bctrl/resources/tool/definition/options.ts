@@ -1,6 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
-
-import type { Values } from '../../../form/values';
+import type { Field, Values } from '../../../form/values';
 import { flag, setOf, trimmed, type Parser } from '../../../parse/scalars';
 import { labelled } from '../../../problem';
 import { plainKey } from './columns';
@@ -10,10 +8,11 @@ import { webhookUrl } from './settings';
 
 const forJson = { show: { '/definitionMode': ['json'] } };
 
-const defaultUrl: INodeProperties = {
+const defaultUrl: Field = {
 	displayName: 'Default URL',
 	name: 'defaultUrl',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	displayOptions: forJson,
 	placeholder: 'e.g. https://example.com/hooks/lookup',
@@ -21,19 +20,21 @@ const defaultUrl: INodeProperties = {
 		'The webhook for a definition that names nothing to run, such as an MCP tool. Use an expression to give each tool its own.',
 };
 
-const fixNames: INodeProperties = {
+const fixNames: Field = {
 	displayName: 'Fix Names',
 	name: 'fixNames',
 	type: 'boolean',
+	kind: 'setting',
 	default: false,
 	description:
 		'Whether to turn a name that BCTRL would refuse into one that it takes, such as getJiraIssue into get_jira_issue',
 };
 
-const ignoreFields: INodeProperties = {
+const ignoreFields: Field = {
 	displayName: 'Ignore Fields',
 	name: 'ignoreFields',
 	type: 'string',
+	kind: 'setting',
 	default: '',
 	displayOptions: forJson,
 	placeholder: 'e.g. Owner, Notes',
@@ -48,7 +49,7 @@ export const readIgnored = (values: Values): Set<string> =>
 	values.options.optional(ignoreFields, keySet) ?? new Set();
 
 export const readDefaultUrl = (values: Values): string | undefined =>
-	values.options.optional(defaultUrl, webhookUrl, 'setting');
+	values.options.optional(defaultUrl, webhookUrl);
 
 /** The name to send, fixed if the user asks for that and it stays in the namespace. */
 export function readName(values: Values, given: string, namespace?: string): string {

@@ -1,7 +1,7 @@
-import type { INodeProperties, JsonObject } from 'n8n-workflow';
+import type { JsonObject } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { Values } from '../../../form/values';
+import type { Field, Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/connection';
 import { assertUndamaged } from '../../../parse/cellText';
 import { numberIn } from '../../../parse/numberText';
@@ -118,8 +118,7 @@ export function readImplementation(values: Values, type: Kind): ToolSettings {
 
 /** Every setting, each one optional. */
 export function readSettings(values: Values, version: ApiVersion): ToolSettings {
-	const read = <T>(field: INodeProperties, parse: Parser<T>): T | undefined =>
-		values.optional(field, parse, 'setting');
+	const read = <T>(field: Field, parse: Parser<T>): T | undefined => values.optional(field, parse);
 	const settings = {
 		description: read(fields.description, description),
 		url: read(fields.url, webhookUrl),
