@@ -4,7 +4,7 @@ import { startScriptedModel } from '../../harness/scriptedModel';
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, manualTrigger, node } from '../../harness/workflows';
-import { asModelGives, generatedSchemas, untold } from '../support/generatedSchemas';
+import { asModelGives, generatedSchemas, unmentioned } from '../support/generatedSchemas';
 import { ODD_SCHEMAS } from '../support/oddSchemas';
 import { brokenRules, declarationOf } from '../support/providerRules';
 
@@ -62,7 +62,7 @@ test.each(Object.keys(CHAT_MODELS))(
 		const tools = model.script.tools.map(declarationOf);
 		const offered = (at: number) =>
 			tools.find(({ name }) => name === `any_n${at}`)?.schema.properties.toolInput;
-		expect(SAMPLES.flatMap((each, at) => untold(each, offered(at)))).toEqual([]);
+		expect(SAMPLES.flatMap((each, at) => unmentioned(each, offered(at)))).toEqual([]);
 
 		n8n.api.state.calls = {};
 		const some = SAMPLES.slice(0, 4);

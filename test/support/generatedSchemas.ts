@@ -148,5 +148,5 @@ export function asModelGives(value: Json, offered: Json): Json {
 }
 
 /** The facts that an offered schema does not mention. */
-export const untold = ({ facts }: Sample, offered: Json): string[] =>
+export const unmentioned = ({ facts }: Sample, offered: Json): string[] =>
 	facts.filter((fact) => !JSON.stringify(offered).includes(fact));

@@ -1,9 +1,9 @@
 import { extractFromAICalls, type JsonObject } from 'n8n-workflow';
 
-import { objectOf } from '../json';
 import { unlessThrown } from '../problem';
-import { inlined, inWords } from '../schema/inlined';
 import { fieldsOf } from '../schema/inputs';
+import { inlined, inWords } from '../schema/modelSchema';
+import { ANYTHING, normalised } from '../schema/normalForm';
 
 /**
  * n8n tells a model nothing of a starred field but its label. But it offers an argument for each
@@ -11,12 +11,12 @@ import { fieldsOf } from '../schema/inputs';
  * @param written The form's values, with their expressions.
  */
 export function argumentGuide(schema: JsonObject, written: JsonObject): string | undefined {
-	const fields = fieldsOf(inlined(schema) ?? {});
+	const fields = fieldsOf(inlined(normalised(schema)) ?? {});
 	const lines = Object.entries(written).flatMap(([name, value]) => {
 		// An expression may be half typed.
 		const [argument, other] = unlessThrown(() => extractFromAICalls(String(value))) ?? [];
 		if (!argument || other) return [];
-		const part = inlined(objectOf(fields.get(name))) ?? {};
+		const part = inlined(fields.get(name) ?? ANYTHING) ?? {};
 		const words = inWords(part, part.type === argument.type ? ['type'] : []);
 		if (argument.key !== name) return `${argument.key}, for ${name}: ${words}`.trim();
 		return words ? `${name}: ${words}` : [];

@@ -9,7 +9,7 @@ const MAX_DEPTH = 200;
 /** After any comments: a document marker, a list entry or a bare key. */
 const YAML = /^\s*(#[^\n]*\n\s*){0,50}(---|- |[\w$-]+:(\s|$))/;
 
-const slips: Array<[outsideStrings: RegExp, hint: string]> = [
+const COMMON_MISTAKES: Array<[outsideStrings: RegExp, hint: string]> = [
 	[/[“”„‘’]/, 'Replace the curly quotes with straight ones (")'],
 	[/\{\{/, 'To use {{ }}, switch the field from Fixed to Expression'],
 	[/\/[/*]/, 'Remove the comments: JSON has none'],
@@ -111,10 +111,10 @@ function explainSyntax(text: string, error: SyntaxError): Problem {
 		);
 	}
 	assertIntact(text);
-	const slip = slips.find(([pattern]) => pattern.test(syntax));
+	const mistake = COMMON_MISTAKES.find(([pattern]) => pattern.test(syntax));
 	return new Problem(
 		`is not valid JSON: ${error.message}`,
-		slip?.[1] ?? 'Check the brackets and commas, and put text and keys in double quotes',
+		mistake?.[1] ?? 'Check the brackets and commas, and put text and keys in double quotes',
 	);
 }
 

@@ -124,14 +124,31 @@ export const oneOf =
 		throw new Problem(`cannot be ${quote(value)}`, `Use one of: ${choices.join(', ')}`);
 	};
 
-/** The entries of a ready list, of one written as JSON, or of text split by comma, semicolon or line. */
+export const ALL_SEPARATORS = ',;\r\n';
+
+/** Its own commas and semicolons are those that no space or further URL follows. */
+const URL_IN_TEXT =
+	/(?<![\w.])(?:https?:\/\/|www\.)[^\s/?,;]{1,255}[/?]\S*?(?=[,;]?(?:\s|$)|[,;](?:https?:|www\.))/;
+
+const cut = (list: string, separators: string): string[] =>
+	list
+		.replace(new RegExp(`(${URL_IN_TEXT.source})|[${separators}]`, 'gi'), (_, url = '\n') => url)
+		.split('\n');
+
+/** Entries on lines of their own may hold semicolons, and those between semicolons may hold commas. */
+export const mainSeparators = (list: string): string =>
+	['\r\n', ';'].find((separators) => cut(list, separators).length > 1) ?? ',';
+
+/** The entries between any of these characters. A URL stays whole. */
+export const splitList = (list: string, separators: string): string[] =>
+	cut(list, separators)
+		.map((entry) => entry.trim().replace(/[,;]$/, '').trimEnd())
+		.filter(Boolean);
+
+/** The names in a ready list, in one written as JSON, or in text. A name holds no separator, so text may mix them. */
 export function entriesOf(value: unknown): unknown[] {
 	const list = typeof value === 'string' ? parseOrUndefined(value) : value;
-	if (Array.isArray(list)) return list;
-	return text(value)
-		.split(/[,;\r\n]/)
-		.map((entry) => entry.trim())
-		.filter(Boolean);
+	return Array.isArray(list) ? list : splitList(text(value), ALL_SEPARATORS);
 }
 
 export const setOf =

@@ -1,7 +1,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { canonicalJson, isObject } from '../json';
-import { matches } from './keywords';
+import { unlessThrown } from '../problem';
 
 /** The rule on size or form that a value breaks, if any. It continues a sentence about the value. */
 export function brokenBound(schema: JsonObject, value: JsonValue): string | undefined {
@@ -24,10 +24,7 @@ export function brokenBound(schema: JsonObject, value: JsonValue): string | unde
 }
 
 function brokenByNumber(schema: JsonObject, value: number): string | undefined {
-	const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
-	// In draft 4, an exclusive bound is a flag on the ordinary one.
-	const above = exclusiveMinimum === true ? minimum : exclusiveMinimum;
-	const below = exclusiveMaximum === true ? maximum : exclusiveMaximum;
+	const { minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below, multipleOf } = schema;
 	if (typeof above === 'number' && value <= above) return `must be more than ${above}`;
 	if (typeof below === 'number' && value >= below) return `must be less than ${below}`;
 	if (typeof minimum === 'number' && value < minimum) return `must be at least ${minimum}`;
@@ -56,4 +53,22 @@ export function isLeftToBctrl(schema: JsonObject, value: JsonValue): boolean {
 	if (typeof value === 'number') return has('multipleOf') && !Number.isInteger(schema.multipleOf);
 	if (Array.isArray(value)) return has('contains', 'unevaluatedItems');
 	return isObject(value) && has('propertyNames', 'unevaluatedProperties');
+}
+
+const LONGEST_PATTERN = 200;
+const MAX_PATTERN_STEPS = 1_000_000;
+
+/**
+ * Undefined when it is left to BCTRL: the pattern is in another dialect, or might be slow on this
+ * text, which would freeze all of n8n. A time limit would make the answer depend on n8n's load.
+ */
+export function matches(pattern: string, text: string): boolean | undefined {
+	const repeatsGroup = /\)[*+{]|\\[1-9k]/.test(pattern);
+	if (repeatsGroup || pattern.length > LONGEST_PATTERN) return undefined;
+	const count = (marks: RegExp): number => pattern.match(marks)?.length ?? 0;
+	// Each repeat may end anywhere in the text, and a match without an anchor may start anywhere.
+	const openEnds = count(/[*+]|,\d*\}/g) + (/^\^[^|]*$/.test(pattern) ? 0 : 1);
+	const ways = (text.length + 1) ** openEnds * 2 ** count(/[?|]/g);
+	if (ways * pattern.length > MAX_PATTERN_STEPS) return undefined;
+	return unlessThrown(() => new RegExp(pattern, 'u').test(text));
 }

@@ -3,9 +3,9 @@ import type { JsonValue } from 'n8n-workflow';
 import { nearestFirst } from '../parse/nearest';
 import { empty, isBlank, quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
-import { allows, schemaTypeOf } from './keywords';
+import { allows, schemaTypeOf } from './normalForm';
 import { listReadingsOf, readingsOf } from './readings';
-import type { Choice, ShapeReader } from './shape';
+import { shapeOf, type Choice } from './shape';
 import type { Mismatch } from './validator';
 
 const CHOICES_SHOWN = 8;
@@ -21,14 +21,14 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 /** Throws a problem that names the part at fault, the cause and the fix. */
-export function refuse(mismatch: Mismatch, shapeOf: ShapeReader): never {
+export function refuse(mismatch: Mismatch): never {
 	const [step, ...path] = mismatch.path;
-	if (step === undefined) throw problemWith(mismatch, shapeOf);
+	if (step === undefined) throw problemWith(mismatch);
 	const label = typeof step === 'number' ? `Entry ${step + 1}` : step;
-	return labelled(label, () => refuse({ ...mismatch, path }, shapeOf));
+	return labelled(label, () => refuse({ ...mismatch, path }));
 }
 
-function problemWith({ value, rule, schema }: Mismatch, shapeOf: ShapeReader): Problem {
+function problemWith({ value, rule, schema }: Mismatch): Problem {
 	if (value === undefined || isBlank(value)) return empty();
 	if (rule) return new Problem(`${rule}, but is ${quote(value)}`, 'Change it to fit the schema');
 	const shape = shapeOf(schema);

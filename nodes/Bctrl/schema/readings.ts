@@ -4,12 +4,12 @@ import { isObject, parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
-import { flag, isBlank } from '../parse/scalars';
-import { allows, schemaTypeOf } from './keywords';
+import { ALL_SEPARATORS, flag, isBlank, mainSeparators, splitList } from '../parse/scalars';
+import { allows, schemaTypeOf } from './normalForm';
 import type { Choice, Shape } from './shape';
 
 /** Gives undefined when the value has no such reading, and throws when it has a faulty one. */
-export type Reading = () => JsonValue | undefined;
+type Reading = () => JsonValue | undefined;
 
 /** What else a value may mean, likeliest first, short of being a list of itself. */
 export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading[] {
@@ -37,10 +37,6 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 	].filter((reading) => typeof reading === 'function');
 }
 
-/** Its own commas and semicolons are those that no space or further URL follows. */
-const URL_IN_TEXT =
-	/(?<![\w.])(?:https?:\/\/|www\.)[^\s/?,;]{1,255}[/?]\S*?(?=[,;]?(?:\s|$)|[,;](?:https?:|www\.))/;
-
 /** The lists that one value may stand for, given the shape of their entries. */
 export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading[] {
 	if (isBlank(value) || Array.isArray(value)) return [];
@@ -50,22 +46,15 @@ export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading
 	const isQuoted = text.startsWith('"') && parseOrUndefined(`[${text}]`) !== undefined;
 	if (isQuoted) return [() => exactJson(`[${text}]`)];
 
-	// Entries on lines of their own may hold semicolons, and those between semicolons may hold commas.
-	const strongest = ['\r\n', ';'].find((marks) => split(text, marks).length > 1) ?? ',';
-	return [strongest, ',;\r\n'].map((marks) => () => {
-		if (marks.includes(',') && allows(types, 'integer') && !types.includes('string')) {
+	// Entries that do not fit when they are split by the rule may have mixed separators.
+	return [mainSeparators(text), ALL_SEPARATORS].map((separators) => () => {
+		if (separators.includes(',') && allows(types, 'integer') && !types.includes('string')) {
 			for (const part of text.split(/[;\r\n]|,\s/))
 				assertNotOneNumber(part.trim(), types.includes('number'));
 		}
-		const entries = split(text, marks).map((entry) => entry.trim().replace(/[,;]$/, '').trimEnd());
-		return exactJson(entries.filter(Boolean));
+		return exactJson(splitList(text, separators));
 	});
 }
-
-const split = (text: string, marks: string): string[] =>
-	text
-		.replace(new RegExp(`(${URL_IN_TEXT.source})|[${marks}]`, 'gi'), (_, url = '\n') => url)
-		.split('\n');
 
 /** By value or title, in lower case. A name that two choices share leads to neither. */
 const choicesByName = oncePerObject((choices: Choice[]) => {

@@ -1,10 +1,18 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf, objectOf, valuesByKey } from '../json';
+import { listOf } from '../json';
 import { Budget } from './budget';
-import { schemaOfEntry, unionsOf } from './keywords';
-import { referencesOf } from './references';
-import { shapeReader } from './shape';
+import {
+	ANYTHING,
+	declaredBy,
+	normalised,
+	NOTHING,
+	schemaOfEntry,
+	unionsOf,
+	withLinked,
+	type Schema,
+} from './normalForm';
+import { shapeOf } from './shape';
 
 /** Deeper down, only required fields are filled in, as types that refer to each other multiply. */
 const MAX_OPTIONAL_DEPTH = 4;
@@ -29,61 +37,49 @@ const BY_FORMAT = new Map(
 /** Makes up a value for a schema, from the schema's own examples where it has any. */
 export function sampleOf(root: JsonObject): JsonValue | undefined {
 	const budget = new Budget();
-	const shapeOf = shapeReader(root, budget);
-
-	/** The schema and all that it brings in. Of a union, the first variant that is more than null. */
-	function partsOf(schema: JsonValue): JsonObject[] {
-		const isUseful = (each: JsonValue): boolean =>
-			shapeOf(each).types?.some((type) => type !== 'null') ?? true;
-		const parts = new Set([objectOf(schema)]);
-		for (const part of parts) {
-			const variants = unionsOf(part).map((union) => union.find(isUseful) ?? union[0]);
-			const linked = [referencesOf(root).get(part), ...listOf(part.allOf), ...variants];
-			for (const each of linked.filter(isObject)) parts.add(each);
-		}
-		return [...parts];
-	}
+	const isMoreThanNull = (variant: Schema): boolean =>
+		shapeOf(variant, budget).types?.some((type) => type !== 'null') ?? true;
+	const chosenVariants = (part: Schema): Schema[] =>
+		unionsOf(part).map((union) => union.find(isMoreThanNull) ?? union[0]);
 
 	/** Undefined for a schema inside itself, which is left out. */
-	function sample(
-		schema: JsonValue,
-		name: string,
-		outer: JsonObject[],
-		nth = 0,
-	): JsonValue | undefined {
-		const parts = partsOf(schema);
+	function sample(allOf: Schema[], name: string, outer: Schema[], nth = 0): JsonValue | undefined {
+		const parts = withLinked({ ...ANYTHING, allOf }, chosenVariants);
 		budget.spend(parts.length);
-		const containers = parts.filter(({ properties, items }) => properties ?? items);
-		if (schema === false || containers.some((part) => outer.includes(part))) return undefined;
-		const inner = (child: JsonValue, childName: string, childNth: number): JsonValue | undefined =>
+		const containers = parts.filter(
+			({ keywords }) => keywords.properties ?? keywords.items ?? keywords.prefixItems,
+		);
+		if (allOf.includes(NOTHING) || containers.some((part) => outer.includes(part)))
+			return undefined;
+		const inner = (child: Schema[], childName: string, childNth: number): JsonValue | undefined =>
 			budget.nested(() => sample(child, childName, [...outer, ...containers], childNth));
 
 		// The outermost part's keyword wins.
-		const all: JsonObject = Object.assign({}, ...parts.toReversed());
-		const { types, choices = [], required } = shapeOf({ allOf: parts });
+		const all: JsonObject = Object.assign({}, ...parts.map((part) => part.keywords).reverse());
+		const { types, choices = [], required } = shapeOf({ ...ANYTHING, allOf: parts }, budget);
 		const given = [...listOf(all.examples), all.example, all.default]
 			.concat(choices.map(({ value }) => value))
 			.filter((value) => value !== undefined && value !== null);
 		if (given.length > 0) return given[nth % given.length];
 
-		const implied = all.properties ? 'object' : all.items ? 'array' : 'string';
+		const list = parts.find(({ items, prefixItems }) => items ?? prefixItems[0]);
+		const implied = all.properties ? 'object' : list ? 'array' : 'string';
 		const type = types ? types.find((each) => each !== 'null') : implied;
 		if (type === 'object') {
-			const fields = new Map(valuesByKey(parts.map(({ properties }) => objectOf(properties))));
+			const fields = declaredBy(parts);
 			const optional = outer.length < MAX_OPTIONAL_DEPTH ? fields.keys() : [];
-			const entries = dedupe([...optional, ...required]).map((field) => {
-				const schemas = fields.get(field) ?? [];
-				return [field, inner(schemas.includes(false) ? false : { allOf: schemas }, field, nth)];
-			});
+			const entries = dedupe([...optional, ...required]).map((field) => [
+				field,
+				inner(fields.get(field) ?? [], field, nth),
+			]);
 			return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 		}
 		if (type === 'array') {
-			const tuple = listOf(all.prefixItems ?? all.items);
-			const length = within(tuple.length || 1, all.minItems, all.maxItems);
+			const length = within(list?.prefixItems.length || 1, all.minItems, all.maxItems);
 			budget.spend(length);
-			return Array.from({ length }, (_, at) => inner(schemaOfEntry(all, at), name, at)).filter(
-				(entry) => entry !== undefined,
-			);
+			return Array.from({ length }, (_, at) =>
+				inner([schemaOfEntry(list ?? ANYTHING, at)], name, at),
+			).filter((entry) => entry !== undefined);
 		}
 		if (type === 'number' || type === 'integer') return sampleNumber(all, type === 'integer', nth);
 		if (type !== 'string') return type === 'boolean' ? nth === 0 : null;
@@ -93,7 +89,7 @@ export function sampleOf(root: JsonObject): JsonValue | undefined {
 		return BY_FORMAT.get(String(all.format)) ?? text.padEnd(length, '.').slice(0, length);
 	}
 
-	return sample({ allOf: [root, { type: 'object' }] }, 'input', []);
+	return sample([normalised(root), { ...ANYTHING, types: ['object'] }], 'input', []);
 }
 
 const numberOr = (value: JsonValue, fallback: number): number =>
@@ -106,9 +102,8 @@ const within = (wanted: number, least: JsonValue, most: JsonValue): number =>
 function sampleNumber(schema: JsonObject, isWhole: boolean, nth: number): number {
 	const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
 	const step = numberOr(multipleOf, 1) || 1;
-	// In draft 4, an exclusive bound is a flag on the ordinary one.
-	const above = numberOr(exclusiveMinimum === true ? minimum : exclusiveMinimum, -Infinity);
-	const below = numberOr(exclusiveMaximum === true ? maximum : exclusiveMaximum, Infinity);
+	const above = numberOr(exclusiveMinimum, -Infinity);
+	const below = numberOr(exclusiveMaximum, Infinity);
 	const [least, most] = [numberOr(minimum, above), numberOr(maximum, below)];
 	const first = Math.max(Math.ceil(least / step), Math.floor(above / step) + 1);
 	const last = Math.min(Math.floor(most / step), Math.ceil(below / step) - 1);

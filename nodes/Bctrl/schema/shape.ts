@@ -1,10 +1,8 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
-import { isObject, listOf } from '../json';
-import { oncePerObject } from '../memo';
+import { remembered } from '../memo';
 import { Budget } from './budget';
-import { allows, enumOf, requiredOf, schemaTypeOf, typesOf, unionsOf } from './keywords';
-import { referencesOf } from './references';
+import { allows, ANYTHING, normalised, schemaTypeOf, unionsOf, type Schema } from './normalForm';
 
 export interface Choice {
 	value: JsonValue;
@@ -21,59 +19,39 @@ export interface Shape {
 	required: string[];
 	description?: string;
 	default?: JsonValue;
-	items?: JsonValue;
+	items?: Schema;
 }
 
-export type ShapeReader = (schema: JsonValue | undefined) => Shape;
+const known = new WeakMap<Schema, Shape>();
 
-const ANYTHING: Shape = { required: [] };
-const NOTHING: Shape = { types: [], choices: [], required: [] };
-
-const knownShapes = oncePerObject<JsonObject, WeakMap<JsonObject, Shape>>(() => new WeakMap());
-
-/** Reads the parts of `root`, each once, following references and unions. */
-export function shapeReader(root: JsonObject, budget: Budget): ShapeReader {
-	const known = knownShapes(root);
-	const underWay = new Set<JsonObject>();
-
-	function shapeOf(schema: JsonValue | undefined): Shape {
-		if (!isObject(schema)) return schema === false ? NOTHING : ANYTHING;
-		if (!known.has(schema) && !underWay.has(schema)) {
-			underWay.add(schema);
-			const shape = budget.nested(() => read(schema));
-			known.set(schema, shape);
-		}
-		return known.get(schema) ?? ANYTHING;
-	}
-
-	function read(schema: JsonObject): Shape {
-		// Zod writes an optional value as a union with this.
-		if (schema.not === true || (isObject(schema.not) && Object.keys(schema.not).length === 0)) {
-			return NOTHING;
-		}
-		const parts = [referencesOf(root).get(schema), ...listOf(schema.allOf)].map(shapeOf);
-		const unions = unionsOf(schema).map((variants) => either(variants.map(shapeOf), budget));
-		const shape = all([ownShape(schema), ...parts, ...unions], budget);
-		return schema.nullable === true ? { ...shape, types: shape.types?.concat('null') } : shape;
-	}
-
-	return shapeOf;
+/** Reads each part once. `underWay` ends a circle of references. */
+export function shapeOf(schema = ANYTHING, budget = new Budget(), underWay?: Set<Schema>): Shape {
+	if (underWay?.has(schema) && !known.has(schema)) return { required: [] };
+	return remembered(known, schema, () => budget.nested(() => read(schema, budget, underWay)));
 }
 
 export const takesType = (root: JsonObject, type: string): boolean =>
-	allows(shapeReader(root, new Budget())(root).types, type);
+	allows(shapeOf(normalised(root)).types, type);
 
-function ownShape(schema: JsonObject): Shape {
-	const values =
-		'const' in schema ? [schema.const] : schema.type === 'null' ? [null] : enumOf(schema);
-	const title = values?.length === 1 ? textOf(schema.title) : undefined;
+function read(schema: Schema, budget: Budget, underWay = new Set<Schema>()): Shape {
+	underWay.add(schema);
+	const shapesOf = (parts: Schema[]) => parts.map((part) => shapeOf(part, budget, underWay));
+	const unions = unionsOf(schema).map((variants) => either(shapesOf(variants), budget));
+	const shape = all([ownShape(schema), ...shapesOf(schema.allOf), ...unions], budget);
+	const isNullable = schema.keywords.nullable === true;
+	return isNullable ? { ...shape, types: shape.types?.concat('null') } : shape;
+}
+
+function ownShape({ keywords, types, values: listed, required, items }: Schema): Shape {
+	const values = keywords.type === 'null' ? [null] : listed;
+	const title = values?.length === 1 ? textOf(keywords.title) : undefined;
 	return {
-		types: typesOf(schema) ?? (values && dedupe(values.map(schemaTypeOf))),
+		types: types ?? (values && dedupe(values.map(schemaTypeOf))),
 		choices: values?.map((value) => ({ value, title })),
-		required: [...requiredOf(schema)],
-		description: textOf(schema.description),
-		default: schema.default,
-		items: schema.items,
+		required: [...required],
+		description: textOf(keywords.description),
+		default: keywords.default,
+		items,
 	};
 }
 
@@ -92,18 +70,17 @@ function all(shapes: Shape[], budget: Budget): Shape {
 }
 
 /** A value must fit one of these. */
-function either(variants: Shape[], budget: Budget): Shape {
-	const shapes = variants.filter((shape) => shape !== NOTHING);
+function either(shapes: Shape[], budget: Budget): Shape {
 	for (const { choices = [], required } of shapes) budget.spend(choices.length + required.length);
 	const union = <T>(lists: Array<T[] | undefined>): T[] | undefined =>
 		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
 	const types = union(shapes.map((shape) => shape.types));
 	const choices = union(shapes.map((shape) => shape.choices));
 	// Pydantic's optional object is a union with null, which has no fields to require.
-	const [{ required } = ANYTHING, ...others] = shapes.filter((each) =>
-		allows(each.types, 'object'),
-	);
-	const requirements = others.map((shape) => new Set(shape.required));
+	const [required = [], ...others] = shapes
+		.filter(({ types }) => allows(types, 'object'))
+		.map((shape) => shape.required);
+	const requirements = others.map((names) => new Set(names));
 	return {
 		...annotations(shapes),
 		types: types && dedupe(types),

@@ -4,14 +4,21 @@ import { isObject, objectOf, typeOf, valuesByKey } from '../json';
 import { asObject, jsonRoundingOnly } from '../parse/jsonText';
 import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
-import { SCHEMA_KEYWORDS, SCHEMA_MAP_KEYWORDS, subschemasOf, typesOf } from './keywords';
-import { referencesOf } from './references';
+import {
+	HOLDS_MAP,
+	holdsSchemas,
+	isAmong,
+	MISSING,
+	partsOf,
+	typesOf,
+	type Schema,
+} from './normalForm';
 
 /** Generators write the ends of 64-bit ranges here, and no harm comes of rounding those. */
 const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties|Contains)$/;
 
 /** Keywords that a sample would hardly have. */
-const TELLING_KEYWORD =
+const SCHEMA_ONLY_KEYWORD =
 	/^(\$.+|definitions|dependencies|enum|const|pattern|multipleOf|uniqueItems|dependentRequired|content(Encoding|MediaType|Schema))$/;
 
 /** Where the formats of tool definitions keep their schema. */
@@ -31,27 +38,26 @@ export const jsonSchema: Parser<JsonObject> = (value) => {
 			'To take the fields from a sample, describe them as "JSON Example" instead. For a schema, add its "type"',
 		);
 	}
-	for (const [{ $ref }, target] of referencesOf(schema)) {
-		if (target !== undefined) continue;
+	for (const part of partsOf(schema)) assertWellFormed(part);
+	return schema;
+};
+
+function assertWellFormed({ allOf, keywords }: Schema): void {
+	const { $ref, properties, items, prefixItems } = keywords;
+	if (allOf[0] === MISSING) {
 		throw new Problem(
 			`has a "$ref" that points nowhere: ${quote($ref)}`,
 			'Add the definition that it names, or paste the whole schema with its "$defs"',
 		);
 	}
-	const parts = new Set([schema, ...referencesOf(schema).values()].filter(isObject));
-	for (const part of parts) {
-		for (const each of subschemasOf(part).filter(isObject)) parts.add(each);
-		const { properties, items } = part;
-		const fields = isObject(properties) ? Object.values(properties) : [properties].flat();
-		const misplaced = [...fields, ...[items].flat()].find(cannotBeSchema);
-		if (misplaced === undefined) continue;
-		throw new Problem(
-			`has ${quote(misplaced)} where a schema belongs`,
-			'Describe each field as an object, such as "email": { "type": "string" }',
-		);
-	}
-	return schema;
-};
+	const fields = isObject(properties) ? Object.values(properties) : properties;
+	const misplaced = [fields, items, prefixItems].flat().find(cannotBeSchema);
+	if (misplaced === undefined) return;
+	throw new Problem(
+		`has ${quote(misplaced)} where a schema belongs`,
+		'Describe each field as an object, such as "email": { "type": "string" }',
+	);
+}
 
 /** Passes a sample of data on, unless it is surely a schema or a tool definition. */
 export function notASchema(sample: JsonValue): JsonValue {
@@ -75,13 +81,12 @@ const namesType = (value: unknown): boolean => isObject(value) && typesOf(value)
 function mayBeSchema(value: unknown): boolean {
 	if (!isObject(value)) return typeof value === 'boolean';
 	const isSign = ([key, held]: [string, JsonValue]): boolean =>
-		TELLING_KEYWORD.test(key) ||
+		SCHEMA_ONLY_KEYWORD.test(key) ||
 		BOUND.test(key) ||
 		(key === 'required' && Array.isArray(held)) ||
-		(SCHEMA_KEYWORDS.includes(key) && [held].flat().some(mayBeSchema)) ||
-		(SCHEMA_MAP_KEYWORDS.includes(key) &&
-			isObject(held) &&
-			!Object.values(held).some(cannotBeSchema));
+		(isAmong(HOLDS_MAP, key)
+			? isObject(held) && !Object.values(held).some(cannotBeSchema)
+			: holdsSchemas(key) && [held].flat().some(mayBeSchema));
 	return namesType(value) || Object.keys(value).length === 0 || Object.entries(value).some(isSign);
 }
 

@@ -130,6 +130,14 @@ describe('scalars', () => {
 		},
 	);
 
+	test('a list of names may mix its separators', () => {
+		expect(setOf(trimmed)('crm.find, crm.add; b\r\nc,d;\n')).toEqual([
+			'crm.find',
+			'crm.add',
+			...'bcd',
+		]);
+	});
+
 	test("a sheet's TRUE and FALSE are flags", () => {
 		expect(['TRUE', ' false', 1, 'No'].map(flag)).toEqual([true, false, true, false]);
 	});

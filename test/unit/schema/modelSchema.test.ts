@@ -3,7 +3,7 @@ import { sameJson } from '../../../nodes/Bctrl/json';
 import { unlessThrown } from '../../../nodes/Bctrl/problem';
 import { modelSchema } from '../../../nodes/Bctrl/schema/modelSchema';
 import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
-import { asModelGives, generatedSchemas, untold } from '../../support/generatedSchemas';
+import { asModelGives, generatedSchemas, unmentioned } from '../../support/generatedSchemas';
 import { ODD_SCHEMAS } from '../../support/oddSchemas';
 
 const field = (schema: Json, more = {}): Json =>
@@ -17,7 +17,9 @@ describe("a model's schema", () => {
 	const firstFew = (faults: Json[]) => faults.slice(0, 2).map((fault) => JSON.stringify(fault));
 
 	test('tells every field, choice and bound', () => {
-		expect(firstFew(samples.filter((each) => untold(each, each.offered).length > 0))).toEqual([]);
+		expect(firstFew(samples.filter((each) => unmentioned(each, each.offered).length > 0))).toEqual(
+			[],
+		);
 	});
 
 	test('has a way to give every value, which arrives as it was meant', () => {
@@ -62,6 +64,10 @@ describe("a model's schema", () => {
 		[
 			{ type: 'object' },
 			{ type: 'string', description: 'Give it as JSON, written in a string. (type: "object")' },
+		],
+		[
+			{ type: 'string', not: { $ref: 'https://example.com/taken' } },
+			{ type: 'string', description: '(not: {"$comment":"Its details are left out here"})' },
 		],
 	])('has %j in the plain form', (schema, expected) => {
 		expect(field(schema, { $defs: { id: { type: 'string', format: 'uuid' } } })).toEqual(expected);

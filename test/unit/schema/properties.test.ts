@@ -3,9 +3,8 @@ import fc from 'fast-check';
 
 import type { Json } from '../../../harness/stand-in/state';
 import { Problem } from '../../../nodes/Bctrl/problem';
-import { Budget } from '../../../nodes/Bctrl/schema/budget';
 import { fitInput } from '../../../nodes/Bctrl/schema/fit';
-import { Validator } from '../../../nodes/Bctrl/schema/validator';
+import { validate } from '../../../nodes/Bctrl/schema/validator';
 import { refusal } from '../../support/refusal';
 
 const SEED = 12;
@@ -117,7 +116,7 @@ const firstFew = (faults: Json[]) => faults.slice(0, 2).map((fault) => JSON.stri
 
 test('the validator agrees with Ajv', () => {
 	const faults = cases.filter(({ schema, a, isValid }) => {
-		const verdict = new Validator(schema, new Budget()).check(schema, { a });
+		const verdict = validate(schema, { a });
 		return verdict === 'unsure' || (verdict === 'accepted') !== isValid({ a });
 	});
 	expect(firstFew(faults)).toEqual([]);

@@ -6,7 +6,7 @@ import { unlessThrown } from '../../../nodes/Bctrl/problem';
 import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
 import { modelSchema } from '../../../nodes/Bctrl/schema/modelSchema';
 import { modelNames } from '../../../nodes/Bctrl/toolkit/names';
-import { asModelGives, generatedSchemas, untold } from '../../support/generatedSchemas';
+import { asModelGives, generatedSchemas, unmentioned } from '../../support/generatedSchemas';
 import { ODD_SCHEMAS } from '../../support/oddSchemas';
 
 describe("a model's names for tools", () => {
