@@ -14,18 +14,18 @@ import { optionsField } from './form/values';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
 import { lifeCycleStep } from './triggers/endpoint';
-import { refuseOldInputs } from './triggers/tool/earlierTools';
-import { acceptCall, replyWhenDone } from './triggers/tool/reply';
+import { acceptCall } from './triggers/tool/protocol';
+import { replyWhenDone } from './triggers/tool/reply';
+import { resultFields } from './triggers/tool/result';
 import { METHOD_IF_RESULT_NODE_IS_GONE } from './triggers/tool/resultNodes';
-import { resultFields } from './triggers/tool/resultSettings';
 import {
 	METHOD_TO_LISTEN_FOR,
 	sampleItem,
 	testWithField,
 	wantsSample,
 } from './triggers/tool/sample';
-import { isToolCurrent, publishTool } from './triggers/tool/servedTool';
-import { handOverToken, refuseWrongToken, tokenVersionField } from './triggers/tool/token';
+import { publishTool, refuseOldInputs } from './triggers/tool/servedTool';
+import { cacheToken, refuseWrongToken, tokenVersionField } from './triggers/tool/token';
 
 export class BctrlToolTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -88,14 +88,15 @@ export class BctrlToolTrigger implements INodeType {
 
 	webhookMethods = {
 		default: {
+			// `create` finds what exists, and writes only what differs.
 			async checkExists(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, isToolCurrent);
+				return false;
 			},
 			async create(this: IHookFunctions): Promise<boolean> {
 				return await lifeCycleStep(this, publishTool);
 			},
 			async delete(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, handOverToken);
+				return await lifeCycleStep(this, cacheToken);
 			},
 		},
 	};

@@ -11,10 +11,10 @@ import {
 
 import { optionsField } from './form/values';
 import { lifeCycleStep } from './triggers/endpoint';
-import { eventFields } from './triggers/event/events';
+import { eventFields, ownEventsNotice } from './triggers/event/events';
 import { acceptOnce, allowRepeatsField, dropRepeat } from './triggers/event/repeats';
 import { refuseWrongSignature, secretVersionField } from './triggers/event/signingSecret';
-import { isSubscribed, subscribe, unsubscribe } from './triggers/event/subscription';
+import { subscribe, unsubscribe } from './triggers/event/subscription';
 
 export class BctrlTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -36,14 +36,16 @@ export class BctrlTrigger implements INodeType {
 		],
 		properties: [
 			...eventFields,
+			ownEventsNotice,
 			{ ...optionsField, options: [allowRepeatsField, secretVersionField] },
 		],
 	};
 
 	webhookMethods = {
 		default: {
+			// `create` finds what exists, and writes only what differs.
 			async checkExists(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, isSubscribed);
+				return false;
 			},
 			async create(this: IHookFunctions): Promise<boolean> {
 				return await lifeCycleStep(this, subscribe);

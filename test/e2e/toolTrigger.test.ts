@@ -82,7 +82,8 @@ describe('a published tool keeps its ID and its URL, and keeps working', () => {
 
 	test('when it is unpublished and published again', async () => {
 		await n8n.editor.unpublish(workflowId);
-		expect(await statusOf(first.implementation.url)).toBe(404);
+		const { error } = await n8n.runNode(callWithJson(name));
+		expect(error.description).toMatch(/did not run. Publish it/);
 		await n8n.editor.publish(workflowId);
 	});
 
@@ -242,25 +243,26 @@ describe('the canvas decides the result', () => {
 			expect.stringMatching(notClear),
 		]);
 		await expect(n8n.editor.start(id, 'Trigger')).rejects.toThrow(notClear);
+		await n8n.editor.request('PATCH', `/workflows/${id}`, { pinData: { Trigger: [{ json: {} }] } });
+		const pinned = await n8n.editor.finished(await n8n.editor.start(id, 'Trigger'));
+		expect(pinned.status).toBe('success');
 		await expect(republish(n8n, id, all)).rejects.toThrow(notClear);
 
 		await republish(n8n, id, { resultNode: 'Answer' });
 		expect(await call('logged.tool', { keep: true })).toEqual(from('Answer'));
-		const dropped = await call('logged.tool');
-		expect(dropped).toMatch(/^422 .*"Filter" with no item from "Answer"/);
-		expect(dropped).not.toMatch(/All Items|add it/);
+		expect(await call('logged.tool')).toEqual([]);
 	});
 
-	test('Result Node takes a name for each side, and a side without one is no empty list', async () => {
-		const trigger = toolTrigger('sided.tool', { ...all, resultNode: 'Yes' });
+	test('Result Node takes a name for each side, and a side without one fails', async () => {
+		const trigger = toolTrigger('sided.tool', { resultNode: 'Yes' });
 		const nodes = [trigger, check('If', 'if'), set('Yes'), set('No, sorry'), set('Log')];
 		const links = ['Trigger>If', 'If>Yes', 'If:1>No, sorry', 'Trigger>Log'];
 		const id = await n8n.publish(graph(nodes, ...links));
 		expect(await call('sided.tool')).toMatch(/^422 .*no item from "Yes".*separated by commas/);
 
 		await republish(n8n, id, { resultNode: 'Yes, No, sorry' });
-		expect(await call('sided.tool')).toEqual(from('No, sorry'));
-		expect(await call('sided.tool', { keep: true })).toEqual(from('Yes'));
+		expect(await call('sided.tool')).toEqual({ from: 'No, sorry' });
+		expect(await call('sided.tool', { keep: true })).toEqual({ from: 'Yes' });
 	});
 
 	test('a search that finds nothing is an empty list, and one that fails is not', async () => {
@@ -279,7 +281,7 @@ describe('the canvas decides the result', () => {
 		const id = await n8n.publish(graph(nodes, 'Trigger>Search', 'Search>Answer', 'Search:1>Alert'));
 		const outage = /^422 "Search" did not succeed/;
 		expect(await call('search.tool', { path: 'down' })).toMatch(outage);
-		expect(await call('search.tool', { path: 'none' })).toMatch(/add it to 'Result Node'/);
+		expect(await call('search.tool', { path: 'none' })).toEqual([]);
 
 		await republish(n8n, id, { resultNode: 'Answer, Search' });
 		expect(await call('search.tool', { path: 'none' })).toEqual([]);
@@ -291,6 +293,55 @@ describe('the canvas decides the result', () => {
 
 		await republish(n8n, id, { resultNode: 'Answer, Alert' });
 		expect(await call('search.tool', { path: 'down' })).toEqual(from('Alert'));
+	});
+
+	test('rows that reach both an answer and a log ask for Result Node', async () => {
+		const steps = [split('list'), check('If', 'if'), set('Answer'), set('Log')];
+		const links = ['Trigger>Split', 'Split>If', 'If>Answer', 'If:1>Log'];
+		const id = await n8n.publish(graph([toolTrigger('rows.tool'), ...steps], ...links));
+		const list = [{ keep: true }, { keep: false }, { keep: true }];
+		expect(await call('rows.tool', { list })).toMatch(/^422 .*"Answer" and "Log".*'Result Node'/);
+
+		await republish(n8n, id, { resultNode: 'Answer' });
+		expect(await call('rows.tool', { list })).toEqual(from('Answer', 'Answer'));
+	});
+
+	test.each([
+		[3, 1],
+		[2, 0],
+	])('a round that leaves Loop Over Items %d is a failure', async (version, loopOutput) => {
+		const name = `rounds.v${version}`;
+		const loop = builtIn('Loop', 'splitInBatches', version, { batchSize: 1 });
+		const steps = [split('list'), loop, check('If', 'if'), set('Answer'), set('Log')];
+		const nodes = [toolTrigger(name, { ...all, resultNode: 'Answer' }), ...steps];
+		const links = ['Trigger>Split', 'Split>Loop', `Loop:${loopOutput}>If`, 'If>Answer'];
+		const id = await n8n.publish(graph(nodes, ...links, 'Answer>Loop', 'If:1>Log'));
+		const list = [{ keep: true }, { keep: false }, { keep: true }];
+		expect(await call(name, { list })).toMatch(/^422 The loop "Loop" did not finish/);
+
+		await n8n.editor.editWorkflow(id, ({ connections }) => (connections.Log = connections.Answer));
+		await n8n.editor.publish(id);
+		expect(await call(name, { list })).toEqual(from('Answer', 'Answer'));
+	});
+
+	test("a sub-workflow's field named error is part of the result", async () => {
+		const answer = { found: false, error: 'No such order' };
+		const start = builtIn('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+		const value = await n8n.publish(chain(start, reply(JSON.stringify(answer))));
+		const run = builtIn('Run', 'executeWorkflow', 1.1, { workflowId: byId(value) });
+		await n8n.publish(serve('nested.tool', run));
+		expect(await call('nested.tool')).toEqual(answer);
+	});
+
+	test.each([
+		['continued.tool', { onError: 'continueRegularOutput' }],
+		['padded.tool', { onError: 'continueErrorOutput', alwaysOutputData: true }],
+	])('On Error decides what a failed node means: %s', async (name, settings) => {
+		n8n.api.intercept = ({ path }) =>
+			path === '/down' ? { status: 503, text: 'Down' } : undefined;
+		const log = builtIn('Log', 'httpRequest', 4.2, { url: `${n8n.api.url}/down` });
+		await n8n.publish(serve(name, { ...log, ...settings }, set('Answer')));
+		expect(await call(name)).toEqual({ from: 'Answer' });
 	});
 
 	test('branches that merge, and the sides of a Switch, need no setting unless it sends to all', async () => {
@@ -316,7 +367,7 @@ describe('the canvas decides the result', () => {
 			'Merge>Switch',
 		];
 		const id = await n8n.publish(graph(nodes, ...links, 'Switch>Yes', 'Switch:1>No'));
-		expect(await call('routed.tool', { list: [{ keep: true }] })).toEqual(from('Yes', 'No'));
+		expect(await call('routed.tool', { list: [{ n: 1 }] })).toEqual(from('No', 'No'));
 
 		await n8n.editor.editWorkflow(id, ({ nodes }) => {
 			nodes.find(({ name }) => name === 'Switch').parameters.options.allMatchingOutputs = true;

@@ -32,7 +32,9 @@ test.each(['BCTRL Trigger', 'BCTRL event'])(
 		await row('BCTRL events').click();
 		await editor.page.getByText('On task awaiting input').click();
 
-		expect(await editor.find('node-parameters').innerText()).toMatch(/None of these is confirmed/);
+		expect(await editor.find('node-parameters').innerText()).toMatch(
+			/None of these is confirmed.*starts itself again/s,
+		);
 	},
 );
 

@@ -30,6 +30,8 @@ export const stepType = (outputs: number) => ({
 		version: 1,
 		inputs: ['main'],
 		outputs: Array(outputs).fill('main'),
+		// For a step that bears the type of Loop Over Items.
+		outputNames: ['done', 'loop'],
 		properties: [
 			{ name: 'gives', type: 'string', default: '' },
 			{ name: 'options', type: 'json', default: {} },
@@ -123,7 +125,7 @@ export class TriggerHost {
 			parameters: { ...this.trigger.parameters, ...parameters },
 		});
 		this.published = structuredClone(this.draft);
-		if (!(await this.hook('checkExists'))) await this.hook('create');
+		await this.register();
 	}
 
 	async unpublish(): Promise<void> {
@@ -131,7 +133,12 @@ export class TriggerHost {
 		this.published = undefined;
 	}
 
-	async hook(method: 'checkExists' | 'create' | 'delete'): Promise<boolean> {
+	/** n8n may also do this alone, when it starts. */
+	async register(): Promise<void> {
+		if (!(await this.hook('checkExists'))) await this.hook('create');
+	}
+
+	private async hook(method: 'checkExists' | 'create' | 'delete'): Promise<boolean> {
 		const { workflow, node, data, type } = this.prepare();
 		const context = new HookContext(workflow, node, data, 'trigger', 'update');
 		const result = await type.webhookMethods.default[method].call(context);

@@ -14,7 +14,7 @@ export const ownUrl = (context: TriggerContext): string =>
 /** Runs a life-cycle step, and explains the one refusal that nearly every new setup meets. */
 export async function lifeCycleStep(
 	context: IHookFunctions,
-	step: (context: IHookFunctions) => Promise<boolean | void>,
+	step: (context: IHookFunctions) => Promise<void>,
 ): Promise<boolean> {
 	const explainAddress = (error: unknown): never => {
 		const problem = Problem.from(error);
@@ -24,8 +24,8 @@ export async function lifeCycleStep(
 			'Set the environment variable WEBHOOK_URL to its public address and restart it',
 		);
 	};
-	const run = async () => (await step(context).catch(explainAddress)) ?? true;
-	return await explained(context.getNode(), run);
+	await explained(context.getNode(), async () => await step(context).catch(explainAddress));
+	return true;
 }
 
 /** Undefined for a multipart request, whose bytes n8n does not keep. */

@@ -21,7 +21,7 @@ async function draft(parameters = {}) {
 }
 
 test('the subscription and its secret outlast a republish, a rename and unpublishing', async () => {
-	const { host, at, deliver } = await draft();
+	const { host, api, at, deliver } = await draft();
 	await host.publish();
 	const [{ webhook, secrets }] = structuredClone(at());
 	await host.unpublish();
@@ -29,7 +29,9 @@ test('the subscription and its secret outlast a republish, a rename and unpublis
 
 	await host.publish({ otherEvents: ` run.failed,${EVENT}, ` }, 'Renamed');
 	expect(at()).toEqual([{ webhook: { ...webhook, events: [EVENT, 'run.failed'] }, secrets }]);
-	expect(await host.hook('checkExists')).toBe(true);
+	api.requests = [];
+	await host.register();
+	expect(api.writes).toEqual([]);
 	expect(await deliver()).toBe(200);
 });
 

@@ -9,6 +9,7 @@ import { step, stepType, TriggerHost } from '../../support/triggerHost';
 /** `ways` counts the error output too. An item takes one of them at a node that `chooses`. */
 const KINDS = {
 	pass: { ways: 1 },
+	rows: { ways: 1 },
 	split: { ways: 1 },
 	filter: { ways: 1, type: 'n8n-nodes-base.filter' },
 	off: { ways: 1, disabled: true },
@@ -22,7 +23,7 @@ const KINDS = {
 const place = fc.tuple(fc.nat(30), fc.nat(5));
 const plans = fc.array(
 	fc.record({
-		kind: fc.constantFrom(...Object.keys(KINDS), 'filter', 'filter', 'if', 'try', 'try'),
+		kind: fc.constantFrom(...Object.keys(KINDS), 'filter', 'if', 'if', 'try', 'try', 'loop'),
 		after: place,
 		alsoAfter: fc.oneof({ weight: 5, arbitrary: fc.constant(undefined) }, place),
 		isNamed: fc.boolean(),
@@ -30,15 +31,23 @@ const plans = fc.array(
 	{ minLength: 2, maxLength: 8, size: 'max' },
 );
 
+/** Chance seldom makes this one. */
+const IF_WITH_TWO_ENDS: Json = [
+	{ kind: 'if', after: [0, 0] },
+	{ kind: 'pass', after: [1, 0] },
+	{ kind: 'pass', after: [1, 1] },
+];
+
 /** Each step hangs on one or two outputs of earlier ones, and each loop has a body that leads back. */
 function build(plan: Json[]) {
-	const steps: Json[] = [{ name: 'Start', kind: 'pass', next: [[]] }];
+	const rows = { name: 'Rows', kind: 'rows', next: [[]] };
+	const steps: Json[] = [{ name: 'Start', kind: 'pass', next: [[rows]] }, rows];
 	const add = (name: string, kind: string, isNamed = false) => {
 		const next = Array.from({ length: KINDS[kind].ways }, () => []);
 		return steps[steps.push({ name, kind, isNamed, next }) - 1];
 	};
 	plan.forEach(({ kind, after, alsoAfter, isNamed }, at) => {
-		const earlier = [...steps];
+		const earlier = steps.slice(1);
 		const added = add(`${kind} ${at}`, kind, isNamed);
 		for (const [parent, way] of alsoAfter ? [after, alsoAfter] : [after]) {
 			// Half hang on the newest step, which makes for depth.
@@ -102,6 +111,9 @@ async function execute(this: Json) {
 		Array.from({ length: count }, (_, way) => input.filter((item) => dice(item) % count === way));
 	const behaviours = {
 		pass: () => [input],
+		rows: () => [
+			input.flatMap((item) => [...'xyz'.slice(item.seed % 3)].map((id) => ({ ...item, id }))),
+		],
 		split: () => [
 			input.flatMap((item) =>
 				['a', 'b'].slice(dice(item) % 3).map((id) => ({ ...item, id: item.id + id })),
@@ -132,11 +144,11 @@ const leadsTo = (from: Json, goals: Json[], seen = new Set()): boolean =>
 	goals.includes(from) ||
 	(!seen.has(from) && from.next.flat().some((each) => leadsTo(each, goals, seen.add(from))));
 
-test('a success is always the items of the result nodes that ran', async () => {
+test('every reply follows the rule in the manual', async () => {
 	const trigger = node('Start', 'bctrlToolTrigger', { name: 'my.tool' });
 	const host = await TriggerHost.start(graph([trigger]));
 	host.stepType = (outputs) => ({ ...stepType(outputs), execute });
-	const seen = { refused: 0, items: 0, empty: 0, outage: 0, failed: 0 };
+	const seen = { refused: 0, items: 0, empty: 0, noItem: 0, error: 0, loop: 0, twoEnds: 0 };
 
 	async function check(plan: Json[], respondWith: string) {
 		const steps = build(plan);
@@ -171,30 +183,40 @@ test('a success is always the items of the result nodes that ran', async () => {
 				.map(({ json }) => json);
 			expect([status, execution]).toEqual(status === 200 ? [200, 'success'] : [422, 'error']);
 
-			const foundNothing = (needsNames ? results : steps).some(
-				(each) => runData[each.name] && given(each, [...each.next.keys()]).length === 0,
+			const hasTwoEnds =
+				!needsNames && results.filter((each) => given(each, endWays(each)).length > 0).length > 1;
+			const hasUnfinishedLoop = steps.some(
+				(each) =>
+					each.kind === 'loop' &&
+					runData[each.name]?.at(-1).data.main[1].length > 0 &&
+					leadsTo(each, results),
 			);
-			const outages = steps.filter(
-				(each) => each.kind === 'try' && given(each, [1]).length > 0 && leadsTo(each, results),
-			);
-			const hadOutage = outages.length > 0;
-			if (outages.some(({ next }) => !next[1].some((each) => leadsTo(each, results)))) {
-				seen.outage++;
-				expect(status).toBe(422);
-			} else if (expected.length > 0) {
-				seen.items++;
-				expect(Array.isArray(data)).toBe(respondWith === 'all' || expected.length > 1);
+			const hadError = steps.some((each) => each.kind === 'try' && given(each, [1]).length > 0);
+			const outcome = (name: keyof typeof seen, ...reply: Json[]) => {
+				seen[name]++;
+				expect([status, data]).toEqual(reply);
+			};
+			const saying = (text: RegExp) => ({ message: expect.stringMatching(text) });
+
+			if (hasUnfinishedLoop) outcome('loop', 422, saying(/did not finish/));
+			else if (hasTwoEnds) outcome('twoEnds', 422, saying(/not clear/));
+			else if (expected.length > 0) {
+				const isList = respondWith === 'all' || expected.length > 1;
+				outcome('items', 200, isList ? expect.any(Array) : expected[0]);
 				expect(sorted([data].flat())).toEqual(sorted(expected));
-			} else if (status === 200) {
-				seen.empty++;
-				expect([data, respondWith, foundNothing, hadOutage]).toEqual([[], 'all', true, false]);
-			} else seen.failed++;
+			} else if (hadError) outcome('error', 422, saying(/did not succeed/));
+			else if (respondWith === 'all') outcome('empty', 200, []);
+			else outcome('noItem', 422, saying(/no item/));
 		}
 	}
 
 	await fc.assert(fc.asyncProperty(plans, fc.constantFrom('auto', 'all', 'all'), check), {
 		seed: 20270102,
 		numRuns: 250,
+		examples: [
+			[IF_WITH_TWO_ENDS, 'auto'],
+			[IF_WITH_TWO_ENDS, 'all'],
+		],
 	});
 	expect(Object.entries(seen).filter(([, count]) => count < 5)).toEqual([]);
 });

@@ -5,6 +5,7 @@ import { graph } from '../../support/graph';
 import { step, stepType, TriggerHost } from '../../support/triggerHost';
 
 const [A, B] = [{ a: 1 }, { b: 2 }];
+const NOT_FOUND = { found: false, error: 'No such order' };
 const FILE = { binary: { data: { data: 'aGk=', mimeType: 'text/plain' } } };
 const ERROR_OUTPUT = { onError: 'continueErrorOutput' };
 
@@ -22,6 +23,7 @@ type Case = [title: string, parameters: Json, steps: Json[], expected: Json, lin
 
 const IF = { type: 'n8n-nodes-base.if' };
 const SWITCH = { type: 'n8n-nodes-base.switch' };
+const LOOP = { type: 'n8n-nodes-base.splitInBatches' };
 const OFF = { disabled: true };
 const all = { respondWith: 'all' };
 const listExample = { outputSchemaType: 'example', outputExample: '[{ "a": 1 }]' };
@@ -42,15 +44,33 @@ test.each<Case>([
 	['also when named', { resultNode: 'If' }, [step('If', [[A], [B]], IF)], A],
 	['discards do not', {}, [step('Filter', [[A], [B]], { outputs: 1 })], A],
 	['a named node after an error output answers', { resultNode: 'Answer, Log' }, failing, B, tries],
+	['a field named error is data', {}, [step('End', [[NOT_FOUND]], CONTINUE)], NOT_FOUND],
 	[
-		'an error that a later node reads is handled',
+		'a node that is set to continue may pass on an error',
 		{},
-		[
-			step('Try', [[{ error: 'no' }]], CONTINUE),
-			step('End', [[A]], { options: { note: '={{ $json.error }}' } }),
-		],
+		[step('Log', [[{ error: 'no' }]], CONTINUE), step('End', [[A]])],
 		A,
-		['Start>Try', 'Try>End'],
+		['Start>Log', 'Log>End'],
+	],
+	[
+		'or throw',
+		{},
+		[step('Log', [[B]], { throws: 'no', ...CONTINUE }), step('End', [[A]])],
+		A,
+		['Start>Log', 'Log>End'],
+	],
+	[
+		'an error output takes only the items that failed',
+		all,
+		[step('End', [[A, { error: 'no' }]], ERROR_OUTPUT)],
+		[A],
+	],
+	[
+		'a loop after the result need not finish',
+		{ resultNode: 'Answer' },
+		[...answerAndLog, step('Loop', [[], [A]], LOOP)],
+		A,
+		['Start>Answer', 'Answer>Loop', 'Loop:1>Log'],
 	],
 	['a file beside fields is no obstacle', {}, [step('End', [[{ ...A, ...FILE }]])], A],
 	['Result Node decides', { resultNode: ' Answer ' }, answerAndLog, A],
@@ -92,8 +112,8 @@ test.each<Case>([
 		[A],
 	],
 	[
-		'items that take different sides all count',
-		{},
+		'items that take different sides all count when both are named',
+		{ resultNode: 'Answer, Log' },
 		[step('If', [[A], [B]], IF), ...answerAndLog],
 		[A, B],
 		['Start>If', 'If>Answer', 'If:1>Log'],
@@ -130,12 +150,19 @@ test.each<Case>([
 	[
 		'also among others',
 		{ resultNode: 'Yes, No,thanks' },
-		[step('Yes', [[A]]), step('Yes, No', [[{}]]), step('No, thanks', [[B]])],
+		[step('Yes', [[A]]), step('No', [[{}]]), step('No, thanks', [[B]])],
 		[A, B],
 	],
 	[
 		'a search before the end may find nothing',
 		all,
+		[step('Search', [[]]), step('End', [[A]])],
+		[],
+		['Start>Search', 'Search>End'],
+	],
+	[
+		'also when it is not named',
+		{ ...all, resultNode: 'End' },
 		[step('Search', [[]]), step('End', [[A]])],
 		[],
 		['Start>Search', 'Search>End'],
@@ -147,12 +174,7 @@ test.each<Case>([
 		A,
 		['Start>Search', 'Search>End'],
 	],
-	[
-		'a log that fails does not spoil an empty list',
-		{ ...all, resultNode: 'End' },
-		[step('End', [[]]), step('Log', [[{ error: 'no' }]], ERROR_OUTPUT)],
-		[],
-	],
+	['All Items makes an empty list of a dead end', all, ifThenMore, [], ['Start>If', 'If>More']],
 ])('%s', async (...[, parameters, steps, expected, links]) => {
 	const { host, call } = await serve(parameters, steps, links);
 	const { status, data } = await call();
@@ -161,36 +183,18 @@ test.each<Case>([
 });
 
 test.each<Case>([
-	['a dead end, even for All Items', all, ifThenMore, /stopped at "If"/, ['Start>If', 'If>More']],
 	[
-		'a dead end after a search that found nothing',
-		all,
-		[step('Search', [[]]), ...ifThenMore],
-		/stopped at "If"/,
-		['Start>Search', 'Start>If', 'Search>If', 'If>More'],
-	],
-	[
-		'an error that was passed on and then dropped',
-		all,
-		[
-			step('Try', [[{ error: 'private' }]], { onError: 'continueRegularOutput' }),
-			step('End', [[]]),
-		],
-		/^"Try" did not succeed/,
-		['Start>Try', 'Try>End'],
-	],
-	[
-		'a node that threw, whose input n8n sends down its success side',
+		'two ends that both gave items',
 		{},
-		[step('Try', [[A]], { throws: 'private', ...ERROR_OUTPUT }), ...answerAndLog],
-		/^"Try" did not succeed/,
-		['Start>Try', 'Try>Answer', 'Try:1>Log'],
+		[step('If', [[A], [B]], IF), ...answerAndLog],
+		/"Answer" and "Log".*'Result Node'/,
+		['Start>If', 'If>Answer', 'If:1>Log'],
 	],
 	[
-		'a loop that stops short',
+		'a loop that stops short, even for All Items',
 		all,
-		[step('Loop', [[], [A]]), step('Search', [[]])],
-		/stopped at "Search"/,
+		[step('Loop', [[], [A]], LOOP), step('Search', [[]])],
+		/loop "Loop" did not finish/,
 		['Start>Loop', 'Loop:1>Search', 'Search>Loop'],
 	],
 	['a dead end', {}, ifThenMore, /stopped at "If" with no item/, ['Start>If', 'If>More']],
@@ -209,46 +213,8 @@ test.each<Case>([
 		/stopped at "If"/,
 		['Start>If', 'If:1>More'],
 	],
-	['only the false side', all, [step('If', [[], [A]], IF)], /stopped at "If"/],
-	[
-		'a Switch without a matching rule',
-		all,
-		[step('Switch', [[], []], SWITCH)],
-		/stopped at "Switch"[^"]*$/,
-	],
-	[
-		'a Filter that rejects the call',
-		all,
-		[step('Filter', [[], [A]], { outputs: 1, type: 'n8n-nodes-base.filter' })],
-		/stopped at "Filter"/,
-	],
+	['only the false side', {}, [step('If', [[], [A]], IF)], /stopped at "If"/],
 	['an alert after an error output', {}, failing, /^"Try" did not succeed/, tries],
-	[
-		'an error for one of two items',
-		all,
-		[step('End', [[A, { error: 'private' }]], ERROR_OUTPUT)],
-		/^"End" did not succeed/,
-	],
-	[
-		'an error in place of the result',
-		{},
-		[step('End', [[{ error: 'private' }]], CONTINUE)],
-		/^"End" did not succeed/,
-	],
-	[
-		'an error that is counted as nothing',
-		{},
-		[step('Try', [[{ error: 'private' }]], CONTINUE), step('Count', [[A]])],
-		/^"Try" did not succeed/,
-		['Start>Try', 'Try>Count'],
-	],
-	[
-		'an error beside an empty item',
-		{ resultNode: 'Answer, Log' },
-		[{ ...failing[0], alwaysOutputData: true }, ...answerAndLog],
-		/^"Try" did not succeed/,
-		tries,
-	],
 	['only a file', {}, [step('End', [[A, FILE]])], /"End" gave only a file/],
 	['only a file, kept in the JSON', {}, [step('End', [[{ _files: FILE.binary }]])], /only a file/],
 	[
@@ -256,16 +222,6 @@ test.each<Case>([
 		all,
 		[step('End', [[{ error: 'private' }]], ERROR_OUTPUT)],
 		/^"End" did not succeed/,
-	],
-	[
-		'a Result Node that threw and passed its input on',
-		{ resultNode: 'Try' },
-		[
-			step('Try', [[A]], { throws: 'private', onError: 'continueRegularOutput' }),
-			step('Log', [[B]]),
-		],
-		/^"Try" did not succeed/,
-		['Start>Try', 'Try>Log'],
 	],
 	[
 		'a list where one object was promised',
@@ -286,7 +242,7 @@ test.each<Case>([
 describe('with Result Node inside a loop', () => {
 	async function call(resultNode: string, found: Json[][]) {
 		const links = ['Start>Loop', 'Loop:1>Search', 'Search>Shape', 'Shape>Loop'];
-		const steps = [step('Loop', [[], []]), step('Search', [[]]), step('Shape', [[B]])];
+		const steps = [step('Loop', [[], []], LOOP), step('Search', [[]]), step('Shape', [[B]])];
 		const served = await serve({ ...all, resultNode }, steps, links);
 		served.host.stepType = (outputs) => ({
 			...stepType(outputs),
@@ -305,7 +261,7 @@ describe('with Result Node inside a loop', () => {
 	});
 
 	test('a round without items is a failure, and no shorter list', async () => {
-		expect((await call('Shape', [[A], [], [A]])).message).toMatch(/loop stopped at "Search"/);
+		expect((await call('Shape', [[A], [], [A]])).message).toMatch(/loop "Loop" did not finish/);
 	});
 });
 

@@ -17,15 +17,17 @@ const statusOf = async (url: string) => (await post(url, {})).status;
 
 afterEach(() => jest.restoreAllMocks());
 
-test('a sound call asks BCTRL nothing, and a sound tool is not written again', async () => {
+test('a valid call asks BCTRL nothing, and a tool is written again only if it differs', async () => {
 	const { host, api, first } = await published();
 	api.requests = [];
 	expect(await statusOf(first)).toBe(200);
 	expect(api.requests).toEqual([]);
 
-	expect(await host.hook('checkExists')).toBe(true);
+	await host.register();
+	expect(api.writes).toEqual([]);
 	api.stored('my.tool')[0].tool.description = 'Edited in BCTRL';
-	expect(await host.hook('checkExists')).toBe(false);
+	await host.register();
+	expect(api.stored('my.tool')[0].tool.description).toBe('');
 });
 
 test('the token outlasts a rename, an older copy of the static data and a restart', async () => {
@@ -74,7 +76,9 @@ test.each([
 	});
 	expect(await statusOf(urlOf().replace(/[0-9a-f]{64}/, WRONG))).toBe(401);
 	expect(host.runs).toEqual([]);
-	expect([await statuses(), await host.hook('checkExists')]).toEqual([[410, 200], true]);
+	host.api.requests = [];
+	await host.register();
+	expect([await statuses(), host.api.writes]).toEqual([[410, 200], []]);
 
 	await host.publish({ name: 'my.tool', inputFields: {}, ...space('') });
 	expect([await statuses(), urlOf()]).toEqual([[200, 410], first]);

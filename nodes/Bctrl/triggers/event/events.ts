@@ -1,4 +1,4 @@
-import { dedupe, type IHookFunctions } from 'n8n-workflow';
+import { dedupe, type IHookFunctions, type INodeProperties } from 'n8n-workflow';
 
 import { triggerValues } from '../../form/nodeValues';
 import type { Field } from '../../form/values';
@@ -54,6 +54,14 @@ const otherEvents: Field = {
 	default: '',
 	description:
 		'Comma-separated names that the list lacks, exactly as BCTRL writes them. A misspelled one never fires.',
+};
+
+export const ownEventsNotice: INodeProperties = {
+	displayName:
+		"This workflow's own calls and tasks cause events too. If it calls a tool on Tool Call Completed, it starts itself again without end, and you pay for each call. Filter out its own events first.",
+	name: 'notice',
+	type: 'notice',
+	default: '',
 };
 
 export const eventFields = [events, otherEvents];

@@ -6,8 +6,8 @@ import type {
 } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
-import { remembered } from '../../memo';
 import { oneAtATime } from '../../run/order';
+import { BoundedMap } from '../boundedMap';
 import { accept, isTest, ownUrl } from '../endpoint';
 
 /** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */
@@ -22,8 +22,8 @@ export const allowRepeatsField: Field = {
 	description: 'Whether to start the workflow again when BCTRL sends the same event again',
 };
 
-/** By URL, the deliveries that this process has started an execution for, oldest first. */
-const started = new Map<string, Set<string>>();
+/** The latest deliveries, to any trigger, that this process has started an execution for. */
+const started = new BoundedMap<string, true>(REMEMBERED);
 
 /** Repeats that arrive together are told apart here, as n8n's store has no lock and is out of a webhook's reach. */
 export function acceptOnce(context: IWebhookFunctions): IWebhookResponseData {
@@ -32,15 +32,14 @@ export function acceptOnce(context: IWebhookFunctions): IWebhookResponseData {
 		return accept(context);
 	}
 	const deliveryId = String(context.getHeaderData()['webhook-id']);
-	const ids = remembered(started, ownUrl(context), () => new Set<string>());
-	if (ids.has(deliveryId)) return { webhookResponse: { message: 'Already received' } };
+	const key = `${ownUrl(context)} ${deliveryId}`;
+	if (started.has(key)) return { webhookResponse: { message: 'Already received' } };
 
-	ids.add(deliveryId);
-	if (ids.size > REMEMBERED) ids.delete(ids.values().next().value as string);
+	started.set(key, true);
 	const response = context.getResponseObject();
 	// If n8n could not start the execution, BCTRL's next try must get through.
 	response.once('close', () => {
-		if (!response.headersSent || response.statusCode !== 200) ids.delete(deliveryId);
+		if (!response.headersSent || response.statusCode !== 200) started.delete(key);
 	});
 	return accept(context, { deliveryId });
 }

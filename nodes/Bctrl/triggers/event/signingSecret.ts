@@ -1,77 +1,110 @@
 import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
+import { createCipheriv, createHash, createHmac } from 'node:crypto';
 
+import type { Field } from '../../form/values';
 import { ownUrl, rawBodyOf, type TriggerContext } from '../endpoint';
-import {
-	readVersion,
-	refuseWithoutSecret,
-	useSecret,
-	versionField,
-	type SecretStore,
-} from '../secrets';
-import { isSealed, seal, unseal } from './sealedName';
-import { decodeSecret, encodeSecret, signatureCheck } from './signature';
-import { Subscriptions, type Subscription } from './subscriptionRoutes';
+import { isSameSecret, Secrets, versionField } from '../secrets';
+import { Subscriptions, type Subscription } from './routes';
 
-export const secretVersionField = versionField(
-	'secretVersion',
-	'Secret Version',
-	'BCTRL signs each event with a secret. To replace the secret, raise this number and publish.',
-);
+const TOLERANCE_SECONDS = 5 * 60;
+const NAME_PREFIX = 'n8n ';
+const MAX_NAME_LENGTH = 80;
+const TAG_BYTES = 8;
 
-interface Saved {
-	subscriptionId?: string;
-	secret?: string;
-	version?: number;
-}
+export const secretVersionField: Field = {
+	displayName: 'Secret Version',
+	name: 'secretVersion',
+	...versionField,
+	description:
+		'BCTRL signs each event with a secret. To replace the secret, raise this number and publish.',
+};
 
-const savedBy = (context: TriggerContext): Saved => context.getWorkflowStaticData('node');
-
-const versionOf = (context: TriggerContext): number => readVersion(context, secretVersionField);
-
-/** BCTRL knows neither of the first two. A new version leaves the old secret unreadable, so it is replaced. */
-const passwordOf = (context: TriggerContext, subscriptionId: string): string =>
-	[context.getInstanceId(), context.getWorkflow().id, subscriptionId, versionOf(context)].join('/');
-
-export const nameHolding = (context: TriggerContext, id: string, secret: string): string | null =>
-	seal(decodeSecret(secret), passwordOf(context, id)) ?? null;
-
-function secretInName(context: TriggerContext, { id, name }: Subscription): string | undefined {
-	const key = isSealed(name) && unseal(name, passwordOf(context, id));
-	return key ? encodeSecret(key) : undefined;
-}
-
-const store: SecretStore = {
-	versionField: secretVersionField,
-	fromStaticData(context) {
-		const { secret, version = 1 } = savedBy(context);
-		return version === versionOf(context) ? secret : undefined;
-	},
-	async fromRecord(context, client) {
+const secrets: Secrets = new Secrets(secretVersionField, {
+	fromStaticData,
+	async fromBctrl(context, client) {
 		const found = await new Subscriptions(client, ownUrl(context)).list();
 		return found.map((each) => secretInName(context, each)).find(Boolean);
 	},
-};
+});
 
-export const savedSecret = (context: IHookFunctions, { id }: Subscription): string | undefined =>
-	savedBy(context).subscriptionId === id ? store.fromStaticData(context) : undefined;
-
-/** Undefined when BCTRL must make a new one. */
-export const secretOf = (context: IHookFunctions, subscription: Subscription): string | undefined =>
-	(isSealed(subscription.name) ? secretInName : savedSecret)(context, subscription);
-
-export function saveSecret(context: IHookFunctions, subscriptionId: string, secret: string): void {
-	Object.assign(savedBy(context), { subscriptionId, secret, version: versionOf(context) });
-	useSecret(context, store, secret);
-}
+const keyOf = (secret: string): Buffer => Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
 
 export async function refuseWrongSignature(
 	context: IWebhookFunctions,
 ): Promise<IWebhookResponseData | undefined> {
-	const proves = signatureCheck(rawBodyOf(context), context.getHeaderData());
-	return await refuseWithoutSecret(
-		context,
-		store,
-		proves,
-		'The signature is missing, wrong or too old',
+	const matches = signatureCheck(rawBodyOf(context), context.getHeaderData());
+	return await secrets.refuseUnless(context, matches, 'The signature is missing, wrong or too old');
+}
+
+/** Tells whether a delivery has a secret's Standard Webhooks signature. Undefined if it has no fresh one at all. */
+function signatureCheck(
+	body: Buffer | undefined,
+	headers: Record<string, unknown>,
+): ((secret: string) => boolean) | undefined {
+	const { 'webhook-id': id, 'webhook-timestamp': time, 'webhook-signature': signatures } = headers;
+	const isFresh =
+		/^\d+$/.test(String(time)) && Math.abs(Date.now() / 1000 - Number(time)) <= TOLERANCE_SECONDS;
+	if (!body || !isFresh || typeof id !== 'string' || typeof signatures !== 'string') {
+		return undefined;
+	}
+	return (secret) => {
+		const key = keyOf(secret);
+		const hash = createHmac('sha256', key).update(`${id}.${time}.`).update(body).digest('base64');
+		// The header holds several while a secret is being rotated.
+		return key.length > 0 && signatures.split(' ').some((each) => isSameSecret(each, `v1,${hash}`));
+	};
+}
+
+/** Undefined when BCTRL must make a new one. */
+export function secretOf(context: IHookFunctions, subscription: Subscription): string | undefined {
+	if (holdsSecret(subscription.name)) return secretInName(context, subscription);
+	const { subscriptionId } = context.getWorkflowStaticData('node');
+	return subscriptionId === subscription.id ? fromStaticData(context) : undefined;
+}
+
+export function saveSecret(context: IHookFunctions, subscriptionId: string, secret: string): void {
+	const version = secrets.version(context);
+	Object.assign(context.getWorkflowStaticData('node'), { subscriptionId, secret, version });
+	secrets.cache(context, secret);
+}
+
+function fromStaticData(context: TriggerContext): string | undefined {
+	const saved: { secret?: string; version?: number } = context.getWorkflowStaticData('node');
+	return (saved.version ?? 1) === secrets.version(context) ? saved.secret : undefined;
+}
+
+/**
+ * A subscription's name that holds its secret, encrypted. BCTRL shows the secret only once, and the
+ * name is the one place in its record that we can write to. Null for a secret too long to fit.
+ */
+export function nameHolding(context: TriggerContext, id: string, secret: string): string | null {
+	const [key, password] = [keyOf(secret), passwordOf(context, id)];
+	const tag = createHmac('sha256', password).update(key).digest().subarray(0, TAG_BYTES);
+	const name = NAME_PREFIX + Buffer.concat([tag, crypt(key, password, tag)]).toString('base64url');
+	return name.length <= MAX_NAME_LENGTH ? name : null;
+}
+
+const holdsSecret = (name: string | null): name is string => /^n8n [\w-]{32,}$/.test(name ?? '');
+
+/** Undefined if the name was edited, or made with another password. */
+function secretInName(context: TriggerContext, { id, name }: Subscription): string | undefined {
+	if (!holdsSecret(name)) return undefined;
+	const bytes = Buffer.from(name.slice(NAME_PREFIX.length), 'base64url');
+	const key = crypt(
+		bytes.subarray(TAG_BYTES),
+		passwordOf(context, id),
+		bytes.subarray(0, TAG_BYTES),
 	);
+	const secret = `whsec_${key.toString('base64')}`;
+	return nameHolding(context, id, secret) === name ? secret : undefined;
+}
+
+/** BCTRL knows neither of the first two. A new version leaves the old secret unreadable, so it is replaced. */
+const passwordOf = (context: TriggerContext, id: string): string =>
+	[context.getInstanceId(), context.getWorkflow().id, id, secrets.version(context)].join('/');
+
+/** Encrypts and decrypts alike. The tag serves as the nonce, as a name has no room for both. */
+function crypt(bytes: Buffer, password: string, tag: Buffer): Buffer {
+	const key = createHash('sha256').update(password).digest();
+	return createCipheriv('aes-256-ctr', key, Buffer.concat([tag], 16)).update(bytes);
 }

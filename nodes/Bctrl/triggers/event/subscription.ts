@@ -4,21 +4,11 @@ import { Client } from '../../http/client';
 import { sameMembers } from '../../json';
 import { ownUrl } from '../endpoint';
 import { readEvents } from './events';
-import { nameHolding, savedSecret, saveSecret, secretOf } from './signingSecret';
-import { Subscriptions, type Subscription } from './subscriptionRoutes';
+import { Subscriptions } from './routes';
+import { nameHolding, saveSecret, secretOf } from './signingSecret';
 
 const open = async (context: IHookFunctions): Promise<Subscriptions> =>
 	new Subscriptions(await Client.open(context), ownUrl(context));
-
-const matches = (subscription: Subscription, events: string[], name: string | null): boolean =>
-	subscription.enabled && sameMembers(subscription.events, events) && subscription.name === name;
-
-export async function isSubscribed(context: IHookFunctions): Promise<boolean> {
-	const events = readEvents(context);
-	const [only, ...others] = await (await open(context)).list();
-	const secret = only && others.length === 0 && savedSecret(context, only);
-	return secret ? matches(only, events, nameHolding(context, only.id, secret)) : false;
-}
 
 /** Leaves exactly one working subscription for the node's URL, with the secret it had if that is known. */
 export async function subscribe(context: IHookFunctions): Promise<void> {
@@ -33,7 +23,8 @@ export async function subscribe(context: IHookFunctions): Promise<void> {
 		: await subscriptions.create(events);
 	saveSecret(context, subscription.id, secret);
 	const name = nameHolding(context, subscription.id, secret);
-	if (!matches(subscription, events, name)) {
+	const getsEvents = subscription.enabled && sameMembers(subscription.events, events);
+	if (!getsEvents || subscription.name !== name) {
 		await subscriptions.update(subscription.id, { events, enabled: true, name });
 	}
 }

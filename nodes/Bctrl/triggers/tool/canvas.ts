@@ -1,10 +1,17 @@
-import { dedupe, NodeConnectionTypes, NodeHelpers } from 'n8n-workflow';
-import type { IConnection, INode, Workflow } from 'n8n-workflow';
+import {
+	dedupe,
+	NodeConnectionTypes,
+	NodeHelpers,
+	type IConnection,
+	type INode,
+	type Workflow,
+} from 'n8n-workflow';
 
 /** One of a node's outputs on the canvas. A Filter's discards have none. */
 export interface Output {
 	index: number;
-	isError: boolean;
+	/** `loop` is the one by which Loop Over Items starts a round. */
+	kind: 'regular' | 'loop' | 'error';
 	/** The names of the nodes that it is connected to. */
 	targets: string[];
 }
@@ -37,16 +44,12 @@ export class Canvas {
 		return this.workflow.nodes[name];
 	}
 
-	outputs(name: string): Output[] {
-		return this.outputsByName.get(name) ?? [];
+	outputs(name: string, kind?: Output['kind']): Output[] {
+		return (this.outputsByName.get(name) ?? []).filter((each) => !kind || each.kind === kind);
 	}
 
-	regularOutputs(name: string): Output[] {
-		return this.outputs(name).filter(({ isError }) => !isError);
-	}
-
-	errorOutputs(name: string): Output[] {
-		return this.outputs(name).filter(({ isError }) => isError);
+	successOutputs(name: string): Output[] {
+		return this.outputs(name).filter(({ kind }) => kind !== 'error');
 	}
 
 	/** These nodes and all that come after them. */
@@ -64,13 +67,18 @@ export class Canvas {
 
 	private readOutputs(name: string): Output[] {
 		const node = this.node(name);
-		const type = this.workflow.nodeTypes.getByNameAndVersion(node.type, node.typeVersion);
-		return NodeHelpers.getNodeOutputs(this.workflow, node, type.description)
+		const { description } = this.workflow.nodeTypes.getByNameAndVersion(
+			node.type,
+			node.typeVersion,
+		);
+		const isLoop = node.type === 'n8n-nodes-base.splitInBatches';
+		const loopIndex = isLoop ? description.outputNames?.indexOf('loop') : undefined;
+		return NodeHelpers.getNodeOutputs(this.workflow, node, description)
 			.map((each) => (typeof each === 'string' ? { type: each, category: undefined } : each))
 			.filter(({ type }) => type === NodeConnectionTypes.Main)
 			.map(({ category }, index) => ({
 				index,
-				isError: category === 'error',
+				kind: category === 'error' ? 'error' : index === loopIndex ? 'loop' : 'regular',
 				targets: this.activeTargets(name, index),
 			}));
 	}

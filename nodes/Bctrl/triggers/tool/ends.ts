@@ -12,14 +12,14 @@ const ROUTERS = new Map<string, string | undefined>([
 	['@n8n/n8n-nodes-langchain.textClassifier', 'multiClass'],
 ]);
 
-export function isRouter({ type, parameters }: INode): boolean {
+function isRouter({ type, parameters }: INode): boolean {
 	const option = ROUTERS.get(type);
 	return ROUTERS.has(type) && !(option && (parameters.options as IDataObject)?.[option]);
 }
 
 /** A node's first output is an end if nothing follows the node, apart from a way back to it. */
 export function endOutputs(canvas: Canvas, name: string): Output[] {
-	const [first, ...others] = canvas.regularOutputs(name);
+	const [first, ...others] = canvas.successOutputs(name);
 	const goesOn = ({ targets }: Output): boolean =>
 		targets.length > 0 && !canvas.leadsTo(targets, [name]);
 	return first?.targets.length === 0 && !others.some(goesOn) ? [first] : [];
@@ -27,8 +27,10 @@ export function endOutputs(canvas: Canvas, name: string): Output[] {
 
 /** What only an error output leads to is more likely an alert than an answer. */
 export function endsOf(canvas: Canvas): string[] {
-	const usual = canvas.from(canvas.names.slice(0, 1), (name) => canvas.regularOutputs(name));
-	return canvas.names.filter((name) => usual.has(name) && endOutputs(canvas, name).length > 0);
+	const withoutError = canvas.from(canvas.names.slice(0, 1), (name) => canvas.successOutputs(name));
+	return canvas.names.filter(
+		(name) => withoutError.has(name) && endOutputs(canvas, name).length > 0,
+	);
 }
 
 /** The ends after the first place where an item goes several ways that need not meet again. Empty if there is none. */
@@ -45,14 +47,14 @@ export function parallelEnds(canvas: Canvas): string[] {
 
 /** The sets of nodes that one item goes to together. For an output that is an end, that is the node itself. */
 function forksAt(canvas: Canvas, name: string): string[][] {
-	const regular = canvas.regularOutputs(name);
-	const errors = canvas.errorOutputs(name).map(({ targets }) => targets);
+	const regular = canvas.successOutputs(name);
+	const errors = canvas.outputs(name, 'error').map(({ targets }) => targets);
 	if (isRouter(canvas.node(name))) return [...regular.map(({ targets }) => targets), ...errors];
 	const itself = endOutputs(canvas, name).length > 0 ? [name] : [];
 	return [[...itself, ...targetsOf(regular)], ...errors];
 }
 
-/** For each node that leads to an end, the nodes on every way from there to any end: its post-dominators. */
+/** For each node that leads to an end, the nodes on every way from there to any end. */
 function unavoidableNodes(canvas: Canvas, ends: string[]): Map<string, Set<string>> {
 	const known = new Map(ends.map((end) => [end, new Set([end])]));
 	const others = canvas.names.filter((name) => !known.has(name)).reverse();

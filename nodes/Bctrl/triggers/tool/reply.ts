@@ -1,41 +1,11 @@
-import type {
-	IExecuteFunctions,
-	IRun,
-	IWebhookFunctions,
-	IWebhookResponseData,
-} from 'n8n-workflow';
+import type { IExecuteFunctions, IRun } from 'n8n-workflow';
 
 import { itemValues } from '../../form/nodeValues';
 import { Problem, unlessThrown } from '../../problem';
-import { markFailed, onRunEnd, pendingNodes, replaceServerError } from '../../run/internals';
-import { accept } from '../endpoint';
-import { resultOf } from './result';
+import { markFailed, onRunEnd, pendingNodes } from '../../run/internals';
+import { FAILED, failure, failureAfterWork, PAUSED, send, success, type Reply } from './protocol';
+import { readResultSettings, resultOf, type ResultSettings } from './result';
 import { namedNodes } from './resultNodes';
-import { readResultSettings, type ResultSettings } from './resultSettings';
-
-interface Reply {
-	statusCode: number;
-	json: object;
-}
-
-/** Never a 5xx, which invites the caller to run the workflow again. */
-const failure = (message: string, statusCode = 422): Reply => ({ statusCode, json: { message } });
-
-const failureAfterWork = (reason: string): Reply =>
-	failure(`${reason} The workflow's steps may have taken effect, so do not repeat this call.`);
-
-/** The reason stays in n8n, as it may quote data that the agent is not meant to see. */
-const FAILED = failureAfterWork('The run failed, was stopped or timed out.');
-
-const PAUSED = failure(
-	'The workflow has started and is paused to wait, so it has no result. It will go on by itself: do not call again.',
-	409,
-);
-
-export function acceptCall(context: IWebhookFunctions): IWebhookResponseData {
-	replaceServerError(context, FAILED.statusCode, FAILED.json);
-	return accept(context);
-}
 
 /**
  * Replies to the caller once the run ends or pauses. n8n's own "last node" mode answers a paused run
@@ -76,7 +46,7 @@ function replyTo(run: IRun, context: IExecuteFunctions, settings: ResultSettings
 	const { canvas } = settings.resultNodes;
 	const resultNodes = lastStep ? namedNodes(canvas, [lastStep]) : settings.resultNodes;
 	try {
-		return { statusCode: 200, json: resultOf(resultData.runData, { ...settings, resultNodes }) };
+		return success(resultOf(resultData.runData, { ...settings, resultNodes }));
 	} catch (cause) {
 		const problem = Problem.from(cause);
 		if (!lastStep) markFailed(run, toNodeError(problem, context));
@@ -90,17 +60,9 @@ function replyToPaused(run: IRun, settings: ResultSettings): Reply {
 	const pending = unlessThrown(() => pendingNodes(run.data));
 	if (!pending?.length || canvas.leadsTo(pending, [...outputs.keys()])) return PAUSED;
 	const json = unlessThrown(() => resultOf(run.data.resultData.runData, settings));
-	return json ? { statusCode: 200, json } : PAUSED;
+	return json ? success(json) : PAUSED;
 }
 
 /** The editor's notice shows only an error's message. */
 const toNodeError = (problem: Problem, context: IExecuteFunctions): Error =>
 	problem.allInMessage.toNodeError(context.getNode());
-
-async function send(context: IExecuteFunctions, { statusCode, json }: Reply): Promise<void> {
-	// Bytes, because n8n takes an object with a `binaryData` key for a stored file to send.
-	const body = Buffer.from(JSON.stringify(json));
-	await context
-		.sendResponse({ statusCode, body, headers: { 'content-type': 'application/json' } })
-		.catch(({ message }: Error) => context.logger.warn(`Could not reply to BCTRL: ${message}`));
-}

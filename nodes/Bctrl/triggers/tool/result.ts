@@ -1,47 +1,94 @@
-import { BINARY_IN_JSON_PROPERTY } from 'n8n-workflow';
-import type { IDataObject, INodeExecutionData, IRunData } from 'n8n-workflow';
+import {
+	BINARY_IN_JSON_PROPERTY,
+	type FunctionsBase,
+	type IDataObject,
+	type INodeExecutionData,
+	type IRunData,
+	type ITaskData,
+	type JsonObject,
+} from 'n8n-workflow';
 
+import { outputForm } from '../../form/schemaForm';
+import type { Field, Values } from '../../form/values';
+import { oneOf } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { targetsOf } from './canvas';
-import { isRouter } from './ends';
-import type { ResultNodes } from './resultNodes';
-import type { ResultSettings } from './resultSettings';
-import { RunData } from './runData';
+import { takesType } from '../../schema/shape';
+import type { Output } from './canvas';
+import { readResultNodes, resultNodeField, unclearResult, type ResultNodes } from './resultNodes';
 
-/** What the caller is told about a run that did not stop on an error. A problem names nodes, but never their data. */
-export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject | IDataObject[] {
-	const { respondWith, resultNodes, mayBeList, mayBeObject } = settings;
-	const { canvas, outputs } = resultNodes;
-	const run = new RunData(canvas, runs);
-	const all = [...outputs].flatMap(([source, its]) =>
-		run.itemsAt(source, its).map((item) => ({ source, item })),
-	);
-	if (all.length === 0) return emptyResult(run, settings);
-	const failed = canvas.names.find((name) => hasUnhandledFailure(run, resultNodes, name));
-	if (failed) throw failedAt(failed, resultNodes);
-	const givers = [...new Set(all.map(({ source }) => source))];
-	const isInLoopOfResult = (name: string): boolean =>
-		givers.some(
-			(giver) =>
-				canvas.leadsTo(targetsOf(canvas.outputs(giver)), [name]) && canvas.leadsTo([name], [giver]),
-		);
-	const brokenAt = canvas.names.find(
-		(name) => run.endedWithoutItems(name) && isInLoopOfResult(name),
-	);
-	if (brokenAt) {
+const FORMATS = ['auto', 'all', 'first'] as const;
+
+export interface ResultSettings {
+	respondWith: (typeof FORMATS)[number];
+	resultNodes: ResultNodes;
+	outputSchema: JsonObject;
+	/** Which forms of a result the output's description allows. */
+	mayBeList: boolean;
+	mayBeObject: boolean;
+}
+
+const respondWithField: Field = {
+	displayName: 'Respond With',
+	name: 'respondWith',
+	type: 'options',
+	kind: 'setting',
+	noDataExpression: true,
+	default: 'auto',
+	options: [
+		{
+			name: 'One Item or a List',
+			value: 'auto',
+			description: 'One item as it is, and several as a list. The call fails if there is none.',
+		},
+		{
+			name: 'All Items',
+			value: 'all',
+			description: 'Always a list, which is empty if nothing was found',
+		},
+		{ name: 'First Item', value: 'first', description: 'Leave out any further items' },
+	],
+};
+
+export const resultFields = [respondWithField, resultNodeField, ...outputForm.fields];
+
+/** Throws for settings with which no call could succeed. */
+export function readResultSettings(context: FunctionsBase, values: Values): ResultSettings {
+	const respondWith = values.read(respondWithField, oneOf(FORMATS));
+	const described = outputForm.read(values) ?? {};
+	// Fields and examples describe one item, while a JSON Schema is sent as it is.
+	const isPerItem = context.getNode().parameters.outputSchemaType !== 'jsonSchema';
+	const isList = respondWith === 'all' && isPerItem && described.type === 'object';
+	const outputSchema = isList ? { type: 'array', items: described } : described;
+
+	const mayBeList = takesType(outputSchema, 'array');
+	const mayBeObject = takesType(outputSchema, 'object');
+	if (respondWith === 'all' && !mayBeList) {
 		throw new Problem(
-			`The loop stopped at "${brokenAt}", which gave no item, so its later rounds did not run`,
-			'Let every round lead back to the loop, or remove the loop',
+			"'Respond With' is All Items, but the tool's output is not described as a list",
+			'Describe it as a list',
 		);
 	}
+	const resultNodes = readResultNodes(context, values);
+	return { respondWith, resultNodes, outputSchema, mayBeList, mayBeObject };
+}
 
+/** The result of a run that n8n has let go on. The caller sees a problem, so it names nodes but never their data. */
+export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject | IDataObject[] {
+	const { respondWith, resultNodes, mayBeList, mayBeObject } = settings;
+	assertLoopsFinished(runs, resultNodes);
+	const given = [...resultNodes.outputs]
+		.map(([name, outputs]) => ({ name, items: itemsAt(runs[name], outputs) }))
+		.filter(({ items }) => items.length > 0);
+	if (given.length === 0) return emptyResult(runs, settings);
+	const names = given.map(({ name }) => name);
+	if (names.length > 1 && !resultNodes.areNamed) throw unclearResult(names);
+
+	const all = given.flatMap(({ name, items }) => items.map((item) => ({ name, item })));
 	const chosen = respondWith === 'first' ? all.slice(0, 1) : all;
-	const sources = [...new Set(chosen.map(({ source }) => source))];
-
 	const file = chosen.find(({ item }) => isOnlyFile(item));
 	if (file) {
 		throw new Problem(
-			`"${file.source}" gave only a file, and a tool's result must be JSON`,
+			`"${file.name}" gave only a file, and a tool's result must be JSON`,
 			"Return the file's content with Extract From File, or a link to it",
 		);
 	}
@@ -50,76 +97,45 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 	if (isSingle && (mayBeObject || !mayBeList)) return list[0];
 	if (mayBeList) return list;
 	throw new Problem(
-		`"${sources.join('" and "')}" gave ${list.length} items, but the tool's output is not described as a list`,
+		`"${names.join('" and "')}" gave ${list.length} items, but the tool's output is not described as a list`,
 		"In the trigger, change 'Respond With' or the description of the output",
 	);
 }
 
-/** A node on the way to the result has failed, and no later one has made an answer of that. */
-function hasUnhandledFailure(run: RunData, resultNodes: ResultNodes, name: string): boolean {
-	const { canvas, outputs } = resultNodes;
-	const isOnTheWay = (each: string): boolean => canvas.leadsTo([each], [...outputs.keys()]);
-	if (!run.hasFailed(name) || !isOnTheWay(name)) return false;
-	if (run.hasThrown(name)) return true;
-	if (run.hasUsedErrorOutput(name)) {
-		// Always Output Data sends an empty item down the success side as well.
-		const { alwaysOutputData = false } = canvas.node(name);
-		return alwaysOutputData || !targetsOf(canvas.errorOutputs(name)).some(isOnTheWay);
+/** A node in a loop, or after two branches, runs several times. */
+const itemsAt = (nodeRuns: ITaskData[] | undefined, outputs: Output[]): INodeExecutionData[] =>
+	(nodeRuns ?? []).flatMap(({ data }) => outputs.flatMap(({ index }) => data?.main?.[index] ?? []));
+
+/** n8n counts a run as a success although a round never came back, and the later rounds never ran. */
+function assertLoopsFinished(runs: IRunData, { canvas, outputs }: ResultNodes): void {
+	for (const name of canvas.names) {
+		const lastRound = itemsAt(runs[name]?.slice(-1), canvas.outputs(name, 'loop'));
+		if (lastRound.length === 0 || !canvas.leadsTo([name], [...outputs.keys()])) continue;
+		throw new Problem(
+			`The loop "${name}" did not finish, as one round did not lead back to it`,
+			"Connect every path in the loop back to it, and turn on 'Always Output Data' where a node in it may give no item",
+		);
 	}
-	const later = [...canvas.from(targetsOf(canvas.outputs(name)))].filter(isOnTheWay);
-	return !later.some((each) => READS_ERROR.test(JSON.stringify(canvas.node(each).parameters)));
 }
 
-const READS_ERROR = /json(\??\.|\[\W+)error\b/;
-
-/** An empty list says that nothing was found, so it must not stand for a failure or for items that went another way. */
-function emptyResult(run: RunData, { respondWith, resultNodes }: ResultSettings): [] {
+/** An empty list says that nothing was found, so it must not stand for an error. */
+function emptyResult(runs: IRunData, { respondWith, resultNodes }: ResultSettings): [] {
 	const { canvas, outputs, areNamed } = resultNodes;
+	const ran = canvas.names.filter((name) => runs[name]);
+	const failed = ran.find((name) => itemsAt(runs[name], canvas.outputs(name, 'error')).length > 0);
+	if (failed) {
+		throw new Problem(
+			`"${failed}" did not succeed, so there is no result`,
+			"See the execution in n8n. If its error output leads to an answer, add that node to 'Result Node'",
+		);
+	}
+	if (respondWith === 'all') return [];
+
 	const names = [...outputs.keys()];
-	const ran = canvas.names.filter((name) => run.hasRun(name));
-	const onTheWay = ran.filter((name) => names.length === 0 || canvas.leadsTo([name], names));
-	const failed = onTheWay.find((name) => run.hasFailed(name));
-	if (failed) throw failedAt(failed, resultNodes);
-
-	// No node in a loop is among these, as a round without items leaves the later rounds undone.
-	const last = onTheWay.filter(
-		(name) => !canvas.leadsTo(targetsOf(canvas.outputs(name)), onTheWay),
-	);
-	// An item that a Switch has no rule for, or that a Filter drops before any work, was rejected.
-	const isFilter = (name: string): boolean => canvas.node(name).type === 'n8n-nodes-base.filter';
-	const onlyChooses = (name: string): boolean => isFilter(name) || isRouter(canvas.node(name));
-	const hasSearched = !onTheWay.slice(1).every(onlyChooses);
-	const empty = last.filter(
-		(name) => run.gaveNoItem(name) && (isFilter(name) ? hasSearched : !onlyChooses(name)),
-	);
-	const counts = (name: string): boolean => !areNamed || names.includes(name);
-	if (respondWith === 'all' && empty.some(counts)) return [];
-
-	const place = empty.at(0) ?? last.at(0) ?? onTheWay.at(-1);
-	const problem = new Problem(
-		`The workflow stopped at "${place}" with no item ${areNamed ? `from "${names.join('" or "')}"` : 'to return'}`,
-		`Let every path end with an item that answers the call${areNamed ? ", and name each such node in 'Result Node', separated by commas" : ''}`,
-	);
-	const search = empty.find((name) => !isFilter(name));
-	if (!search) throw problem;
-	const steps = [
-		...(respondWith === 'all' ? [] : ["set 'Respond With' to All Items"]),
-		...(counts(search) ? [] : ["add it to 'Result Node'"]),
-	];
-	throw problem.with(`If "${search}" is a search that may find nothing, ${steps.join(' and ')}`);
-}
-
-function failedAt(name: string, { canvas, outputs }: ResultNodes): Problem {
-	const problem = new Problem(
-		`"${name}" did not succeed, so there is no result`,
-		'See the execution in n8n',
-	);
-	const handlers = targetsOf(canvas.errorOutputs(name));
-	if (canvas.leadsTo(handlers, [...outputs.keys()])) return problem;
-	return problem.with(
-		handlers.length > 0
-			? "If its error output leads to an answer, and not to a log, add that node to 'Result Node'"
-			: 'If the answer does not depend on it, give it an error output and connect both outputs to the next node',
+	const last = ran.findLast((name) => canvas.leadsTo([name], names)) ?? ran.at(-1);
+	throw new Problem(
+		`The workflow stopped at "${last}" with no item ${areNamed ? `from "${names.join('" or "')}"` : 'to return'}`,
+		`Let every path end with an item that answers the call${areNamed ? ", and name each such node in 'Result Node', separated by commas" : ''}. If finding nothing is an answer, set 'Respond With' to All Items`,
 	);
 }
 

@@ -1,4 +1,4 @@
-import { dedupe, type FunctionsBase } from 'n8n-workflow';
+import type { FunctionsBase } from 'n8n-workflow';
 
 import type { Field, Values } from '../../form/values';
 import { quote, text, type Parser } from '../../parse/scalars';
@@ -46,15 +46,16 @@ export function readResultNodes(context: FunctionsBase, values: Values): ResultN
 	if (names) return namedNodes(canvas, names);
 
 	const parallel = parallelEnds(canvas);
-	if (parallel.length > 0) {
-		throw new Problem(
-			`The workflow ends at "${parallel.join('" and "')}", and one run can reach more than one of them, so the result is not clear`,
-			"In the trigger's 'Result Node', enter the node that gives the answer. If each side of an If has one, separate their names with commas",
-		);
-	}
+	if (parallel.length > 0) throw unclearResult(parallel);
 	const outputs = new Map(endsOf(canvas).map((end) => [end, endOutputs(canvas, end)]));
 	return { canvas, outputs, areNamed: false };
 }
+
+export const unclearResult = (ends: string[]): Problem =>
+	new Problem(
+		`The workflow ends at "${ends.join('" and "')}", and one run can reach more than one of them, so the result is not clear`,
+		"In the trigger's 'Result Node', enter the node that gives the answer. If each side of an If has one, separate their names with commas",
+	);
 
 export function namedNodes(canvas: Canvas, names: string[]): ResultNodes {
 	const outputs = new Map(names.map((name) => [name, namedOutputs(canvas, name, names)]));
@@ -63,7 +64,7 @@ export function namedNodes(canvas: Canvas, names: string[]): ResultNodes {
 
 /** Its first output that leaves any loop. Items on their way to another of the names are not the result yet. */
 function namedOutputs(canvas: Canvas, name: string, names: string[]): Output[] {
-	const outputs = canvas.regularOutputs(name);
+	const outputs = canvas.successOutputs(name);
 	const leaving = outputs.filter(({ targets }) => !canvas.leadsTo(targets, [name]));
 	// In a loop every node leads to every other, so the way stops where the next round begins.
 	const isLater = (each: string): boolean =>
@@ -79,12 +80,13 @@ const activeNodes =
 	(context: FunctionsBase, canvas: Canvas): Parser<string[]> =>
 	(value) => {
 		const later = context.getChildNodes(context.getNode().name).map(({ name }) => name);
-		const usable = canvas.names.slice(1).filter((name) => canvas.regularOutputs(name).length > 0);
+		const usable = canvas.names.slice(1).filter((name) => canvas.successOutputs(name).length > 0);
 		const hint =
 			usable.length > 0
 				? `Enter the node that gives the answer, out of ${listed(usable.toReversed().map(quote))}`
 				: 'Connect that node, or leave it empty';
-		const { names, unknown } = splitNames(text(value), later);
+		const names = splitNames(text(value), later);
+		const unknown = names.find((name) => !later.includes(name));
 		if (unknown !== undefined) {
 			throw new Problem(
 				`names ${quote(unknown)}, but no node after the trigger has that name`,
@@ -96,29 +98,25 @@ const activeNodes =
 		throw new Problem(`is ${quote(value)}, which is deactivated or has no output`, hint);
 	};
 
+/** Without quotes, as messages show names in them and people paste them so. */
 const partsOf = (list: string): string[] =>
 	list
 		.split(',')
-		.map((part) => part.trim())
+		.map((part) => part.trim().replace(/^"|"$/g, ''))
 		.filter(Boolean);
 
-/** A name may hold commas itself, so the longest one with which the rest can be read wins. */
-function splitNames(list: string, known: string[]): { names: string[]; unknown?: string } {
-	if (known.includes(list)) return { names: [list] };
-	const byParts = new Map(known.map((name) => [partsOf(name).join(), name]));
-	const longest = Math.max(1, ...known.map((name) => partsOf(name).length));
+/** A node's name may hold commas itself, so the longest name that fits is taken first. */
+function splitNames(list: string, known: string[]): string[] {
 	const parts = partsOf(list);
-	// By the number of parts that have been read.
-	const readings = new Map<number, string[]>([[0, []]]);
-	for (let start = 0; start < parts.length; start++) {
-		const earlier = readings.get(start);
-		for (let end = start + 1; earlier && end <= Math.min(start + longest, parts.length); end++) {
-			const typed = parts.slice(start, end).join();
-			// Messages show names in quotes, and people paste them so.
-			const name = byParts.get(typed) ?? byParts.get(typed.replace(/^"(.*)"$/, '$1'));
-			if (name && !readings.has(end)) readings.set(end, dedupe([...earlier, name]));
-		}
+	if (known.includes(list) || parts.length === 0) return [list];
+	const longestFirst = known.toSorted((a, b) => b.length - a.length);
+	const comesNext = (name: string): boolean =>
+		partsOf(name).every((part, at) => part === parts[at]);
+	const names = new Set<string>();
+	while (parts.length > 0) {
+		const name = longestFirst.find(comesNext) ?? parts[0];
+		names.add(name);
+		parts.splice(0, partsOf(name).length || 1);
 	}
-	const read = [...readings.keys()].reduce((a, b) => Math.max(a, b));
-	return { names: readings.get(read) ?? [], unknown: parts.length > 0 ? parts[read] : list };
+	return [...names];
 }

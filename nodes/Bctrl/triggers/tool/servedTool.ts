@@ -1,4 +1,4 @@
-import type { IHookFunctions } from 'n8n-workflow';
+import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { createHash } from 'node:crypto';
 
 import { triggerValues } from '../../form/nodeValues';
@@ -7,8 +7,9 @@ import type { Values } from '../../form/values';
 import { Client } from '../../http/client';
 import { requireDated } from '../../http/connection';
 import { collect } from '../../http/pager';
-import { Problem, unlessMissing } from '../../problem';
-import { readSpace } from '../../resources/space/locator';
+import { hasStatus, Problem, unlessMissing } from '../../problem';
+import { isLive, readSpace, spaceList } from '../../resources/space/locator';
+import { compare } from '../../resources/tool/definition/compare';
 import * as fields from '../../resources/tool/definition/fields';
 import { toolName } from '../../resources/tool/definition/names';
 import {
@@ -20,54 +21,16 @@ import {
 import { toolList } from '../../resources/tool/routes';
 import type { Tool } from '../../resources/tool/types';
 import { decide, deleteTool, saveTool, type Wanted } from '../../resources/tool/writer';
-import { isTest, ownUrl } from '../endpoint';
-import { earlierToolUrl, toolsElsewhere } from './earlierTools';
-import { readResultSettings } from './resultSettings';
-import { newToken, pointsHere, savedToken, saveToken, tokenToKeep, urlWithToken } from './token';
+import { isTest, ownUrl, refuse } from '../endpoint';
+import { urlParameter } from './protocol';
+import { readResultSettings } from './result';
+import { newToken, pointsHere, saveToken, tokenOf, tokenToKeep, urlWithToken } from './token';
 
-interface Plan {
-	client: Client;
-	/** Undefined if the node needs a new one. */
-	keptToken?: string;
-	token: string;
-	wanted: Wanted & { settings: Definition };
-	/** The Space's tools from an earlier 'Name'. */
-	earlier: Tool[];
-}
-
-export async function isToolCurrent(context: IHookFunctions): Promise<boolean> {
-	if (!savedToken(context)) return false;
-	const { client, token, wanted, earlier } = await plan(context);
-	const isSound = (tool: Tool): boolean =>
-		tool.implementation?.url === earlierToolUrl(context, client, tool, wanted.settings, token);
-	if (token !== savedToken(context) || !earlier.every(isSound)) return false;
-	return (await decide(client, wanted)).action === 'unchanged';
-}
-
-/** The tool stays when the workflow is unpublished or the test ends, as agents and workflows hold its ID. */
+/**
+ * Writes only what differs. The tool stays when the workflow is unpublished or the test ends, as agents
+ * and workflows hold its ID. So does the tool of an earlier 'Name' or 'Space', which agents may still call.
+ */
 export async function publishTool(context: IHookFunctions): Promise<void> {
-	const { client, keptToken, token, wanted, earlier } = await plan(context);
-	const { action, changes } = await decide(client, wanted);
-	saveToken(context, token);
-
-	// Before the tool is saved, so that a second try still sees that the inputs have changed.
-	const hasNewInputs = action === 'created' || changes.inputSchema || changes.url;
-	const mayHaveMoved = keptToken && hasNewInputs && !isTest(context);
-	const elsewhere = mayHaveMoved
-		? await toolsElsewhere(context, client, wanted.reference.space, token)
-		: [];
-	for (const tool of [...earlier, ...elsewhere]) {
-		const reference = { space: tool.spaceId ?? undefined, ref: tool.id, isName: false };
-		const url = earlierToolUrl(context, client, tool, wanted.settings, token);
-		const write = isTest(context)
-			? deleteTool(client, reference)
-			: saveTool(client, { reference, settings: { url } });
-		await write.catch(unlessMissing);
-	}
-	await saveTool(client, wanted);
-}
-
-async function plan(context: IHookFunctions): Promise<Plan> {
 	const values = triggerValues(context);
 	const definition = readDefinition(context, values);
 	const client = await Client.open(context);
@@ -78,9 +41,10 @@ async function plan(context: IHookFunctions): Promise<Plan> {
 	const own = await collect(client, toolList(client.version, space), Infinity, isOwn);
 	const keptToken = tokenToKeep(context, own);
 	const token = keptToken ?? newToken(context);
-	const wanted: Plan['wanted'] = {
+	const url = urlWithToken(context, token);
+	const wanted: Wanted = {
 		reference: { space, ref: definition.name, isName: true },
-		settings: { ...definition, url: urlWithToken(context, token) },
+		settings: { ...definition, url },
 		vet(existing) {
 			if (isOwn(existing)) return;
 			throw new Problem(
@@ -89,8 +53,25 @@ async function plan(context: IHookFunctions): Promise<Plan> {
 			);
 		},
 	};
+	const { action, changes } = await decide(client, wanted);
+	saveToken(context, token);
+
+	// Before the tool is saved, so that a second try still sees that the inputs have changed.
+	const hasNewInputs = action === 'created' || changes.inputSchema || changes.url;
+	const mayHaveMoved = keptToken && hasNewInputs && !isTest(context);
 	const earlier = own.filter(({ name }) => name !== definition.name);
-	return { client, keptToken, token, wanted, earlier };
+	if (mayHaveMoved) earlier.push(...(await toolsElsewhere(context, client, space, token)));
+	for (const tool of earlier) {
+		const reference = { space: tool.spaceId ?? undefined, ref: tool.id, isName: false };
+		const { inputSchema } = definition;
+		const hasOldInputs = compare(tool, { inputSchema }, client.version).inputSchema;
+		const settings = { url: hasOldInputs ? `${url}&inputs=old` : url };
+		const write = isTest(context)
+			? deleteTool(client, reference)
+			: saveTool(client, { reference, settings });
+		await write.catch(unlessMissing);
+	}
+	await saveTool(client, wanted);
 }
 
 function readDefinition(context: IHookFunctions, values: Values): Definition {
@@ -110,4 +91,32 @@ function readDefinition(context: IHookFunctions, values: Values): Definition {
 function testName(name: string, url: string): string {
 	const suffix = createHash('sha256').update(url).digest('hex').slice(0, 6);
 	return `${name.slice(0, 188).replace(/[._-]$/, '')}.test-${suffix}`;
+}
+
+/** A call does not say which tool it is for, so the URL of one whose inputs are out of date does. */
+export function refuseOldInputs(context: IWebhookFunctions): IWebhookResponseData | undefined {
+	if (urlParameter(context, 'inputs') !== 'old') return undefined;
+	const name = triggerValues(context).read(fields.name, toolName);
+	const reason = `This tool's workflow now takes other inputs, so it was not started. Its current tool is "${name}", which may be in another Space.`;
+	return refuse(context, 410, reason);
+}
+
+/** The node's tools in other Spaces that still have its token, as far as the key may see them. */
+async function toolsElsewhere(
+	context: IHookFunctions,
+	client: Client,
+	ownSpace: string | undefined,
+	token: string,
+): Promise<Tool[]> {
+	const isOwn = (tool: Tool): boolean => pointsHere(context, tool) && tokenOf(tool) === token;
+	const spaces = await collect(client, spaceList).catch(unlessHidden);
+	const lists = spaces
+		.filter((space) => space.id !== ownSpace && isLive(space))
+		.map(({ id }) => collect(client, toolList(client.version, id), Infinity, isOwn));
+	return (await Promise.all(lists.map((list) => list.catch(unlessHidden)))).flat();
+}
+
+function unlessHidden(error: unknown): [] {
+	if (hasStatus(error, 403) || hasStatus(error, 404)) return [];
+	throw error;
 }

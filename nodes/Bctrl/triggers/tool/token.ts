@@ -1,46 +1,50 @@
-import { generateSecureToken } from 'n8n-workflow';
-import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
+import {
+	generateSecureToken,
+	type IHookFunctions,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
+} from 'n8n-workflow';
 
 import { triggerValues } from '../../form/nodeValues';
+import type { Field } from '../../form/values';
 import * as fields from '../../resources/tool/definition/fields';
 import { toolName } from '../../resources/tool/definition/names';
 import { toolNamed } from '../../resources/tool/locator';
 import { toolReader } from '../../resources/tool/reader';
 import type { Tool } from '../../resources/tool/types';
 import { ownUrl, type TriggerContext } from '../endpoint';
-import {
-	isSameSecret,
-	knownAbout,
-	readVersion,
-	refuseWithoutSecret,
-	useSecret,
-	versionField,
-	type SecretStore,
-} from '../secrets';
+import { isSameSecret, Secrets, versionField } from '../secrets';
+import { urlParameter } from './protocol';
 
-export const tokenVersionField = versionField(
-	'tokenVersion',
-	'Token Version',
-	"The tool's address holds a token that lets anyone who has it run this workflow. To replace the token, raise this number and publish.",
-);
+export const tokenVersionField: Field = {
+	displayName: 'Token Version',
+	name: 'tokenVersion',
+	...versionField,
+	description:
+		"The tool's address holds a token that lets anyone who has it run this workflow. To replace the token, raise this number and publish.",
+};
 
-const savedBy = (context: TriggerContext): { token?: string } =>
-	context.getWorkflowStaticData('node');
+const tokens: Secrets = new Secrets(tokenVersionField, {
+	fromStaticData: savedToken,
+	async fromBctrl(context, client) {
+		const values = triggerValues(context);
+		const reference = await toolNamed(values.read(fields.name, toolName), values, client);
+		const tool = await toolReader(client).find(reference);
+		return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
+	},
+});
 
 /** A token ends in its version, so that BCTRL's record alone tells whether it is due to be replaced. */
 export const newToken = (context: IHookFunctions): string =>
-	generateSecureToken().slice(0, 52) +
-	String(readVersion(context, tokenVersionField)).padStart(12, '0');
+	generateSecureToken().slice(0, 52) + String(tokens.version(context)).padStart(12, '0');
 
 const versionOf = (token: string): number => Number(/0{8}(\d{4})$/.exec(token)?.[1] ?? 1);
 
 const isWellFormed = (token: unknown): token is string =>
 	typeof token === 'string' && /^[0-9a-f]{64}$/.test(token);
 
-const ifCurrent = (context: TriggerContext, token?: string): string | undefined =>
-	isWellFormed(token) && versionOf(token) === readVersion(context, tokenVersionField)
-		? token
-		: undefined;
+const ifCurrent = (context: TriggerContext, token: unknown): string | undefined =>
+	isWellFormed(token) && versionOf(token) === tokens.version(context) ? token : undefined;
 
 export const urlWithToken = (context: TriggerContext, token: string): string =>
 	`${ownUrl(context)}?token=${token}`;
@@ -51,23 +55,12 @@ export const pointsHere = (context: TriggerContext, tool: Tool): boolean =>
 export const tokenOf = (tool: Tool): string | undefined =>
 	/\?token=(\w+)/.exec(tool.implementation?.url ?? '')?.[1];
 
-const store: SecretStore = {
-	versionField: tokenVersionField,
-	fromStaticData: (context) => ifCurrent(context, savedBy(context).token),
-	async fromRecord(context, client) {
-		const values = triggerValues(context);
-		const reference = await toolNamed(values.read(fields.name, toolName), values, client);
-		const tool = await toolReader(client).find(reference);
-		return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
-	},
-};
-
 export async function refuseWrongToken(
 	context: IWebhookFunctions,
 ): Promise<IWebhookResponseData | undefined> {
-	const { token } = context.getQueryData() as { token?: unknown };
-	const proves = isWellFormed(token) ? (secret: string) => isSameSecret(token, secret) : undefined;
-	return await refuseWithoutSecret(context, store, proves, 'The token is missing or wrong');
+	const token = urlParameter(context, 'token');
+	const matches = isWellFormed(token) ? (secret: string) => isSameSecret(token, secret) : undefined;
+	return await tokens.refuseUnless(context, matches, 'The token is missing or wrong');
 }
 
 /** That of the node's newest tool, as any other copy may be one that was replaced. */
@@ -76,17 +69,19 @@ export function tokenToKeep(context: IHookFunctions, ownTools: Tool[]): string |
 		.toSorted((a, b) => `${a.updatedAt}`.localeCompare(`${b.updatedAt}`))
 		.at(-1);
 	if (newest) return ifCurrent(context, tokenOf(newest));
-	return knownAbout(context, store).secret ?? savedToken(context);
+	return tokens.cached(context).secret ?? savedToken(context);
 }
 
-export const savedToken = store.fromStaticData;
+function savedToken(context: TriggerContext): string | undefined {
+	return ifCurrent(context, context.getWorkflowStaticData('node').token);
+}
 
 export function saveToken(context: IHookFunctions, token: string): void {
-	savedBy(context).token = token;
-	useSecret(context, store, token);
+	context.getWorkflowStaticData('node').token = token;
+	tokens.cache(context, token);
 }
 
 /** A node that is republished under another name and in another Space would find its token nowhere else. */
-export async function handOverToken(context: IHookFunctions): Promise<void> {
-	knownAbout(context, store).secret ??= savedToken(context);
+export async function cacheToken(context: IHookFunctions): Promise<void> {
+	tokens.cached(context).secret ??= savedToken(context);
 }
