@@ -1,13 +1,7 @@
 import fc from 'fast-check';
 
-import type { Json } from '../../../harness/stand-in/state';
-import { sameJson } from '../../../nodes/Bctrl/json';
-import { unlessThrown } from '../../../nodes/Bctrl/problem';
 import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
-import { modelSchema } from '../../../nodes/Bctrl/schema/modelSchema';
 import { modelNames } from '../../../nodes/Bctrl/toolkit/names';
-import { asModelGives, generatedSchemas, unmentioned } from '../../support/generatedSchemas';
-import { ODD_SCHEMAS } from '../../support/oddSchemas';
 
 describe("a model's names for tools", () => {
 	test('have an underscore for each dot', () => {
