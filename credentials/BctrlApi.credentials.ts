@@ -7,7 +7,11 @@ import type {
 	Icon,
 } from 'n8n-workflow';
 
-import { DEFAULT_BASE_URL, readConnection } from '../nodes/Bctrl/http/connection';
+import {
+	DEFAULT_BASE_URL,
+	EXPRESSION_FIELDS,
+	readConnection,
+} from '../nodes/Bctrl/http/connection';
 
 const REFUSALS = {
 	unauthorized: "BCTRL does not accept this key. Check 'API Key'.",
@@ -75,6 +79,12 @@ export class BctrlApi implements ICredentialType {
 				},
 			],
 			default: '2026-10-03',
+		},
+		{
+			displayName: 'Fields With Expressions',
+			name: 'expressionFields',
+			type: 'hidden',
+			default: EXPRESSION_FIELDS,
 		},
 	];
 

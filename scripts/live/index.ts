@@ -30,7 +30,7 @@ async function open(): Promise<{ account: Account; isReachable: boolean }> {
 		? { apiKey: BCTRL_API_KEY, baseUrl: BCTRL_BASE_URL || DEFAULT_BASE_URL }
 		: n8n.api.credential;
 	n8n.credential = await n8n.editor.addCredential('Checked', 'bctrlApi', data);
-	const { baseUrl } = readConnection(data);
+	const { baseUrl } = readConnection({ ...data, expressionFields: '' });
 	const account = new Account(n8n, baseUrl);
 	console.log(
 		BCTRL_API_KEY

@@ -78,6 +78,33 @@ describe('the credential', () => {
 		);
 		expect(run.output('HTTP')).toMatchObject([{ object: 'identity' }]);
 	});
+
+	test('with an expression, refuses a blank on the only item, and tells the editor', async () => {
+		// Saved as earlier releases saved it, with no word of which fields are expressions.
+		const data = { ...n8n.api.credential, subaccountId: '={{ $json.sub }}' };
+		const credentials = { bctrlApi: await n8n.editor.addCredential('Per item', 'bctrlApi', data) };
+		const list = async (...subs: string[]) =>
+			await n8n.runNode(
+				{ resource: 'space', operation: 'getAll', limit: 1 },
+				subs.map((sub) => ({ sub })),
+				{ credentials },
+			);
+		n8n.api.requests = [];
+
+		expect((await list('')).error.message).toMatch(/'Subaccount ID' is .* gives no value/);
+		await list('acme', '(none)');
+		const accounts = n8n.api.requests.map(({ headers }) => headers['bctrl-subaccount-id']);
+		expect(accounts.sort()).toEqual(['acme', undefined]);
+
+		const picked = n8n.editor.request('POST', '/dynamic-node-parameters/resource-locator-results', {
+			nodeTypeAndVersion: { name: 'n8n-nodes-bctrl.bctrl', version: 1 },
+			path: 'parameters.space',
+			methodName: 'searchSpaces',
+			currentNodeParameters: {},
+			credentials,
+		});
+		await expect(picked).rejects.toThrow(/the editor has no item for it/);
+	});
 });
 
 describe('the examples', () => {

@@ -353,9 +353,7 @@ describe('with several items', () => {
 				customers.map((customer) => ({ customer })),
 			);
 
-		expect((await run(3.1, one, '', two)).failure).toMatch(
-			/'Subaccount ID' is empty, while item 0/,
-		);
+		expect((await run(3.1, one, '', two)).failure).toMatch(/'Subaccount ID' is .* gives no value/);
 		expect((await run(2.2, one, two, one)).failure).toMatch(
 			/The credential differs from item to item/,
 		);
@@ -376,7 +374,7 @@ describe('with several items', () => {
 		const { runData } = await ask(3.1, [], { ...getMany, credentials: { bctrlApi } }, [{}], items);
 		expect(runData.Tool.map(({ data }) => data.ai_tool[0][0]?.json.error)).toEqual([
 			undefined,
-			expect.stringMatching(/'Subaccount ID' is empty, while item 0/),
+			expect.stringMatching(/'Subaccount ID' is .* gives no value/),
 			undefined,
 		]);
 	});

@@ -5,7 +5,7 @@ import {
 	WorkflowExecute,
 } from 'n8n-core';
 import { parse, stringify } from 'flatted';
-import { createRunExecutionData, Workflow } from 'n8n-workflow';
+import { createRunExecutionData, NodeHelpers, Workflow } from 'n8n-workflow';
 
 import { ROOT } from '../../harness/n8n/cache';
 import { StandIn } from '../../harness/stand-in';
@@ -51,6 +51,12 @@ export const nodeTypes: Json = {
 		({ passOn, source })[type] ?? loader.getNode(type.split('.')[1].replace(/Tool$/, '')).type,
 };
 
+/** Where n8n resolves a credential for the editor and for triggers. */
+function withoutItems(): Workflow {
+	const nodes: Json = [{ name: 'Start', type: 'passOn', typeVersion: 1, parameters: {} }];
+	return new Workflow({ nodes, connections: {}, nodeTypes, active: false });
+}
+
 /** What the n8n server provides to n8n-core: here, one credential and no database. */
 export function additionalData(credential: Json, workflowData: Json): Json {
 	const credentialType: Json = loader.getCredential('bctrlApi').type;
@@ -64,10 +70,16 @@ export function additionalData(credential: Json, workflowData: Json): Json {
 		credentialsHelper: {
 			async getDecrypted(data, _node, _type, mode, executeData, _raw, item) {
 				data.credentialReads++;
-				if (!item) return { ...credential };
+				const stored = NodeHelpers.getNodeParameters(
+					...([credentialType.properties, credential, true, false, null, null] as const),
+				);
+				if (!item) {
+					const { expression, nodes } = withoutItems();
+					return expression.getComplexParameterValue(nodes.Start, stored as Json, mode, {});
+				}
 				const { workflow, runExecutionData, runIndex, itemIndex, node, connectionInputData } = item;
 				return workflow.expression.getParameterValue(
-					...[credential, runExecutionData, runIndex, itemIndex, node.name, connectionInputData],
+					...[stored, runExecutionData, runIndex, itemIndex, node.name, connectionInputData],
 					...[mode, {}, executeData],
 				);
 			},
@@ -115,7 +127,11 @@ export const RETRY = { retryOnFail: true, maxTries: 3, waitBetweenTries: 1 };
 
 /** The built package in n8n-core's engine, facing a stand-in. */
 export class Engine {
-	constructor(readonly api: StandIn) {}
+	constructor(
+		readonly api: StandIn,
+		/** What differs from the stand-in's own credential. */
+		private readonly credential: Json = {},
+	) {}
 
 	async run(parameters: Json, options: RunOptions = {}) {
 		const { workflow, data } = await this.prepare(parameters, options);
@@ -198,7 +214,10 @@ export class Engine {
 			settings,
 			active: false,
 		});
-		const data = additionalData({ ...this.api.credential, ...credential }, { nodes, connections });
+		const data = additionalData(
+			{ ...this.api.credential, ...this.credential, ...credential },
+			{ nodes, connections },
+		);
 		return { workflow, data };
 	}
 }

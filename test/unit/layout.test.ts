@@ -15,7 +15,7 @@ const PARTS = [
 	/^\w+\.node$/,
 	/^operations$/,
 	...['toolkit', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(inFolder),
-	...['run', 'form', 'schema', 'parse', 'http'].map(inFolder),
+	...['run', 'form', 'schema', 'http', 'parse'].map(inFolder),
 	/^(problem|json|longNumbers|memo)$/,
 ];
 

@@ -1,9 +1,8 @@
-import {
-	ExpressionError,
-	type ILoadOptionsFunctions,
-	type INodeListSearchItems,
-	type INodeProperties,
-	type INodePropertyMode,
+import type {
+	ILoadOptionsFunctions,
+	INodeListSearchItems,
+	INodeProperties,
+	INodePropertyMode,
 } from 'n8n-workflow';
 
 import { Client } from '../http/client';
@@ -48,7 +47,7 @@ export async function forEditor<T>(
 ): Promise<T> {
 	return await explained(context.getNode(), async () => {
 		const client = await Client.open(context, EDITOR_LIMITS).catch((error: unknown) => {
-			throw error instanceof ExpressionError ? dependsOnItem() : error;
+			throw Problem.from(error).origin.expressionError ? dependsOnItem() : error;
 		});
 		return await answer(editorValues(context), client);
 	});

@@ -4,7 +4,7 @@ import { oncePerObject, remembered } from '../memo';
 import { Problem } from '../problem';
 import type { ApiVersion, Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
-import { failureOfError, failureOfReply, withoutWords } from './failure';
+import { failureOfError, failureOfReply } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
 import { RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
@@ -84,7 +84,7 @@ export class Client {
 				void silence.watch();
 				return target
 					? await saveWhole(reply.body, target, silence)
-					: failureOfReply(await this.transport.asText(reply), this.transport);
+					: failureOfReply(await this.transport.asText(reply), this.transport, request);
 			} finally {
 				silence.end();
 			}
@@ -135,11 +135,10 @@ export class Client {
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
 		const sent = this.queued(request, async (timeoutMs) => {
-			const heard = await this.transport.send(request, { timeoutMs, idempotencyKey });
-			const reply = request.holdsSecret ? withoutWords(heard) : heard;
+			const reply = await this.transport.send(request, { timeoutMs, idempotencyKey });
 			// At once, before this request's slot goes to another with the same wrong key.
 			if (reply.statusCode === 401)
-				this.queue.gaveUpWith = failureOfReply(reply, this.transport).problem;
+				this.queue.gaveUpWith = failureOfReply(reply, this.transport, request).problem;
 			return reply;
 		});
 		return await this.caught(
@@ -148,7 +147,7 @@ export class Client {
 				const body = reply.statusCode < 300 ? parse(reply.body) : undefined;
 				return body !== undefined && expected(body, reply.statusCode)
 					? { body }
-					: failureOfReply(reply, this.transport);
+					: failureOfReply(reply, this.transport, request);
 			}),
 		);
 	}

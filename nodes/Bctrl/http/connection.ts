@@ -1,7 +1,8 @@
 import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
 
 import { oncePerObject } from '../memo';
-import { Problem } from '../problem';
+import { assertNoFormulaError, isNone, NONE } from '../parse/cellText';
+import { labelled, Problem } from '../problem';
 import type { Reply } from './request';
 
 export interface ApiVersion {
@@ -55,6 +56,11 @@ const LABELS = {
 	apiVersion: 'API Version',
 };
 
+type Field = keyof typeof LABELS;
+
+/** For a hidden field. n8n hands over only the results of expressions, so this names the fields that have one. */
+export const EXPRESSION_FIELDS = `={{ ${JSON.stringify(Object.keys(LABELS))}.filter((name) => /^=.*[{]/s.test($rawParameter['&' + name])).join() }}`;
+
 export interface Connection {
 	apiKey: string;
 	baseUrl: string;
@@ -68,16 +74,7 @@ export const readConnection = oncePerObject(cleanedUp);
 
 /** Cleans up a credential as people paste it. Its messages never show a value. */
 function cleanedUp(credential: ICredentialDataDecryptedObject): Connection {
-	function field(name: keyof typeof LABELS): string {
-		const text = String(credential[name] ?? '').trim();
-		// Only a field that is left empty means its default, such as the whole organization.
-		if (text || credential[name] === '' || !(name in credential)) return text;
-		throw new Problem(
-			`The credential's '${LABELS[name]}' is only a space, or an expression that gives no value`,
-			'Check the spelling and letter case of the field that it names, and that each item has it',
-		);
-	}
-
+	const field = (name: Field): string => readField(credential, name);
 	const apiKey = field('apiKey').replace(/^bearer\s+/i, '');
 	if (!apiKey || !FIT_FOR_HEADER.test(apiKey)) {
 		throw invalid('apiKey', 'is empty or holds a space or an unusual character');
@@ -102,6 +99,19 @@ function cleanedUp(credential: ICredentialDataDecryptedObject): Connection {
 	};
 }
 
+/** Empty means the field's default, such as the whole organization, so an expression cannot give it by accident. */
+function readField(credential: ICredentialDataDecryptedObject, name: Field): string {
+	const { [name]: value, expressionFields = name } = credential;
+	if ((value ?? '') === '' && !String(expressionFields).includes(name)) return '';
+	const text = String(value ?? '').trim();
+	labelled(LABELS[name], () => assertNoFormulaError(text));
+	if (text) return isNone(text) ? '' : text;
+	throw new Problem(
+		`The credential's '${LABELS[name]}' is only a space, or an expression that gives no value`,
+		'Check the spelling and letter case of the field that it names, and that each item has a value there',
+	).with(name === 'subaccountId' && `For the whole organization, give the word ${NONE}`);
+}
+
 function readBaseUrl(typed: string): string {
 	const url = /^https?:\/\//i.test(typed) && URL.parse(typed);
 	if (!url || url.href !== url.origin + url.pathname) {
@@ -112,7 +122,7 @@ function readBaseUrl(typed: string): string {
 	return [url.origin, ...prefix].join('/');
 }
 
-const invalid = (name: keyof typeof LABELS, cause: string): Problem =>
+const invalid = (name: Field, cause: string): Problem =>
 	new Problem(
 		`The credential's '${LABELS[name]}' ${cause}`,
 		'Open the credential and enter it again',

@@ -3,7 +3,7 @@ import type { JsonObject, NodeApiError } from 'n8n-workflow';
 import { isObject, parseOrUndefined } from '../json';
 import { hideToken, Problem } from '../problem';
 import { mismatchHint } from './connection';
-import type { Reply } from './request';
+import type { ApiRequest, Reply } from './request';
 import type { Transport } from './transport';
 
 /** Why one attempt at a request came to nothing. */
@@ -55,10 +55,12 @@ export function failureOfError(error: unknown, transport: Transport): Failure {
 	};
 }
 
-export function failureOfReply(reply: Reply, transport: Transport): Failure {
+export function failureOfReply(reply: Reply, transport: Transport, request: ApiRequest): Failure {
 	const { statusCode: status, headers } = reply;
 	const body = parseOrUndefined(hideToken(reply.body));
-	const problem = describe(reply, readEnvelope(body), transport);
+	const envelope = readEnvelope(body);
+	const shown = request.holdsSecret ? withoutWords(envelope, status) : envelope;
+	const problem = describe(reply, shown, transport);
 	const { code = '', requestId } = problem.facts;
 	const isUnknown = /outcome_unknown|uncertain/.test(code) || saysUnknown(body, DEEPEST_UNKNOWN);
 	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
@@ -71,13 +73,10 @@ export function failureOfReply(reply: Reply, transport: Transport): Failure {
 	};
 }
 
-/** Keeps only the codes of a refusal, whose words may repeat a secret in any spelling. */
-export function withoutWords(reply: Reply): Reply {
-	const { message, code, requestId, reasonClass } = readEnvelope(parseOrUndefined(reply.body));
-	if (!message) return reply;
-	const own = `BCTRL answered ${reply.statusCode}, in words that are left out as they may repeat the secret`;
-	const error = { message: own, code, requestId, reasonClass };
-	return { ...reply, body: JSON.stringify({ error }) };
+/** Keeps only the codes of a refusal, whose words and details may repeat a secret in any spelling. */
+function withoutWords({ message, code, requestId }: JsonObject, status: number): JsonObject {
+	const own = `BCTRL answered ${status}, in words that are left out as they may repeat the secret`;
+	return { message: message ? own : null, code, requestId };
 }
 
 function saysUnknown(value: unknown, levelsLeft: number): boolean {

@@ -177,6 +177,17 @@ describe('a secret', () => {
 		},
 	);
 
+	test.concurrent('is not shown from the details of a refusal that has no message', async () => {
+		const { api, engine } = await setUp();
+		const text = JSON.stringify({
+			error: { code: 'request.invalid', details: { value: 'hush-1' } },
+		});
+		api.intercept = ({ method }) => (method === 'POST' ? { status: 400, text } : undefined);
+		const failure = await engine.failure(secret, rows('a/key'));
+		expect(failure).toMatch(/answered 400.*Code: request.invalid/);
+		expect(failure).not.toContain('hush');
+	});
+
 	test.concurrent('cannot be written by a model', async () => {
 		const { api, engine } = await setUp();
 		const [{ error }] = await engine.output(secret, { ...rows('a/key'), node: FOR_MODEL });
