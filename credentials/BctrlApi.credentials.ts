@@ -10,6 +10,7 @@ import type {
 import {
 	DEFAULT_BASE_URL,
 	EXPRESSION_FIELDS,
+	IDENTITY_PATH,
 	readConnection,
 } from '../nodes/Bctrl/http/connection';
 
@@ -98,7 +99,7 @@ export class BctrlApi implements ICredentialType {
 
 	test: ICredentialTestRequest = {
 		// Only the body tells BCTRL's 401 from a proxy's, so every status goes on to the rules.
-		request: { url: '/v1/auth/whoami', disableFollowRedirect: true, ignoreHttpStatusErrors: true },
+		request: { url: IDENTITY_PATH, disableFollowRedirect: true, ignoreHttpStatusErrors: true },
 		rules: [
 			...Object.entries(REFUSALS).flatMap(([reasonClass, message]) => [
 				failWhen('error.reasonClass', reasonClass, message),

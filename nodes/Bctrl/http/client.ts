@@ -1,14 +1,18 @@
+import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
+
 import { hashOf, parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../longNumbers';
 import { oncePerObject, remembered } from '../memo';
+import { NONE } from '../parse/cellText';
+import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
-import type { ApiVersion, Connection } from './connection';
+import { IDENTITY_PATH, readConnection, type ApiVersion, type Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
-import { RequestQueue } from './requestQueue';
+import { Holds, RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
-import { CREDENTIAL, stopOf, Transport, type Context } from './transport';
+import { abortedBy, CREDENTIAL, stopOf, Transport, type Context } from './transport';
 import { WriteRecord } from './writeRecord';
 
 /** How many refusals of earlier retries one write skips before it reports one. */
@@ -16,40 +20,75 @@ const MAX_REPLAYS = 20;
 
 type Read = Omit<ApiRequest, 'method'>;
 
-/** BCTRL's API with retries, for one run of one node with one credential. */
+/** The clients of one run of one node: one for each account, all on one request queue. */
+export class Clients {
+	readonly queue: RequestQueue;
+	private readonly byAccount = new Map<string, Client>();
+
+	constructor(
+		readonly context: Context,
+		readonly limits = RUN_LIMITS,
+	) {
+		this.queue = new RequestQueue(limits.retryMs, stopOf(context));
+	}
+
+	readonly for = oncePerObject((credential: ICredentialDataDecryptedObject): Client => {
+		const account = hashOf(readConnection(credential));
+		return remembered(this.byAccount, account, () => new Client(this, credential, account));
+	});
+}
+
+/** BCTRL's API with retries, for one account in one run. */
 export class Client {
 	readonly connection: Connection;
 	readonly version: ApiVersion;
-	/** Tells its account from others, in which the same names may mean other things. */
-	readonly account: string;
 	/** In a retry of an execution, another retry of it may have used the same idempotency keys. */
 	readonly isRetry: boolean;
 
-	private readonly queue: RequestQueue;
+	private readonly transport: Transport;
 	private readonly retries: Retries;
+	private readonly holds: Holds;
+	/** For a subaccount, the client with the same key outside of it. */
+	private readonly organization?: Client;
+	private keyCheck?: Promise<void>;
 	private readonly shared = new Map<unknown, Map<string, unknown>>();
 
 	constructor(
-		private readonly transport: Transport,
-		limits = RUN_LIMITS,
+		private readonly run: Clients,
+		private readonly credential: ICredentialDataDecryptedObject,
+		/** Tells its account from others, in which the same names may mean other things. */
+		readonly account: string,
 	) {
-		const { context } = transport;
-		this.connection = transport.connection;
-		this.version = transport.connection.version;
-		this.account = hashOf(transport.connection);
-		this.isRetry = context.getMode?.() === 'retry';
-		this.queue = new RequestQueue(stopOf(context));
-		this.retries = new Retries(this.queue, limits);
+		this.transport = new Transport(run.context, credential);
+		this.connection = this.transport.connection;
+		this.version = this.connection.version;
+		this.isRetry = run.context.getMode?.() === 'retry';
+		if (this.connection.subaccountId)
+			this.organization = run.for({ ...credential, subaccountId: NONE });
+		this.holds = new Holds(this.organization?.holds);
+		this.retries = new Retries(run.queue, this.holds, run.limits);
 	}
 
 	static async open(context: Context, limits?: TimeLimits, itemIndex?: number): Promise<Client> {
-		const credential = await context.getCredentials(CREDENTIAL, itemIndex);
-		return new Client(new Transport(context, credential), limits);
+		return new Clients(context, limits).for(await context.getCredentials(CREDENTIAL, itemIndex));
 	}
 
-	/** A new client, which goes on after Stop and after this one has given up. */
+	/** The run's client for the subaccount that the node's form names, if it names one. */
+	inSubaccount(id?: string): Client {
+		const own = this.connection.subaccountId;
+		if (id === undefined || id === own) return this;
+		if (!own) return this.run.for({ ...this.credential, subaccountId: id });
+		throw new Problem(
+			`'Subaccount' is ${quote(id || NONE)}, but the credential is for the subaccount ${quote(own)}`,
+			"Remove the option, or use a credential whose 'Subaccount ID' is empty",
+		);
+	}
+
+	/** A new client, which goes on after Stop and after this one has given up. After Stop, n8n cannot read the credential again. */
 	forCleanUp(): Client {
-		return new Client(this.transport.withoutStop(), CLEAN_UP_LIMITS);
+		return new Clients(abortedBy(this.run.context, undefined), CLEAN_UP_LIMITS).for(
+			this.credential,
+		);
 	}
 
 	/** What `read` gives for these arguments. The items of the run share one result. */
@@ -60,7 +99,7 @@ export class Client {
 
 	/** Waits, unless Stop comes first. */
 	async pause(ms: number): Promise<void> {
-		await this.queue.pause(ms);
+		await this.run.queue.pause(ms);
 	}
 
 	async read<T>(wanted: Read, expected: Expected<T>): Promise<T> {
@@ -136,9 +175,8 @@ export class Client {
 	): Promise<Attempt<T>> {
 		const sent = this.queued(request, async (timeoutMs) => {
 			const reply = await this.transport.send(request, { timeoutMs, idempotencyKey });
-			// At once, before this request's slot goes to another with the same wrong key.
-			if (reply.statusCode === 401)
-				this.queue.gaveUpWith = failureOfReply(reply, this.transport, request).problem;
+			// Before this request's slot goes to another with the same wrong key.
+			if (reply.statusCode === 401) await this.noteRefusal(reply, request);
 			return reply;
 		});
 		return await this.caught(
@@ -152,13 +190,30 @@ export class Client {
 		);
 	}
 
+	private async noteRefusal(reply: Reply, request: ApiRequest): Promise<void> {
+		this.holds.refusedWith = failureOfReply(reply, this.transport, request).problem;
+		await this.organization?.checkKey();
+	}
+
+	/** A 401 in a subaccount may be for that alone or for the key. One request outside of it tells which. */
+	private async checkKey(): Promise<void> {
+		const request: ApiRequest = { method: 'GET', path: IDENTITY_PATH };
+		const ask = async (): Promise<void> => {
+			const sending = { timeoutMs: this.retries.timeoutMs(request) };
+			const reply = await this.transport.send(request, sending).catch(() => undefined);
+			if (reply?.statusCode === 401) await this.noteRefusal(reply, request);
+			this.keyCheck = undefined;
+		};
+		if (!this.holds.refusedWith) await (this.keyCheck ??= ask());
+	}
+
 	private async queued<T extends Reply<unknown>>(
 		request: ApiRequest,
 		send: (timeoutMs: number) => Promise<T>,
 	): Promise<T> {
-		const { queue, retries } = this;
+		const { run, holds, retries } = this;
 		const start = async (): Promise<T> => await send(retries.timeoutMs(request));
-		return await queue.send(request, retries.longestWaitMs(request), start);
+		return await run.queue.send(holds, request, retries.longestWaitMs(request), start);
 	}
 
 	private async caught<T>(attempt: Promise<Attempt<T>>): Promise<Attempt<T>> {
@@ -167,10 +222,7 @@ export class Client {
 }
 
 /** Makes something once for each client and set of arguments, so that it lasts for one run. */
-export function perClient<Args extends unknown[], T>(
-	make: (client: Client, ...args: Args) => T,
-): (client: Client, ...args: Args) => T {
-	const madeFor = oncePerObject(() => new Map<string, T>());
-	return (client, ...args) =>
-		remembered(madeFor(client), JSON.stringify(args), () => make(client, ...args));
-}
+export const perClient =
+	<Args extends unknown[], T>(make: (client: Client, ...args: Args) => T) =>
+	(client: Client, ...args: Args): T =>
+		client.once(make, ...args);

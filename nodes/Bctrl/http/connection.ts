@@ -47,6 +47,9 @@ export function mismatchHint(version: ApiVersion, { headers }: Reply): string {
 
 export const DEFAULT_BASE_URL = 'https://api.bctrl.ai';
 
+/** Answers for any valid key. */
+export const IDENTITY_PATH = '/v1/auth/whoami';
+
 const FIT_FOR_HEADER = /^[!-~]*$/;
 
 const LABELS = {

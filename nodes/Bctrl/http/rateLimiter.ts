@@ -7,7 +7,16 @@ const RECHECK_MS = 20;
 const LONGEST_RECHECK_MS = 1000;
 
 /** To be called when a request ends, with the headers of its reply if it got one. */
-type Finish = (now: number, headers?: Reply['headers']) => void;
+export type Finish = (now: number, headers?: Reply['headers']) => void;
+
+/** What a reply says of the rate limit. Its headers are 0 when no limit applies. */
+export function announcedIn(headers: Reply['headers']): { remaining: number; resetMs: number } {
+	const remaining = Number(headers['ratelimit-remaining']);
+	return {
+		remaining: Number(headers['ratelimit-limit']) > 0 && remaining >= 0 ? remaining : Infinity,
+		resetMs: (Number(headers['ratelimit-reset']) || 0) * 1000,
+	};
+}
 
 /** Says when the next request may start, from the RateLimit headers of the replies so far. */
 export class RateLimiter {
@@ -50,18 +59,14 @@ export class RateLimiter {
 
 	/** @param overlapping Requests that were in flight beside this one, which its headers may not count. */
 	private read(now: number, headers: Reply['headers'], overlapping: number): void {
-		// The headers are 0 when no limit applies.
-		const isLimited = Number(headers['ratelimit-limit']) > 0;
-		const announced = Number(headers['ratelimit-remaining']);
-		const remaining = isLimited && announced >= 0 ? announced : Infinity;
+		const { remaining, resetMs } = announcedIn(headers);
 		const known = this.allowance === Infinity ? 0 : this.allowance;
 		const certain = remaining - overlapping;
 		this.allowance = Math.min(remaining, Math.max(known, certain), this.allowance + this.growth);
 
 		// Reset is in whole seconds, so the first reply of a window tells its end best.
-		if (certain > known || now >= this.windowEndsAt) {
-			this.windowEndsAt = now + (Number(headers['ratelimit-reset']) || 0) * 1000;
-		}
+		const isNewWindow = certain > known || now >= this.windowEndsAt;
+		this.windowEndsAt = Math.min(now + resetMs, isNewWindow ? Infinity : this.windowEndsAt);
 		if (remaining === 0) this.pausedUntil = Math.max(this.pausedUntil, this.windowEndsAt);
 	}
 }

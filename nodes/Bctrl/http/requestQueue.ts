@@ -1,7 +1,7 @@
 import { sleep } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { RateLimiter } from './rateLimiter';
+import { announcedIn, RateLimiter, type Finish } from './rateLimiter';
 import type { ApiRequest, Reply } from './request';
 
 /** Before any reply has shown that the key works, and what the rate limit is. */
@@ -16,56 +16,84 @@ const SLOTS_PER_REPLY = MAX_IN_FLIGHT / FIRST_IN_FLIGHT - 1;
 export const tooLongToWait = (ms: number): string =>
 	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;
 
-/** Decides when a request may go out, and whether it still should. */
+/** BCTRL may limit writes and not reads. */
+const kindOf = ({ method }: ApiRequest) => (method === 'GET' ? 'reads' : 'writes');
+
+/** What holds back the requests of one subaccount or organization, and of no other. */
+export class Holds {
+	/** A 401. That of an organization means a wrong key, so it holds for its subaccounts too. */
+	refusedWith?: Problem;
+	readonly pausedUntil = { reads: 0, writes: 0 };
+
+	constructor(readonly organization?: Holds) {}
+}
+
+/** Decides when a request may go out, and whether it still should. One serves all the accounts of a run. */
 export class RequestQueue {
+	/** When requests began to fail, if none has had a sound reply since. */
+	failingSince?: number;
 	/** While this is set, no new work is sent. Waiting for what was started goes on. */
 	gaveUpWith?: Problem;
 
-	// BCTRL may limit writes and not reads.
-	private readonly limiters = { read: new RateLimiter(), write: new RateLimiter() };
+	private readonly limiters = { reads: new RateLimiter(), writes: new RateLimiter() };
+	/** The accounts that were told to wait too long since the last request got through. */
+	private readonly pausedInARow = { reads: new Set<Holds>(), writes: new Set<Holds>() };
 
 	private slots = FIRST_IN_FLIGHT;
 	private freeSlots = FIRST_IN_FLIGHT;
 	private readonly waitingForSlot: Array<() => void> = [];
 
-	constructor(private readonly stop?: AbortSignal) {}
+	constructor(
+		private readonly longestPauseMs: number,
+		private readonly stop?: AbortSignal,
+	) {}
 
 	/** Waits, unless Stop comes first. */
 	async pause(ms: number): Promise<void> {
 		if (ms > 0) await sleep(ms, this.stop).catch(() => undefined);
 	}
 
-	/** Holds back every request that shares a rate limit with this one. */
-	pauseAll(ms: number, request: ApiRequest): void {
-		this.limiterOf(request).pause(Date.now(), ms);
+	/** A short wait holds back the whole run. A long one fails this account alone, until a whole round of accounts has met it. */
+	throttle(holds: Holds, request: ApiRequest, ms: number): void {
+		const kind = kindOf(request);
+		holds.pausedUntil[kind] = Math.max(holds.pausedUntil[kind], Date.now() + ms);
+		if (ms <= this.longestPauseMs || this.pausedInARow[kind].add(holds).size >= FIRST_IN_FLIGHT) {
+			this.limiters[kind].pause(Date.now(), ms);
+		}
 	}
 
 	async send<T extends Reply<unknown>>(
+		holds: Holds,
 		request: ApiRequest,
 		longestWaitMs: number,
 		send: () => Promise<T>,
 	): Promise<T> {
-		const finish = await this.admit(request, longestWaitMs);
-		let reply: T | undefined;
+		const finish = await this.admit(holds, request, longestWaitMs);
+		let headers: Reply['headers'] | undefined;
 		try {
-			return (reply = await send());
+			const reply = await send();
+			if (reply.statusCode < 300) {
+				this.pausedInARow[kindOf(request)].clear();
+				this.addSlots();
+			}
+			const { remaining, resetMs } = announcedIn(reply.headers);
+			if (remaining === 0 && resetMs > this.longestPauseMs) this.throttle(holds, request, resetMs);
+			else headers = reply.headers;
+			return reply;
 		} finally {
-			finish(Date.now(), reply?.headers);
+			finish(Date.now(), headers);
 			this.releaseSlot();
-			if (reply && reply.statusCode < 300) this.addSlots();
 		}
 	}
 
-	private async admit(
-		request: ApiRequest,
-		longestWaitMs: number,
-	): Promise<ReturnType<RateLimiter['start']>> {
-		const limiter = this.limiterOf(request);
+	private async admit(holds: Holds, request: ApiRequest, longestWaitMs: number): Promise<Finish> {
+		const kind = kindOf(request);
+		const limiter = this.limiters[kind];
 		for (;;) {
 			if (this.freeSlots > 0) this.freeSlots--;
 			else await new Promise<void>((resume) => this.waitingForSlot.push(resume));
-			const delay = limiter.delay(Date.now());
-			const obstacle = this.obstacleTo(request);
+			const delay = Math.max(limiter.delay(Date.now()), holds.pausedUntil[kind] - Date.now());
+			const obstacle = this.obstacleTo(holds, request);
 			if (!obstacle && delay === 0) return limiter.start(Date.now());
 
 			// A write that waits for the rate limit must not keep a slot from a read.
@@ -78,9 +106,14 @@ export class RequestQueue {
 		}
 	}
 
-	private obstacleTo(request: ApiRequest): Problem | undefined {
+	private obstacleTo(
+		{ refusedWith, organization }: Holds,
+		request: ApiRequest,
+	): Problem | undefined {
 		if (this.stop?.aborted) return new Problem('The execution was stopped', '');
-		return request.deadline ? undefined : this.gaveUpWith;
+		return request.deadline
+			? undefined
+			: (refusedWith ?? organization?.refusedWith ?? this.gaveUpWith);
 	}
 
 	private addSlots(): void {
@@ -92,9 +125,5 @@ export class RequestQueue {
 		const next = this.waitingForSlot.shift();
 		if (next) next();
 		else this.freeSlots++;
-	}
-
-	private limiterOf({ method }: ApiRequest): RateLimiter {
-		return method === 'GET' ? this.limiters.read : this.limiters.write;
 	}
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../problem';
 import type { Failure } from './failure';
 import type { ApiRequest } from './request';
-import { tooLongToWait, type RequestQueue } from './requestQueue';
+import { tooLongToWait, type Holds, type RequestQueue } from './requestQueue';
 
 export type Attempt<T> = { body: T } | Failure;
 
@@ -33,12 +33,11 @@ const OUTAGE_MS = 20_000;
 /** How far past its deadline a request may run, so that a last attempt has a chance. */
 const GRACE_MS = 1500;
 
-/** Repeats failed requests for one run, and notices when BCTRL is out of reach altogether. */
+/** Repeats one account's failed requests, and gives up for the whole run when BCTRL is out of reach. */
 export class Retries {
-	private failingSince?: number;
-
 	constructor(
 		private readonly queue: RequestQueue,
+		private readonly holds: Holds,
 		private readonly limits: TimeLimits,
 	) {}
 
@@ -57,15 +56,15 @@ export class Retries {
 		for (let faults = 0; ;) {
 			const result = await attempt();
 			if ('body' in result) {
-				this.failingSince = this.queue.gaveUpWith = undefined;
+				this.queue.failingSince = this.queue.gaveUpWith = this.holds.refusedWith = undefined;
 				return result.body;
 			}
 			const { problem, isTransient, retryAfterMs } = result;
 			if (!isTransient) {
-				if (problem.origin.isBctrl) this.failingSince = undefined;
+				if (problem.origin.isBctrl) this.queue.failingSince = undefined;
 				throw problem;
 			}
-			this.failingSince ??= Date.now();
+			this.queue.failingSince ??= Date.now();
 			if (problem.facts.httpStatus === 429) {
 				this.throttle(request, result);
 				since = Date.now();
@@ -83,7 +82,7 @@ export class Retries {
 
 	/** A 429 is no fault of the request's, so it may meet any number as long as others get through. */
 	private throttle(request: ApiRequest, { problem, retryAfterMs = 1000 }: Failure): void {
-		this.queue.pauseAll(Math.max(retryAfterMs, SHORTEST_THROTTLE_MS), request);
+		this.queue.throttle(this.holds, request, Math.max(retryAfterMs, SHORTEST_THROTTLE_MS));
 		if (retryAfterMs > this.longestWaitMs(request)) throw problem.with(tooLongToWait(retryAfterMs));
 		if (!request.deadline && this.failingForMs() > 2 * this.limits.retryMs) {
 			throw this.giveUp(problem);
@@ -105,7 +104,7 @@ export class Retries {
 	}
 
 	private failingForMs(): number {
-		return Date.now() - (this.failingSince ?? Date.now());
+		return Date.now() - (this.queue.failingSince ?? Date.now());
 	}
 }
 

@@ -40,7 +40,7 @@ export class Transport {
 	private readonly keySpellings: string[];
 
 	constructor(
-		readonly context: Context,
+		private readonly context: Context,
 		private readonly credential: ICredentialDataDecryptedObject,
 	) {
 		this.connection = readConnection(credential);
@@ -48,11 +48,6 @@ export class Transport {
 		const inJson = JSON.stringify(apiKey).slice(1, -1);
 		const spellings = [inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(apiKey)];
 		this.keySpellings = apiKey.length < SHORTEST_KEY ? [] : [...new Set(spellings)];
-	}
-
-	/** The same connection, which Stop does not reach. It does not read the credential again, which fails after Stop. */
-	withoutStop(): Transport {
-		return new Transport(abortedBy(this.context, undefined), this.credential);
 	}
 
 	/** Throws only when no reply arrives. */
@@ -131,5 +126,5 @@ export const stopOf = (context: Context): AbortSignal | undefined =>
 	'getExecutionCancelSignal' in context ? context.getExecutionCancelSignal() : undefined;
 
 /** The helper aborts a request on the signal of the context that it is called on. */
-const abortedBy = (context: Context, signal?: AbortSignal): Context =>
+export const abortedBy = (context: Context, signal?: AbortSignal): Context =>
 	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });

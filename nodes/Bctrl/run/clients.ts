@@ -1,8 +1,5 @@
-import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
-
-import { Client } from '../http/client';
-import { CREDENTIAL, Transport } from '../http/transport';
-import { oncePerObject, remembered } from '../memo';
+import { Clients, type Client } from '../http/client';
+import { CREDENTIAL } from '../http/transport';
 import { Problem } from '../problem';
 import type { RunContext } from './execution';
 import { inOrder } from './order';
@@ -24,17 +21,10 @@ export async function itemClients(
 			credentials[index] = await read(index);
 		});
 	}
-	const clients = new Map<string, Client>();
-	const clientOf = oncePerObject((credential: ICredentialDataDecryptedObject) =>
-		remembered(
-			clients,
-			JSON.stringify(credential),
-			() => new Client(new Transport(context, credential)),
-		),
-	);
+	const clients = new Clients(context);
 	return (index) => {
 		const credential = credentials[index] ?? first;
 		if (credential instanceof Problem) throw credential;
-		return clientOf(credential);
+		return clients.for(credential);
 	};
 }

@@ -1,6 +1,7 @@
 import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
+import { IDENTITY_PATH } from '../../http/connection';
 import { collect, type List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { nameOrId, quote } from '../../parse/scalars';
@@ -98,8 +99,10 @@ async function recall(client: Client): Promise<string> {
 }
 
 async function ask(client: Client): Promise<string> {
-	const request = { path: '/v1/auth/whoami' };
-	const identity = await client.read(request, objectWith<Identity>('organizationId'));
+	const identity = await client.read(
+		{ path: IDENTITY_PATH },
+		objectWith<Identity>('organizationId'),
+	);
 	const id = (identity.effectiveScope ?? identity).defaultSpaceId;
 	if (id) return id;
 	throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
