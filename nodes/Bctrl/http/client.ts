@@ -10,7 +10,7 @@ import { IDENTITY_PATH, readConnection, type ApiVersion, type Connection } from 
 import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
-import { Holds, RequestQueue } from './requestQueue';
+import { AccountState, RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
 import { abortedBy, CREDENTIAL, stopOf, Transport, type Context } from './transport';
 import { WriteRecord } from './writeRecord';
@@ -47,7 +47,7 @@ export class Client {
 
 	private readonly transport: Transport;
 	private readonly retries: Retries;
-	private readonly holds: Holds;
+	private readonly state: AccountState;
 	/** For a subaccount, the client with the same key outside of it. */
 	private readonly organization?: Client;
 	private keyCheck?: Promise<void>;
@@ -65,8 +65,8 @@ export class Client {
 		this.isRetry = run.context.getMode?.() === 'retry';
 		if (this.connection.subaccountId)
 			this.organization = run.for({ ...credential, subaccountId: NONE });
-		this.holds = new Holds(this.organization?.holds);
-		this.retries = new Retries(run.queue, this.holds, run.limits);
+		this.state = new AccountState(this.organization?.state);
+		this.retries = new Retries(run.queue, this.state, run.limits);
 	}
 
 	static async open(context: Context, limits?: TimeLimits, itemIndex?: number): Promise<Client> {
@@ -116,7 +116,7 @@ export class Client {
 		const attempt = async (): Promise<Attempt<T>> => {
 			const silence = new SilenceLimit(this.retries.timeoutMs(request));
 			try {
-				const reply = await this.queued(request, async (timeoutMs) => {
+				const reply = await this.retries.send(request, async (timeoutMs) => {
 					return await this.transport.receive(request, { timeoutMs, signal: silence.signal });
 				});
 				const target = reply.statusCode === 200 && (await destination);
@@ -124,11 +124,13 @@ export class Client {
 				return target
 					? await saveWhole(reply.body, target, silence)
 					: failureOfReply(await this.transport.asText(reply), this.transport, request);
+			} catch (error) {
+				return failureOfError(error, this.transport);
 			} finally {
 				silence.end();
 			}
 		};
-		return await this.retries.run(request, async () => await this.caught(attempt()));
+		return await this.retries.run(request, attempt);
 	}
 
 	/** Takes effect at most once, however often it is called with the same record until it succeeds. */
@@ -173,25 +175,24 @@ export class Client {
 		expected: Expected<T>,
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
-		const sent = this.queued(request, async (timeoutMs) => {
-			const reply = await this.transport.send(request, { timeoutMs, idempotencyKey });
-			// Before this request's slot goes to another with the same wrong key.
-			if (reply.statusCode === 401) await this.noteRefusal(reply, request);
-			return reply;
-		});
-		return await this.caught(
-			sent.then((reply) => {
-				const parse = request.keepsDigits ? parseKeepingDigits : parseOrUndefined;
-				const body = reply.statusCode < 300 ? parse(reply.body) : undefined;
-				return body !== undefined && expected(body, reply.statusCode)
-					? { body }
-					: failureOfReply(reply, this.transport, request);
-			}),
-		);
+		try {
+			const reply = await this.retries.send(request, async (timeoutMs) => {
+				const sent = await this.transport.send(request, { timeoutMs, idempotencyKey });
+				// Before this request's slot goes to another with the same wrong key.
+				if (sent.statusCode === 401) await this.noteRefusal(sent, request);
+				return sent;
+			});
+			const parse = request.keepsDigits ? parseKeepingDigits : parseOrUndefined;
+			const body = reply.statusCode < 300 ? parse(reply.body) : undefined;
+			if (body !== undefined && expected(body, reply.statusCode)) return { body };
+			return failureOfReply(reply, this.transport, request);
+		} catch (error) {
+			return failureOfError(error, this.transport);
+		}
 	}
 
 	private async noteRefusal(reply: Reply, request: ApiRequest): Promise<void> {
-		this.holds.refusedWith = failureOfReply(reply, this.transport, request).problem;
+		this.state.refusedWith = failureOfReply(reply, this.transport, request).problem;
 		await this.organization?.checkKey();
 	}
 
@@ -204,20 +205,7 @@ export class Client {
 			if (reply?.statusCode === 401) await this.noteRefusal(reply, request);
 			this.keyCheck = undefined;
 		};
-		if (!this.holds.refusedWith) await (this.keyCheck ??= ask());
-	}
-
-	private async queued<T extends Reply<unknown>>(
-		request: ApiRequest,
-		send: (timeoutMs: number) => Promise<T>,
-	): Promise<T> {
-		const { run, holds, retries } = this;
-		const start = async (): Promise<T> => await send(retries.timeoutMs(request));
-		return await run.queue.send(holds, request, retries.longestWaitMs(request), start);
-	}
-
-	private async caught<T>(attempt: Promise<Attempt<T>>): Promise<Attempt<T>> {
-		return await attempt.catch((error: unknown) => failureOfError(error, this.transport));
+		if (!this.state.refusedWith) await (this.keyCheck ??= ask());
 	}
 }
 

@@ -34,10 +34,6 @@ const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
 export const hasRoute = ({ isDated }: ApiVersion, path: string): boolean =>
 	isDated || UNVERSIONED_ROUTE.test(path);
 
-export function assertHasRoute(version: ApiVersion, path: string): void {
-	if (!hasRoute(version, path)) throw unsupported(version, 'more than managing tools');
-}
-
 /** Only a server with dated versions names one in its replies. */
 export function mismatchHint(version: ApiVersion, { headers }: Reply): string {
 	const spoken = headers['bctrl-version'] ? current : unversioned;

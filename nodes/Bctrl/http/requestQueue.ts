@@ -20,12 +20,12 @@ export const tooLongToWait = (ms: number): string =>
 const kindOf = ({ method }: ApiRequest) => (method === 'GET' ? 'reads' : 'writes');
 
 /** What holds back the requests of one subaccount or organization, and of no other. */
-export class Holds {
+export class AccountState {
 	/** A 401. That of an organization means a wrong key, so it holds for its subaccounts too. */
 	refusedWith?: Problem;
 	readonly pausedUntil = { reads: 0, writes: 0 };
 
-	constructor(readonly organization?: Holds) {}
+	constructor(readonly organization?: AccountState) {}
 }
 
 /** Decides when a request may go out, and whether it still should. One serves all the accounts of a run. */
@@ -37,7 +37,10 @@ export class RequestQueue {
 
 	private readonly limiters = { reads: new RateLimiter(), writes: new RateLimiter() };
 	/** The accounts that were told to wait too long since the last request got through. */
-	private readonly pausedInARow = { reads: new Set<Holds>(), writes: new Set<Holds>() };
+	private readonly pausedInARow = {
+		reads: new Set<AccountState>(),
+		writes: new Set<AccountState>(),
+	};
 
 	private slots = FIRST_IN_FLIGHT;
 	private freeSlots = FIRST_IN_FLIGHT;
@@ -54,21 +57,21 @@ export class RequestQueue {
 	}
 
 	/** A short wait holds back the whole run. A long one fails this account alone, until a whole round of accounts has met it. */
-	throttle(holds: Holds, request: ApiRequest, ms: number): void {
+	throttle(account: AccountState, request: ApiRequest, ms: number): void {
 		const kind = kindOf(request);
-		holds.pausedUntil[kind] = Math.max(holds.pausedUntil[kind], Date.now() + ms);
-		if (ms <= this.longestPauseMs || this.pausedInARow[kind].add(holds).size >= FIRST_IN_FLIGHT) {
+		account.pausedUntil[kind] = Math.max(account.pausedUntil[kind], Date.now() + ms);
+		if (ms <= this.longestPauseMs || this.pausedInARow[kind].add(account).size >= FIRST_IN_FLIGHT) {
 			this.limiters[kind].pause(Date.now(), ms);
 		}
 	}
 
 	async send<T extends Reply<unknown>>(
-		holds: Holds,
+		account: AccountState,
 		request: ApiRequest,
 		longestWaitMs: number,
 		send: () => Promise<T>,
 	): Promise<T> {
-		const finish = await this.admit(holds, request, longestWaitMs);
+		const finish = await this.admit(account, request, longestWaitMs);
 		let headers: Reply['headers'] | undefined;
 		try {
 			const reply = await send();
@@ -77,7 +80,8 @@ export class RequestQueue {
 				this.addSlots();
 			}
 			const { remaining, resetMs } = announcedIn(reply.headers);
-			if (remaining === 0 && resetMs > this.longestPauseMs) this.throttle(holds, request, resetMs);
+			if (remaining === 0 && resetMs > this.longestPauseMs)
+				this.throttle(account, request, resetMs);
 			else headers = reply.headers;
 			return reply;
 		} finally {
@@ -86,14 +90,18 @@ export class RequestQueue {
 		}
 	}
 
-	private async admit(holds: Holds, request: ApiRequest, longestWaitMs: number): Promise<Finish> {
+	private async admit(
+		account: AccountState,
+		request: ApiRequest,
+		longestWaitMs: number,
+	): Promise<Finish> {
 		const kind = kindOf(request);
 		const limiter = this.limiters[kind];
 		for (;;) {
 			if (this.freeSlots > 0) this.freeSlots--;
 			else await new Promise<void>((resume) => this.waitingForSlot.push(resume));
-			const delay = Math.max(limiter.delay(Date.now()), holds.pausedUntil[kind] - Date.now());
-			const obstacle = this.obstacleTo(holds, request);
+			const delay = Math.max(limiter.delay(Date.now()), account.pausedUntil[kind] - Date.now());
+			const obstacle = this.obstacleTo(account, request);
 			if (!obstacle && delay === 0) return limiter.start(Date.now());
 
 			// A write that waits for the rate limit must not keep a slot from a read.
@@ -107,7 +115,7 @@ export class RequestQueue {
 	}
 
 	private obstacleTo(
-		{ refusedWith, organization }: Holds,
+		{ refusedWith, organization }: AccountState,
 		request: ApiRequest,
 	): Problem | undefined {
 		if (this.stop?.aborted) return new Problem('The execution was stopped', '');

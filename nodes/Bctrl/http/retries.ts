@@ -1,7 +1,7 @@
 import type { Problem } from '../problem';
 import type { Failure } from './failure';
-import type { ApiRequest } from './request';
-import { tooLongToWait, type Holds, type RequestQueue } from './requestQueue';
+import type { ApiRequest, Reply } from './request';
+import { tooLongToWait, type AccountState, type RequestQueue } from './requestQueue';
 
 export type Attempt<T> = { body: T } | Failure;
 
@@ -37,7 +37,7 @@ const GRACE_MS = 1500;
 export class Retries {
 	constructor(
 		private readonly queue: RequestQueue,
-		private readonly holds: Holds,
+		private readonly account: AccountState,
 		private readonly limits: TimeLimits,
 	) {}
 
@@ -47,8 +47,17 @@ export class Retries {
 		return Math.min(pollMs + timeoutMs, Math.max(pollMs, deadline - Date.now()) + GRACE_MS);
 	}
 
-	longestWaitMs({ deadline }: ApiRequest): number {
+	private longestWaitMs({ deadline }: ApiRequest): number {
 		return deadline ? Math.max(deadline - Date.now(), GRACE_MS) : this.limits.retryMs;
+	}
+
+	/** Makes one attempt, when the queue lets it go. */
+	async send<T extends Reply<unknown>>(
+		request: ApiRequest,
+		send: (timeoutMs: number) => Promise<T>,
+	): Promise<T> {
+		const start = async (): Promise<T> => await send(this.timeoutMs(request));
+		return await this.queue.send(this.account, request, this.longestWaitMs(request), start);
 	}
 
 	async run<T>(request: ApiRequest, attempt: () => Promise<Attempt<T>>): Promise<T> {
@@ -56,7 +65,7 @@ export class Retries {
 		for (let faults = 0; ;) {
 			const result = await attempt();
 			if ('body' in result) {
-				this.queue.failingSince = this.queue.gaveUpWith = this.holds.refusedWith = undefined;
+				this.queue.failingSince = this.queue.gaveUpWith = this.account.refusedWith = undefined;
 				return result.body;
 			}
 			const { problem, isTransient, retryAfterMs } = result;
@@ -82,7 +91,7 @@ export class Retries {
 
 	/** A 429 is no fault of the request's, so it may meet any number as long as others get through. */
 	private throttle(request: ApiRequest, { problem, retryAfterMs = 1000 }: Failure): void {
-		this.queue.throttle(this.holds, request, Math.max(retryAfterMs, SHORTEST_THROTTLE_MS));
+		this.queue.throttle(this.account, request, Math.max(retryAfterMs, SHORTEST_THROTTLE_MS));
 		if (retryAfterMs > this.longestWaitMs(request)) throw problem.with(tooLongToWait(retryAfterMs));
 		if (!request.deadline && this.failingForMs() > 2 * this.limits.retryMs) {
 			throw this.giveUp(problem);

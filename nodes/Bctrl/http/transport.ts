@@ -8,7 +8,7 @@ import type {
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { assertHasRoute, readConnection, type Connection } from './connection';
+import { hasRoute, readConnection, unsupported, type Connection } from './connection';
 import { withErrorListener, type ApiRequest, type Reply, type Stream } from './request';
 
 export type Context =
@@ -83,7 +83,7 @@ export class Transport {
 		bytes?: Buffer | Stream,
 	): Promise<Reply<Body>> {
 		const { baseUrl, version } = this.connection;
-		assertHasRoute(version, path);
+		if (!hasRoute(version, path)) throw unsupported(version, 'more than managing tools');
 		const stop = finishesAfterStop ? undefined : stopOf(this.context);
 		return (await this.context.helpers.httpRequestWithAuthentication.call(
 			abortedBy(this.context, signal && stop ? AbortSignal.any([signal, stop]) : (signal ?? stop)),

@@ -1,6 +1,6 @@
 import type { Failure } from '../../../nodes/Bctrl/http/failure';
 import type { ApiRequest } from '../../../nodes/Bctrl/http/request';
-import { Holds, RequestQueue } from '../../../nodes/Bctrl/http/requestQueue';
+import { AccountState, RequestQueue } from '../../../nodes/Bctrl/http/requestQueue';
 import { EDITOR_LIMITS, Retries, RUN_LIMITS } from '../../../nodes/Bctrl/http/retries';
 import { Problem } from '../../../nodes/Bctrl/problem';
 import { inOrder } from '../../../nodes/Bctrl/run/order';
@@ -18,8 +18,7 @@ async function outage(
 	limits = RUN_LIMITS,
 ) {
 	const queue = new RequestQueue(limits.retryMs);
-	const holds = new Holds();
-	const retries = new Retries(queue, holds, limits);
+	const retries = new Retries(queue, new AccountState(), limits);
 	const problem = new Problem('Down', '', { httpStatus });
 	const start = Date.now();
 	let [sent, failed, seconds] = [0, 0, 0];
@@ -32,7 +31,7 @@ async function outage(
 		return { statusCode: httpStatus ?? 0, headers: {}, body: '' };
 	};
 	const attempt = async (): Promise<Failure> =>
-		await queue.send(holds, request, retries.longestWaitMs(request), send).then(
+		await retries.send(request, send).then(
 			() => ({ problem, isTransient: true, outcome: 'unanswered' }),
 			(error) => ({ problem: error, isTransient: false, outcome: 'notProcessed' }),
 		);

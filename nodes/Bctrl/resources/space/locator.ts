@@ -82,28 +82,30 @@ type Scope = { defaultSpaceId?: string | null };
 type Identity = Scope & { organizationId: string; effectiveScope?: Scope };
 
 const REMEMBERED_MS = 5 * 60_000;
+const MOST_REMEMBERED = 10_000;
 
-/** Across runs, by account, since nearly every run needs it. */
-const known = new Map<string, { id: string; until: number }>();
+/** By account, oldest first. Kept across runs, as nearly every run would start with a request for it. */
+const defaultSpaces = new Map<string, { id: string; until: number }>();
 
-export const defaultSpaceId = async (client: Client): Promise<string> => await client.once(recall);
+export const defaultSpaceId = async (client: Client): Promise<string> =>
+	await client.once(findDefaultSpace);
 
-async function recall(client: Client): Promise<string> {
-	for (const [key, { until }] of known) if (until <= Date.now()) known.delete(key);
-	const entry = known.get(client.account) ?? {
-		id: await ask(client),
-		until: Date.now() + REMEMBERED_MS,
-	};
-	known.set(client.account, entry);
-	return entry.id;
-}
+async function findDefaultSpace(client: Client): Promise<string> {
+	for (const [account, { until }] of defaultSpaces) {
+		if (until > Date.now() && defaultSpaces.size < MOST_REMEMBERED) break;
+		defaultSpaces.delete(account);
+	}
+	const known = defaultSpaces.get(client.account);
+	if (known) return known.id;
 
-async function ask(client: Client): Promise<string> {
 	const identity = await client.read(
 		{ path: IDENTITY_PATH },
 		objectWith<Identity>('organizationId'),
 	);
 	const id = (identity.effectiveScope ?? identity).defaultSpaceId;
-	if (id) return id;
-	throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
+	if (!id)
+		throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
+	defaultSpaces.delete(client.account);
+	defaultSpaces.set(client.account, { id, until: Date.now() + REMEMBERED_MS });
+	return id;
 }
