@@ -1,13 +1,14 @@
-import { NodeConnectionTypes, NodeOperationError } from 'n8n-workflow';
-import type {
-	IExecuteFunctions,
-	INodeExecutionData,
-	INodeType,
-	INodeTypeDescription,
+import {
+	NodeConnectionTypes,
+	NodeOperationError,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
 } from 'n8n-workflow';
 
 import { hints, methods, operations, properties } from './operations';
-import { restoreAgentItem } from './run/asker';
+import { restoreAgentItem } from './run/internals';
 import { ItemLoop } from './run/itemLoop';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
 

@@ -1,5 +1,12 @@
-import { NodeApiError, NodeOperationError } from 'n8n-workflow';
-import type { ExecutionError, ExpressionError, IDataObject, INode, JsonObject } from 'n8n-workflow';
+import {
+	NodeApiError,
+	NodeOperationError,
+	type ExecutionError,
+	type ExpressionError,
+	type IDataObject,
+	type INode,
+	type JsonObject,
+} from 'n8n-workflow';
 
 /** The facts that a description lists, in this order. */
 const FACT_LABELS = {
@@ -75,11 +82,6 @@ export class Problem extends Error {
 		return sentences(this.message, this.explanation);
 	}
 
-	/** The same text, for where only an error's message is shown. */
-	get allInMessage(): Problem {
-		return new Problem(this.fullText, '');
-	}
-
 	/** n8n routes an item to the error output only if it has no keys but `error`, `message` and `details`. */
 	toItemJson(): IDataObject {
 		return { error: this.message, details: { hint: this.hint, ...this.facts } };
@@ -88,12 +90,17 @@ export class Problem extends Error {
 	toNodeError(node: INode, itemIndex?: number): ExecutionError {
 		const place = itemIndex === undefined ? '' : ` [item ${itemIndex}]`;
 		// With "canceled" in the message, n8n records a Stop instead of a failure and runs no error workflow.
-		const message = this.message.replaceAll('canceled', 'cancelled') + place;
+		// A name must not be respelled, so it moves to the description.
+		const unnamed = this.message.replace(/"[^"]*"/g, (name) =>
+			name.includes('canceled') ? '(see below)' : name,
+		);
+		const message = unnamed.replaceAll('canceled', 'cancelled') + place;
+		const description = sentences(unnamed !== this.message && this.message, this.explanation);
 		const { expressionError } = this.origin;
 		if (expressionError) return Object.assign(expressionError, { message });
 
 		// The editor renders a description as HTML.
-		const options = { message, itemIndex, description: this.explanation.replaceAll('<', '&lt;') };
+		const options = { message, itemIndex, description: description.replaceAll('<', '&lt;') };
 		const { httpStatus } = this.facts;
 		// The error reaches error workflows, and a parameter may be a secret's value.
 		const bare = { ...node, parameters: {} };
@@ -105,14 +112,19 @@ export class Problem extends Error {
 		error.messages = [];
 		return error;
 	}
+
+	/** For a model or a notice, which get only an error's message. */
+	toMessageError(node: INode): ExecutionError {
+		return Object.assign(new NodeOperationError({ ...node, parameters: {} }, ''), {
+			message: this.fullText,
+		});
+	}
 }
 
 /** For pickers and publishing, where n8n shows the message alone. */
 export async function explained<T>(node: INode, work: () => Promise<T>): Promise<T> {
 	return await work().catch((cause: unknown) => {
-		const error = new NodeOperationError(node, '');
-		error.message = Problem.from(cause).fullText;
-		throw error;
+		throw Problem.from(cause).toMessageError(node);
 	});
 }
 

@@ -23,7 +23,9 @@ function inFolder(folder: string): RegExp {
 	return new RegExp(`^${folder}(/|$)`);
 }
 
-const rankOf = (module: string) => PARTS.findIndex((part) => part.test(module));
+/** Any part may need n8n's private parts. */
+const rankOf = (module: string) =>
+	module === 'run/internals' ? PARTS.length - 1 : PARTS.findIndex((part) => part.test(module));
 
 function importsIn(folder: string): Map<string, string[]> {
 	const files = readdirSync(folder, { recursive: true, encoding: 'utf8' });

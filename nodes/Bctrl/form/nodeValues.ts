@@ -1,3 +1,4 @@
+import { evaluateInTrigger } from '../run/internals';
 import type {
 	IExecuteFunctions,
 	IHookFunctions,
@@ -27,9 +28,7 @@ export function itemValues(
 }
 
 export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
-	// A hook's context has this too, though its type does not say so.
-	const evaluate = (text: string): unknown =>
-		(context as IWebhookFunctions).evaluateExpression(text);
+	const evaluate = (text: string): unknown => evaluateInTrigger(context, text);
 	const expressions = new Expressions(evaluate, [undefined]);
 	const { parameters } = context.getNode();
 	return new Values(parameters, (text, reading) => expressions.valueOf(text, 0, reading));

@@ -1,3 +1,4 @@
+import { abortedBy } from '../run/internals';
 import type {
 	ICredentialDataDecryptedObject,
 	IExecuteFunctions,
@@ -124,7 +125,3 @@ function serialize(body: unknown): Buffer {
 
 export const stopOf = (context: Context): AbortSignal | undefined =>
 	'getExecutionCancelSignal' in context ? context.getExecutionCancelSignal() : undefined;
-
-/** The helper aborts a request on the signal of the context that it is called on. */
-export const abortedBy = (context: Context, signal?: AbortSignal): Context =>
-	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });

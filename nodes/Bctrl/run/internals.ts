@@ -1,18 +1,24 @@
-/** The reaching into n8n's private parts. Check this file on a new n8n. */
+/** Every use of n8n's private parts. Each fails plainly where its part is missing. Check this file on a new n8n. */
 import type {
 	ExecutionError,
 	FunctionsBase,
+	IDataObject,
 	IExecuteData,
 	IExecuteFunctions,
+	IHookFunctions,
 	INodeExecutionData,
 	IRun,
 	IRunExecutionData,
+	ISourceData,
+	ISupplyDataFunctions,
+	ITaskData,
 	IWebhookFunctions,
 	Workflow,
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';
 
+type RunContext = IExecuteFunctions | ISupplyDataFunctions;
 type RunHook = (run: IRun) => unknown;
 
 interface Internals {
@@ -34,21 +40,41 @@ export function workflowOf(context: FunctionsBase): Workflow {
 	throw unsupported('how the nodes are connected');
 }
 
-/** What n8n calls in turn when a run ends, of which one saves it. Undefined if n8n has changed. */
-export function afterRunHandlers(context: object): RunHook[] | undefined {
-	const hooks = (context as Internals).additionalData?.hooks?.handlers?.workflowExecuteAfter;
-	return Array.isArray(hooks) ? hooks : undefined;
+interface RunEnd {
+	/** At once on Stop or the workflow's timeout, and in place of the other two. */
+	stopped(): unknown;
+	/** The run has ended or paused, and can still be changed. */
+	beforeSaving: RunHook;
+	afterSaving?: RunHook;
 }
 
 /** The public `onExecutionFinish` tells neither how a run ended, nor that it has paused. */
 export function onRunEnd(
-	context: IExecuteFunctions,
-	{ beforeSaving, afterSaving }: Record<'beforeSaving' | 'afterSaving', RunHook>,
+	context: RunContext,
+	{ stopped, beforeSaving, afterSaving }: RunEnd,
 ): void {
-	const hooks = afterRunHandlers(context);
-	if (!hooks) throw unsupported('when a run ends');
-	hooks.unshift(beforeSaving);
-	hooks.push(afterSaving);
+	const hooks = (context as Internals).additionalData?.hooks?.handlers?.workflowExecuteAfter;
+	const stop = context.getExecutionCancelSignal();
+	if (!Array.isArray(hooks) || !stop) throw unsupported('when a run ends');
+	context.onExecutionCancellation(stopped);
+	hooks.unshift((run) => stop.aborted || beforeSaving(run));
+	hooks.push((run) => stop.aborted || afterSaving?.(run));
+}
+
+/** The HTTP helper aborts a request on the signal of the context that it is called on. */
+export const abortedBy = <Context extends object>(
+	context: Context,
+	signal?: AbortSignal,
+): Context =>
+	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });
+
+/** A hook's context has the method, though its type does not say so. */
+export function evaluateInTrigger(
+	context: IHookFunctions | IWebhookFunctions,
+	text: string,
+): unknown {
+	if (!('evaluateExpression' in context)) throw unsupported("the value of a trigger's expression");
+	return context.evaluateExpression(text);
 }
 
 /** Takes effect in `beforeSaving`. */
@@ -78,15 +104,74 @@ export function replaceServerError(context: IWebhookFunctions, status: number, b
 }
 
 /** All that n8n holds of the execution so far. */
-export const runStateOf = (context: object): Partial<IRunExecutionData> =>
-	(context as Internals).runExecutionData ?? {};
+export function runStateOf(context: object): IRunExecutionData {
+	const { runExecutionData: state } = context as Internals;
+	if (state?.resultData?.runData && state.executionData?.nodeExecutionStack) return state;
+	throw unsupported('what the execution has done so far');
+}
 
-/** The node that n8n's engine is running, with its input. For an older agent's tool, that is the agent. */
-export const runningNodeOf = (context: object): IExecuteData =>
-	(context as IExecuteFunctions).getExecuteData();
+/** The agent that a sub-node supplies, or that runs a tool by itself as AI Agent 2 does. */
+export function agentRun(context: RunContext): IExecuteData {
+	const run = (context as Partial<IExecuteFunctions>).getExecuteData?.();
+	if (run?.node) return run;
+	throw unsupported('which agent is using it');
+}
 
-/** The same context, whose credential is read for these items. */
-export const withItems = <Context extends object>(
-	context: Context,
-	items: INodeExecutionData[],
-): Context => Object.assign(Object.create(context) as Context, { connectionInputData: items });
+export const inputOf = ({ data }: IExecuteData): INodeExecutionData[] => data?.main?.[0] ?? [];
+
+/** What AI Agent 3 has asked of a tool. */
+interface AgentRequest {
+	agent: IExecuteData;
+	/** Of the agent's item that asks. */
+	index: number;
+	/** The model's arguments, and for a toolkit the name of the `tool`. */
+	input: IDataObject;
+}
+
+/** The request that this run of a node answers, if any. The agent waits on the run's stack with it. */
+export function agentRequest(context: RunContext): AgentRequest | undefined {
+	const running = agentRun(context);
+	const waiting = runStateOf(context).executionData?.nodeExecutionStack ?? [];
+	function requestFor({ node, runIndex }: IExecuteData): AgentRequest | undefined {
+		for (const agent of waiting) {
+			const { action } =
+				agent.metadata?.subNodeExecutionData?.actions.find(
+					(each) => each.nodeName === node.name && each.runIndex === runIndex,
+				) ?? {};
+			if (!action) continue;
+			const { itemIndex: index = 0 } = (action.metadata ?? {}) as { itemIndex?: number };
+			// The agent may be another agent's tool.
+			return { agent, index, ...requestFor(agent), input: action.input };
+		}
+		return undefined;
+	}
+	const request = requestFor(running);
+	// The engine marks each node that an agent has asked for.
+	if (request || !running.node.rewireOutputLogTo || context.isToolExecution()) return request;
+	throw unsupported('what the agent has asked for');
+}
+
+/**
+ * AI Agent 3 runs a tool on its own item with the model's arguments laid over it, and paired with the
+ * wrong item. This puts the asking item back, for `$json` and `$('Node').item`. `$fromAI` reads from elsewhere.
+ */
+export function restoreAgentItem(context: IExecuteFunctions): void {
+	const request = context.isToolExecution() ? undefined : agentRequest(context);
+	if (!request) return;
+	const [item] = context.getInputData();
+	item.json = inputOf(request.agent)[request.index].json;
+	const sourceOverwrite = sourceOf(context, request);
+	item.pairedItem = sourceOverwrite && { item: request.index, sourceOverwrite };
+}
+
+/** After the agent's first turn, n8n has forgotten the run and the output that its items came from. */
+function sourceOf(context: RunContext, { agent, index }: AgentRequest): ISourceData | undefined {
+	const previousNode = agent.source?.main[0]?.previousNode ?? '';
+	const { json } = inputOf(agent)[index];
+	const outputIn = ({ data }: ITaskData): number =>
+		data?.main?.findIndex((items) => items?.[index]?.json === json) ?? -1;
+	const runs = runStateOf(context).resultData.runData[previousNode] ?? [];
+	const previousNodeRun = runs.findLastIndex((run) => outputIn(run) >= 0);
+	if (previousNodeRun < 0) return undefined;
+	return { previousNode, previousNodeRun, previousNodeOutput: outputIn(runs[previousNodeRun]) };
+}

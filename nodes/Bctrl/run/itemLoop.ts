@@ -5,7 +5,7 @@ import type { Client } from '../http/client';
 import { hashOf } from '../json';
 import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
-import { assertFitsAskingItem } from './agentChecks';
+import { assertAgentTellsItem } from './aiAgent';
 import { itemClients } from './clients';
 import { readConcurrency } from './concurrency';
 import { assertNoDryRunBefore } from './dryRun';
@@ -58,7 +58,7 @@ export class ItemLoop {
 			throw new Problem('An AI agent may not run this operation', 'Use the BCTRL Tool node for it');
 		}
 		if (!this.operation.mayFollowDryRun) assertNoDryRunBefore(context);
-		await assertFitsAskingItem(context);
+		assertAgentTellsItem(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));

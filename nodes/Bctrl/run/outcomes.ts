@@ -1,14 +1,16 @@
-import { NodeOperationError } from 'n8n-workflow';
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { NodeOperationError, type IExecuteFunctions, type INodeExecutionData } from 'n8n-workflow';
 
-import { Problem, listed } from '../problem';
-import { isStopped } from './execution';
+import { listed, Problem } from '../problem';
+import { failToolCall } from './aiAgent';
+import { executionOf, isInExecution, isStopped } from './execution';
 import type { Output } from './output';
 import type { RetryRecord } from './retryRecord';
-import { endAll, type Started } from './started';
+import type { Started } from './started';
 
 const FINISH_THE_REST =
 	"A new execution would repeat those. To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
+
+const BROWSERS_END = 'The browsers that it has started end with the execution';
 
 interface Outcome {
 	key?: string;
@@ -54,35 +56,29 @@ export class Outcomes {
 		this.fail(rest, error);
 	}
 
-	/** Gives the node's output, or throws its error. Ends or hands on what the run has started. */
+	/** Gives the node's output, or throws its error. */
 	async conclude(): Promise<INodeExecutionData[]> {
 		const { context, record } = this;
-		const output = inInputOrder([...this.finished(), ...this.failures]).flatMap((outcome) =>
-			this.toItems(outcome),
-		);
-		const hasOutput = this.goesOn;
-		const isRetried = record.isRetriedAfter(hasOutput ? output : undefined);
-		const isDelivered = (key: string): boolean =>
-			hasOutput && record.of(key).memory.finished !== undefined;
-
-		const owned = isRetried || isStopped(context) ? [] : this.owned();
-		const due = owned.filter(([key, { work }]) =>
-			isDelivered(key) ? work.ends === 'withNode' : work.ends !== 'byItself',
-		);
-		const notEnded = await endAll(due.map(([, started]) => started));
 		if (isStopped(context)) {
 			throw new NodeOperationError(context.getNode(), 'The execution was canceled');
 		}
-		if (!hasOutput) {
-			throw this.error(
-				notEnded ?? (due.length > 0 && 'The browsers that it had started are ended'),
-			);
+		if (!this.goesOn) {
+			const [{ items }] = inInputOrder(this.failures);
+			throw this.firstProblem().toNodeError(context.getNode(), items[0]);
 		}
-		if (notEnded) context.addExecutionHints({ message: notEnded, type: 'warning' });
-		for (const [key, started] of owned) {
-			if (isDelivered(key) && started.work.ends !== 'withExecution') started.release();
+		const finished = this.finished();
+		const output = inInputOrder([...finished, ...this.failures]).flatMap((outcome) =>
+			this.toItems(outcome),
+		);
+		if (!record.isRetriedAfter(output)) {
+			for (const [key, started] of this.running()) {
+				if (record.of(key).memory.finished && started.work.outlastsExecution) started.release();
+			}
+			record.discard();
 		}
-		if (!isRetried) record.discard();
+		// Under MCP Server Trigger, nothing follows this node.
+		if (!isInExecution(context)) await executionOf(context).cleanUp();
+		if (this.hasFailure && finished.length === 0) failToolCall(context, this.firstProblem());
 		return output;
 	}
 
@@ -104,34 +100,35 @@ export class Outcomes {
 			.flatMap(([key, { memory }]) => (memory.finished ? { key, ...memory.finished } : []));
 	}
 
-	/** What the jobs have started and still own, by job key. */
-	private owned(): Array<readonly [string, Started]> {
+	/** What the jobs have started and may still run, by job key. */
+	private running(): Array<readonly [string, Started]> {
 		return this.record
 			.all()
 			.flatMap(([key, { memory }]) => memory.started.map((each) => [key, each] as const))
-			.filter(([, { isOwned }]) => isOwned);
+			.filter(([, { isReleased }]) => !isReleased);
 	}
 
 	/** A failed run has no output, so only its error can say what it has done and left going. */
-	private error(endedNote: string | false): Error {
-		const [{ items, result }] = inInputOrder(this.failures);
-		const problem = result as Problem;
-		const running = this.owned()
-			.filter(([, { name }]) => !Object.values(problem.facts).includes(name))
-			.map(([key, { name }]) => `${name} (item ${key})`);
+	private firstProblem(): Problem {
+		const problem = inInputOrder(this.failures)[0].result as Problem;
+		const running = this.running();
+		const left = running
+			.filter(
+				([, each]) => each.endsByItself && !Object.values(problem.facts).includes(each.name()),
+			)
+			.map(([key, each]) => `${each.name()} (item ${key})`);
 		const others = this.record.all().filter(([key, { isDone }]) => isDone && isNaN(Number(key)));
 		return problem
 			.with(this.doneNote())
 			.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
-			.with(endedNote)
-			.with(running.length > 0 && `Left running at BCTRL: ${listed(running)}`)
-			.toNodeError(this.context.getNode(), items[0]);
+			.with(running.some(([, each]) => !each.endsByItself) && BROWSERS_END)
+			.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`);
 	}
 
 	private hasStartedWork(): boolean {
 		return this.record
 			.all()
-			.some(([, { memory }]) => memory.started.some(({ work }) => work.ends === 'byItself'));
+			.some(([, { memory }]) => memory.started.some((each) => each.endsByItself));
 	}
 
 	private doneNote(): string {

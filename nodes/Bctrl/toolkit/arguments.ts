@@ -12,13 +12,6 @@ import { fitInput } from '../schema/fit';
 import { fieldsOf } from '../schema/inputs';
 import { modelSchema } from '../schema/modelSchema';
 
-/** What a model asks of a tool. */
-export interface Request {
-	toolInput: unknown;
-	/** The model gave other arguments beside `toolInput`. */
-	hasStrays: boolean;
-}
-
 /** AI Agent 3 lays the arguments over its own item, so they are all kept under one name. */
 export const argumentsSchema = ({ inputSchema }: Tool): JsonObject => ({
 	type: 'object',
@@ -26,13 +19,8 @@ export const argumentsSchema = ({ inputSchema }: Tool): JsonObject => ({
 	required: ['toolInput'],
 });
 
-export const fromArguments = ({ toolInput, ...strays }: IDataObject): Request => ({
-	toolInput,
-	hasStrays: Object.keys(strays).length > 0,
-});
-
-export function assertWellFormed({ toolInput, hasStrays }: Request): void {
-	if (toolInput !== undefined && !hasStrays) return;
+export function toolInputOf({ toolInput, ...others }: IDataObject): unknown {
+	if (toolInput !== undefined && Object.keys(others).length === 0) return toolInput;
 	throw new Problem(
 		'The tool was not called, as its arguments must all be inside "toolInput"',
 		'Call it again with { "toolInput": { … } } and nothing beside that. For no arguments, give { "toolInput": {} }',

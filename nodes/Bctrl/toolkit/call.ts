@@ -1,62 +1,62 @@
 import type { IDataObject } from 'n8n-workflow';
 
 import { itemValues } from '../form/nodeValues';
+import type { Wait } from '../form/waitFields';
 import { Client } from '../http/client';
 import { RUN_LIMITS } from '../http/retries';
+import { remembered } from '../memo';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
+import { startTemporary } from '../resources/browser/lifeCycle';
 import { locateBrowser } from '../resources/browser/locator';
 import { invokeTool } from '../resources/toolCall/invoke';
 import { callOutput, type CallOutcome } from '../resources/toolCall/output';
-import { invokeInBrowser } from '../resources/toolCall/page';
-import { needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
-import { pageFor } from '../resources/toolCall/whichPage';
-import type { Asker } from '../run/asker';
-import { isInExecution, type RunContext } from '../run/execution';
+import {
+	invokeInBrowser,
+	invokeInOwnBrowser,
+	lifetimeSeconds,
+	type PageInvocation,
+} from '../resources/toolCall/page';
+import { isBrowserGone, needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
+import { executionOf, isInExecution, type Caller, type RunContext } from '../run/execution';
 import { forModel } from '../run/output';
 import type { Progress } from '../run/progress';
-import { assertWellFormed, splitPageId, toInput, type Request } from './arguments';
+import { splitPageId, toInput, toolInputOf } from './arguments';
 import { readToolkitOptions } from './form';
 import { readOffers } from './offers';
-import { inTemporaryBrowser } from './temporaryBrowser';
 
 const BROWSER_DELETED =
 	"This call had a browser of its own, which is now gone with its pages. To keep pages between calls, the workflow's owner must choose a 'Browser' in the BCTRL Toolkit node";
 
-export interface ModelCall extends Request {
-	/** The tool's name as the model knows it. */
-	name: unknown;
-	asker: Asker;
-}
+/** Enough for a long conversation. It counts only if n8n never gets to delete the browser. */
+const SHORTEST_LIFETIME_SECONDS = 1800;
 
-/** Gives what the model is to read, or throws what it is to be told. */
+/**
+ * Gives what the model is to read, or throws what it is to be told.
+ * @param name The tool's name as the model knows it.
+ */
 export async function callForModel(
 	context: RunContext,
-	request: ModelCall,
+	name: unknown,
+	args: IDataObject,
 	progress: Progress,
 ): Promise<IDataObject> {
-	assertWellFormed(request);
+	const toolInput = toolInputOf(args);
 	const values = itemValues(context)(0);
 	const client = await Client.open(context, RUN_LIMITS, 0);
-	const owner = { context, client };
+	const caller = { context, client };
 	const { browser, timeoutSeconds, maxResultCharacters } = readToolkitOptions(values);
-	const offer = (await readOffers(owner, values)).find(({ name }) => name === request.name);
-	if (!offer) throw new Problem(`There is no tool ${quote(request.name)}`, 'Use another tool');
+	const offer = (await readOffers(caller, values)).find((each) => each.name === name);
+	if (!offer) throw new Problem(`There is no tool ${quote(name)}`, 'Use another tool');
 
 	const { tool, space } = offer;
-	const { rest, pageId } = splitPageId(request.toolInput, tool);
+	const { rest, pageId } = splitPageId(toolInput, tool);
 	const invocation = {
+		...{ space, pageId, definition: tool, wait: { timeoutSeconds } },
 		tool: { space, ref: tool.id, isName: false },
-		definition: tool,
 		input: toInput(rest, tool),
-		wait: { timeoutSeconds },
 		timeoutHint: 'It may yet take effect, so do not call it again for the same purpose',
 	};
-	async function invokeIn(runtimeId: string): Promise<CallOutcome> {
-		const inBrowser = { ...invocation, runtimeId };
-		const page = pageFor(owner, inBrowser, { space, asker: request.asker, id: pageId });
-		return await invokeInBrowser(owner, inBrowser, page, progress);
-	}
 	const shown = async (outcome: CallOutcome, warning?: string): Promise<IDataObject> =>
 		shortened(
 			withWarning((await forModel(callOutput(outcome))).json, warning),
@@ -64,17 +64,49 @@ export async function callForModel(
 		);
 
 	if (browser && takesBrowser(tool)) {
-		return await shown(await invokeIn((await locateBrowser(browser, values, client)).ref));
+		const { ref } = await locateBrowser(browser, values, client);
+		return await shown(await invokeInBrowser(caller, ref, invocation, progress));
 	}
-	if (!needsBrowser(tool)) return await shown(await invokeTool(owner, invocation, progress));
-	const outcome = await inTemporaryBrowser(
-		owner,
-		{ space, wait: invocation.wait },
-		progress,
-		invokeIn,
-	);
-	return await shown(outcome, isInExecution(context) ? undefined : BROWSER_DELETED);
+	if (!needsBrowser(tool)) return await shown(await invokeTool(caller, invocation, progress));
+	if (isInExecution(context))
+		return await shown(await invokeInSharedBrowser(caller, invocation, progress));
+	// No end of an execution will come, at which to delete it.
+	return await shown(await invokeInOwnBrowser(caller, invocation, progress), BROWSER_DELETED);
 }
+
+/** Makes a call in the temporary browser that an execution's toolkits share in one Space. */
+async function invokeInSharedBrowser(
+	caller: Caller,
+	invocation: PageInvocation & { wait: Wait },
+	progress: Progress<{ browserId: string; hasLostBrowser: boolean }>,
+): Promise<CallOutcome> {
+	// Retry On Fail must not go on in a new browser before the model knows.
+	if (progress.notes.hasLostBrowser) throw browserEnded();
+	const { space, wait } = invocation;
+	const timeoutSeconds = Math.max(lifetimeSeconds(wait), SHORTEST_LIFETIME_SECONDS);
+	const { toolkitBrowsers } = executionOf(caller.context);
+	const key = `${caller.client.account}/${space}`;
+	const started = remembered(toolkitBrowsers, key, async () => {
+		return (await startTemporary(caller, { space, wait }, { timeoutSeconds }, progress)).id;
+	});
+	// Another call may have replaced it already.
+	const forget = (error: unknown): never => {
+		if (toolkitBrowsers.get(key) === started) toolkitBrowsers.delete(key);
+		throw error;
+	};
+	const id = await started.catch(forget);
+	return await invokeInBrowser(caller, id, invocation, progress).catch((error: unknown) => {
+		if (!isBrowserGone(error)) throw error;
+		progress.notes = { hasLostBrowser: true };
+		return forget(browserEnded());
+	});
+}
+
+const browserEnded = (): Problem =>
+	new Problem(
+		'The temporary browser has ended, and its pages are gone',
+		'The next call gets a new one. Open the page again first',
+	);
 
 function withWarning(output: IDataObject, warning?: string): IDataObject {
 	if (!warning) return output;

@@ -5,7 +5,7 @@ import { timeoutField } from '../form/waitFields';
 import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
 import { browserField, browserRef } from '../resources/browser/locator';
-import { spaceField } from '../resources/space/locator';
+import { spaceField, spaceRef } from '../resources/space/locator';
 import { baseNamespaceField, namespace } from '../resources/tool/definition/names';
 import { someToolsField } from '../resources/tool/locator';
 
@@ -16,6 +16,7 @@ const include: Field = {
 	kind: 'setting',
 	noDataExpression: true,
 	default: 'selected',
+	hint: "OpenAI's models take at most 128 tools, from all of an agent's tool nodes together",
 	options: [
 		{ name: 'Selected', value: 'selected', description: 'The custom and built-in tools you pick' },
 		{
@@ -76,7 +77,7 @@ export interface ToolkitOptions {
 }
 
 export function readSelection(values: Values): Selection {
-	const space = values.optional(spaceField, identifier);
+	const space = values.optional(spaceField, spaceRef);
 	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
 		return { space, namespace: values.optional(namespaceField, namespace) };
 	}

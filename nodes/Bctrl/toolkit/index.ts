@@ -1,19 +1,18 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
-import type {
-	IDataObject,
-	IExecuteFunctions,
-	INodeExecutionData,
-	ISupplyDataFunctions,
-	SupplyData,
+import {
+	NodeConnectionTypes,
+	type IDataObject,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type ISupplyDataFunctions,
+	type SupplyData,
 } from 'n8n-workflow';
 
 import { explained, Problem } from '../problem';
-import { agentRequest, askerOf, restoreAgentItem, type Asker } from '../run/asker';
+import { agentRequest, restoreAgentItem } from '../run/internals';
 import { Progress } from '../run/progress';
 import { RetryRecord } from '../run/retryRecord';
-import { fromArguments } from './arguments';
 import { callForModel } from './call';
-import { offersForAgent } from './supply';
+import { offersForAgent } from './offers';
 
 /** n8n knows a toolkit and its tools by their shape, so they need no LangChain class. */
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
@@ -22,9 +21,7 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		name,
 		description,
 		schema,
-		// AI Agent 2 asks for the tools once for each item, so the context stands for one.
-		invoke: async (args?: IDataObject) =>
-			await invoke(context, askerOf(context, 0, context), name, args ?? {}),
+		invoke: async (args?: IDataObject) => await invoke(context, name, args ?? {}),
 	}));
 	return { response: { tools, getTools: () => tools } };
 }
@@ -32,15 +29,13 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 /** How AI Agent 2 and MCP Server Trigger call a tool. It has to write its own entry in the log. */
 async function invoke(
 	context: ISupplyDataFunctions,
-	asker: Asker,
 	name: string,
 	args: IDataObject,
 ): Promise<string> {
 	const { AiTool } = NodeConnectionTypes;
 	const { index } = context.addInputData(AiTool, [[{ json: { ...args, tool: name } }]]);
 	try {
-		const request = { ...fromArguments(args), name, asker };
-		const json = await callForModel(context, request, new Progress());
+		const json = await callForModel(context, name, args, new Progress());
 		context.addOutputData(AiTool, index, [[{ json }]]);
 		return JSON.stringify(json);
 	} catch (error) {
@@ -64,12 +59,11 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 			);
 		restoreAgentItem(context);
 		const { tool: name, ...args } = input;
-		const request = { ...fromArguments(args), name, asker: askerOf(context, 0, progress) };
-		const json = await callForModel(context, request, progress);
+		const json = await callForModel(context, name, args, progress);
 		record.discard();
 		return [{ json, pairedItem: { item: 0 } }];
 	} catch (error) {
 		if (!record.isRetriedAfter(undefined)) record.discard();
-		throw Problem.from(error).allInMessage.toNodeError(context.getNode());
+		throw Problem.from(error).toMessageError(context.getNode());
 	}
 }

@@ -1,23 +1,31 @@
-import type { JsonObject } from 'n8n-workflow';
+import type { ISupplyDataFunctions, JsonObject } from 'n8n-workflow';
 
+import { itemValues } from '../form/nodeValues';
 import type { Values } from '../form/values';
 import type { Client } from '../http/client';
 import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
 import { remembered } from '../memo';
+import { hashOf } from '../json';
+import { oncePerObject, remembered } from '../memo';
 import { quote } from '../parse/scalars';
-import { Problem } from '../problem';
+import { adding, Problem } from '../problem';
+import { locateBrowser } from '../resources/browser/locator';
+import { readBrowser } from '../resources/browser/routes';
 import { readSpace } from '../resources/space/locator';
 import { isUnder } from '../resources/tool/definition/names';
 import { toolReader } from '../resources/tool/reader';
 import { toolList } from '../resources/tool/routes';
 import { isTestCopy } from '../resources/tool/served';
 import { isBuiltIn, type Tool } from '../resources/tool/types';
-import { perExecution } from '../run/execution';
+import { agentItemCount, assertAgentTellsItem } from '../run/aiAgent';
+import { itemClients } from '../run/clients';
+import { executionOf, type Caller, type RunContext } from '../run/execution';
+import { agentRun } from '../run/internals';
+import { inOrder } from '../run/order';
 import { isIdOf } from '../run/reference';
-import type { Connected } from '../run/started';
 import { argumentsSchema } from './arguments';
-import { readSelection, type Selection } from './form';
+import { readSelection, readToolkitOptions, type Selection } from './form';
 import { modelNames } from './names';
 
 /** A tool as a model is offered it. */
@@ -29,19 +37,65 @@ export interface Offer {
 	space?: string;
 }
 
-const known = perExecution(() => new Map<string, Promise<Offer[]>>());
+const ITEMS_AT_ONCE = 16;
 
-/** Read once in an execution, though an agent asks again on every turn. */
-export async function readOffers({ context, client }: Connected, values: Values): Promise<Offer[]> {
+/** Keeps offers for the rest of the execution, unless reading them fails. */
+async function kept(
+	context: RunContext,
+	key: unknown[],
+	read: () => Promise<Offer[]>,
+): Promise<Offer[]> {
+	const { toolkitOffers } = executionOf(context);
+	const text = JSON.stringify([context.getNode().name, ...key]);
+	return (await remembered(toolkitOffers, text, read).catch((error: unknown) => {
+		toolkitOffers.delete(text);
+		throw error;
+	})) as Offer[];
+}
+
+/** Checked once for each run of an agent, though it asks for each item and on every turn. */
+export async function offersForAgent(context: ISupplyDataFunctions): Promise<Offer[]> {
+	assertAgentTellsItem(context);
+	const run = [agentRun(context).node.name, context.getWorkflowDataProxy(0).$runIndex];
+	return await kept(context, run, async () => await checkAllItems(context));
+}
+
+/** A mistake in the node, for any item, is for the workflow's owner to see, and not for the model. */
+async function checkAllItems(context: ISupplyDataFunctions): Promise<Offer[]> {
+	const count = agentItemCount(context);
+	const clientOf = await itemClients(context, count);
+	const valuesOf = itemValues(context);
+	const offers: Offer[][] = [];
+
+	async function check(index: number): Promise<void> {
+		const [values, client] = [valuesOf(index), clientOf(index)];
+		const { browser } = readToolkitOptions(values);
+		offers[index] = await readOffers({ context, client }, values);
+		if (browser) await client.once(readBrowser, await locateBrowser(browser, values, client));
+	}
+	await inOrder([...Array(count).keys()], ITEMS_AT_ONCE, async (index) => {
+		await check(index).catch(adding(count > 1 && `This is for item ${index}`));
+	});
+
+	const asModelSees = oncePerObject((each: Offer[]) =>
+		hashOf(each.map(({ name, description, schema }) => [name, description, schema])),
+	);
+	const odd = offers.findIndex(
+		(each) => each !== offers[0] && asModelSees(each) !== asModelSees(offers[0]),
+	);
+	if (odd < 0) return offers[0];
+	throw new Problem(
+		`Item ${odd} has other tools than item 0, and an agent offers all its items the tools of the first`,
+		'Give the agent one item at a time, with Loop Over Items',
+	);
+}
+
+export async function readOffers({ context, client }: Caller, values: Values): Promise<Offer[]> {
 	const selection = readSelection(values);
-	const key = JSON.stringify([context.getNode().name, client.account, selection]);
-	return await remembered(known(context), key, async () => {
+	return await kept(context, [client.account, selection], async () => {
 		requireDated(client.version, 'tool calls');
 		const space = await readSpace(values, client);
 		return toOffers(await readTools(client, space, selection), space);
-	}).catch((error: unknown) => {
-		known(context).delete(key);
-		throw error;
 	});
 }
 

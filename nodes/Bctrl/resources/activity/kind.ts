@@ -77,7 +77,7 @@ export class ActivityKind<T extends Activity> {
 	in(space: string | undefined): Omit<Startable<T>, 'request' | 'explain'> {
 		const { noun, isOne, timeoutHint, questionOf } = this.traits;
 		return {
-			...{ noun, isOne, timeoutHint, ends: 'byItself' },
+			...{ noun, isOne, timeoutHint, endsByItself: true, outlastsExecution: true },
 			read: async (client, ref, poll) => await this.read(client, { space, ref }, poll),
 			end: async (client, ref) => await this.cancel(client, { space, ref }),
 			stateOf: (each) => ({

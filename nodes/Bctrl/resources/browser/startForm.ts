@@ -2,7 +2,7 @@ import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { LONGEST_RUN_SECONDS, type BrowserSettings } from './lifecycles';
+import { LONGEST_RUN_SECONDS, type BrowserSettings } from './lifeCycle';
 import { browserField, browserRef } from './locator';
 
 const browser = browserField(

@@ -1,68 +1,66 @@
 import type { Client } from '../../http/client';
 import { remembered } from '../../memo';
-import { isInExecution, isStopped, perExecution } from '../../run/execution';
+import {
+	executionOf,
+	isInExecution,
+	isStopped,
+	type Caller,
+	type Running,
+} from '../../run/execution';
 import { oneAtATimeByKey } from '../../run/order';
-import { Owned, type Connected } from '../../run/started';
+import type { Progress } from '../../run/progress';
 
 type Stop = (client: Client) => Promise<void>;
 
-/** By browser ID, for all executions in this process. Other workers of queue mode have their own. */
+/** By browser ID, for the executions that run in this process. Other workers have their own. */
 const usesOf = new Map<string, Set<BrowserUse>>();
-const inTurn = oneAtATimeByKey();
+const locks = oneAtATimeByKey();
 
-/** One execution's use of one browser. It is in the register, and lasts until the execution ends. */
-export class BrowserUse {
+/** One execution's use of one browser, which lasts until the execution ends. */
+export class BrowserUse implements Running {
 	/** This execution made the browser, and no other has used it. */
 	isPrivate = false;
-	/** This execution started the browser, and is to end it. */
-	endsBrowser = false;
+	/** This execution deletes the browser at its end, and its pages with it. */
+	deletesBrowser = false;
+	/** The page that was last known to be in front. That holds only while the browser is private. */
+	frontPage?: string;
+	/** The calls with which this execution opens pages, each with its page's ID once that is read. */
+	readonly opened = new Map<Progress, string | undefined>();
+	/** The page that each item of an agent is on, by the item's key. */
+	readonly agentPages = new Map<unknown, string | undefined>();
 
 	/** Left by an execution that started the browser, and ended before this one. */
 	private inheritedStop?: Stop;
 	private keepsRunning = false;
 	private isKeptByOther = false;
 
-	constructor(
-		readonly owner: Connected,
+	private constructor(
+		readonly caller: Caller,
 		readonly id: string,
 	) {
 		for (const other of this.others) other.isPrivate = false;
 		// No end of an execution would come, at which to leave.
-		if (!isInExecution(owner.context) || isStopped(owner.context)) return;
+		if (!isInExecution(caller.context) || isStopped(caller.context)) return;
 		remembered(usesOf, id, () => new Set()).add(this);
-		new Owned(owner, {
-			ends: 'withExecution',
-			name: () => id,
-			end: async (client) => {
-				this.leave();
-				const stop = this.keepsRunning ? undefined : this.inheritedStop;
-				if (stop) await this.stopWhenUnused(client, stop);
-			},
-			onPause: () => {
-				this.keepRunning();
-				this.leave();
-			},
-		});
+		executionOf(caller.context).running.add(this);
+	}
+
+	static of(caller: Caller, id: string): BrowserUse {
+		const { browsers } = executionOf(caller.context);
+		return remembered(browsers, id, () => new BrowserUse(caller, id)) as BrowserUse;
 	}
 
 	get others(): BrowserUse[] {
 		return [...(usesOf.get(this.id) ?? [])].filter((use) => use !== this);
 	}
 
-	/** Whether the browser would end if this execution did now. */
-	get isLast(): boolean {
-		const hasStop = this.endsBrowser || (this.inheritedStop !== undefined && !this.keepsRunning);
-		return hasStop && !this.isKeptByOther && this.others.length === 0;
+	name(): string {
+		return this.id;
 	}
 
-	/** For work that changes, or relies on, which page is in front. */
-	async inTurn<T>(work: () => Promise<T>): Promise<T> {
-		return await inTurn(`front/${this.id}`, work);
-	}
-
-	/** For a read of the browser's state, which a stop that is on its way would outdate. */
-	async betweenStops<T>(work: () => Promise<T>): Promise<T> {
-		return await inTurn(`run/${this.id}`, work);
+	/** For work that changes, or relies on, whether the browser runs, its pages, or which is in front. */
+	async locked<T>(work: () => Promise<T>): Promise<T> {
+		return await locks(this.id, work);
 	}
 
 	/** The browser is wanted after this execution, so the others that use it now do not stop it. */
@@ -73,12 +71,24 @@ export class BrowserUse {
 
 	/** Stops the browser now, or leaves that to an execution that still uses it. */
 	async stopWhenUnused(client: Client, stop: Stop): Promise<void> {
-		await this.betweenStops(async () => {
+		await this.locked(async () => {
 			if (this.isKeptByOther) return;
-			const [heir] = this.others;
-			if (heir) heir.inheritedStop = stop;
+			const [other] = this.others;
+			if (other) other.inheritedStop = stop;
 			else await stop(client);
 		});
+	}
+
+	async end(client: Client): Promise<void> {
+		this.leave();
+		if (this.inheritedStop && !this.keepsRunning) {
+			await this.stopWhenUnused(client, this.inheritedStop);
+		}
+	}
+
+	onPause(): void {
+		this.keepRunning();
+		this.leave();
 	}
 
 	private leave(): void {
@@ -86,8 +96,3 @@ export class BrowserUse {
 		else usesOf.get(this.id)?.delete(this);
 	}
 }
-
-const usesIn = perExecution(() => new Map<string, BrowserUse>());
-
-export const browserUse = (owner: Connected, id: string): BrowserUse =>
-	remembered(usesIn(owner.context), id, () => new BrowserUse(owner, id));

@@ -29,7 +29,7 @@ export const searchSpaces = picker({
 	row: (space) => isLive(space) && { name: space.name, value: space.id },
 });
 
-const spaceRef = nameOrId(200);
+export const spaceRef = nameOrId(200);
 
 /** The ID of the Space that the form names, if it names one. Enough for a request by ID. */
 export async function readChosenSpace(values: Values, client: Client): Promise<string | undefined> {

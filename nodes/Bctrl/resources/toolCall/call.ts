@@ -1,8 +1,8 @@
 import { waitForm, type Wait } from '../../form/waitFields';
 import { Problem } from '../../problem';
-import { askerOf } from '../../run/asker';
 import { eachItem, type Operation } from '../../run/operation';
 import { browserField, browserRef, locateBrowser } from '../browser/locator';
+import { BrowserUse } from '../browser/use';
 import { readSpace } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
@@ -10,13 +10,17 @@ import type { Tool } from '../tool/types';
 import { readInput } from './input';
 import { inputFields } from './inputFields';
 import { invokeTool } from './invoke';
-import { openPages } from './openPages';
 import { callItem, type CallOutcome } from './output';
-import { invokeInBrowser, invokeInOwnBrowser } from './page';
+import {
+	checkPage,
+	invokeInBrowser,
+	invokeInOwnBrowser,
+	pageOf,
+	type PageInvocation,
+} from './page';
 import { pageIdField, pageUrlField, readPageOptions } from './pageFields';
 import { needsBrowser, noBrowser } from './refusals';
 import { calls } from './routes';
-import { carriedPage, pageFor, type PageChoice } from './whichPage';
 
 const waitOptions = waitForm('call', { waits: true, seconds: calls.traits.usualTimeoutSeconds });
 
@@ -55,7 +59,7 @@ export const call: Operation = {
 			values.isDynamic(toolField) ||
 			options.isDynamic(pageUrlField) ||
 			options.isDynamic(browserOption);
-		const readsTool = browser !== undefined || (mayDiffer && !url);
+		const readsTool = browser !== undefined || url !== undefined || mayDiffer;
 		if (readsTool) reader.want(tool);
 		const work = { changes: browser?.ref, sends: [tool, input, browser?.ref, url ?? id] };
 		const output = async (outcome: CallOutcome) => await callItem(context, outcome, binary);
@@ -68,33 +72,33 @@ export const call: Operation = {
 				},
 				async run(progress) {
 					const outcome = await invokeTool(item, { tool, input, wait }, progress);
-					return await output({ ...outcome, pageId: carriedPage(json) });
+					return await output({ ...outcome, page: pageOf(json) });
 				},
 			};
 		}
-		if (!browser) {
-			const invocation = { tool, input, definition, wait: untilTheEnd(wait) };
-			const page = { space: await readSpace(values, client), url };
-			return {
-				...work,
-				run: async (progress) =>
-					await output(await invokeInOwnBrowser(item, invocation, page, progress)),
-			};
-		}
-		const { space, ref: runtimeId } = browser;
-		const invocation = { tool, input, runtimeId, wait: url ? untilTheEnd(wait) : wait };
-		let page: PageChoice;
+		const space = browser ? browser.space : await readSpace(values, client);
+		if (url) untilTheEnd(wait);
+		const invocation = async (): Promise<PageInvocation> => ({
+			...{ tool, input, wait, space, pageUrl: url, pageId: id, item: json },
+			definition: await getTool(),
+		});
 		return {
 			...work,
 			async precheck(progress) {
-				// Where only one page can be in front, it need not be known whether the tool takes a pageId.
-				const isPlain = input.pageId === undefined && !tool.ref.startsWith('browser.pages.');
-				if (!isPlain || !openPages(item, runtimeId).isPrivateWithOnePage) await getTool();
-				const asker = askerOf(context, item.index, progress);
-				page = pageFor(item, { ...invocation, definition }, { space, asker, url, id });
+				checkPage(await invocation(), progress);
+				// From here on, other executions do not stop the browser.
+				if (browser) BrowserUse.of(item, browser.ref);
 			},
 			run: async (progress) =>
-				await output(await invokeInBrowser(item, { ...invocation, definition }, page, progress)),
+				await output(
+					await (browser
+						? invokeInBrowser(item, browser.ref, await invocation(), progress)
+						: invokeInOwnBrowser(
+								item,
+								{ ...(await invocation()), wait: untilTheEnd(wait) },
+								progress,
+							)),
+				),
 		};
 	}),
 };

@@ -1,12 +1,13 @@
 import type { JsonObject } from 'n8n-workflow';
 
 import type { Wait } from '../../form/waitFields';
-import { perClient } from '../../http/client';
+import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import type { ApiRequest } from '../../http/request';
+import type { Caller } from '../../run/execution';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import { Started, type Connected, type Startable } from '../../run/started';
+import { Started, type Startable } from '../../run/started';
 import { firstPoll } from '../../run/waiting';
 import { defaultSpaceId } from '../space/locator';
 import { toolPath } from '../tool/routes';
@@ -41,11 +42,11 @@ export const callRequest = ({ tool, input, runtimeId, wait }: Invocation): ApiRe
 
 /** Calls a tool at most once for this progress, and throws unless the call went well or goes on. */
 export async function invokeTool(
-	owner: Connected,
+	caller: Caller,
 	invocation: Invocation,
 	progress: Progress,
 ): Promise<CallOutcome> {
-	const { client } = owner;
+	const { client } = caller;
 	const { tool, runtimeId, wait, timeoutHint, isRepeatable } = invocation;
 	const { space } = tool;
 	const work: Startable<ToolCall> = {
@@ -54,11 +55,12 @@ export async function invokeTool(
 		request: callRequest(invocation),
 		explain: explainRefusal(tool, runtimeId),
 	};
-	const lastOldFailure = client.isRetry ? await newestFailure(client, space) : undefined;
+	const lastOldFailure = client.isRetry ? await client.once(newestFailure, space) : undefined;
 
 	for (;;) {
-		const waited = await Started.for(progress, owner, work).run(client, wait);
+		const waited = await Started.for(progress, caller, work).run(client, wait);
 		const call = waited.current;
+		if (call.status === 'unknown') progress.unconfirmed = 'unknown';
 		if (mayStartAgain(call)) {
 			progress.resultId = undefined;
 			// An earlier retry of the same execution has used this key, and BCTRL gave its call back.
@@ -75,11 +77,11 @@ const mayStartAgain = ({ status, error }: ToolCall): boolean =>
 	status === 'failed' && error?.retryable === true;
 
 /** Read before this run starts a call, so that BCTRL's own clock tells the old calls from the new. */
-const newestFailure = perClient(async (client, space?: string): Promise<ToolCall | undefined> => {
+async function newestFailure(client: Client, space?: string): Promise<ToolCall | undefined> {
 	const list = calls.list(space ?? (await defaultSpaceId(client)), { status: 'failed' });
 	// Without it, the worst outcome is an old failure reported again.
 	return (await collect(client, list, 1).catch(() => []))[0];
-});
+}
 
 const isNoNewer = (call: ToolCall, than: ToolCall): boolean =>
 	call.id === than.id || Date.parse(call.createdAt) < Date.parse(than.createdAt);

@@ -14,12 +14,14 @@ const NO_RESULT = 'The call succeeded, but BCTRL did not keep its result';
 
 const NO_IMAGE = 'The screenshot was taken, but a tool cannot pass an image to you';
 
+export type Page = { id: string; browserId: string };
+
 export interface CallOutcome {
 	call: ToolCall;
 	/** Undefined unless the call succeeded and BCTRL kept its result. */
 	result?: JsonValue;
 	/** The page that the item is on after the call. */
-	pageId?: string;
+	page?: Page;
 }
 
 export async function withResult(
@@ -37,8 +39,8 @@ export async function withResult(
 
 /** The result is nested so that n8n never takes an `error` key in it for a failure. */
 export function callOutput(outcome: CallOutcome): Output & { image?: JsonObject } {
-	const { call, result, pageId } = outcome;
-	const page = pageId !== undefined && { page: { id: pageId } };
+	const { call, result } = outcome;
+	const page = outcome.page && { page: outcome.page };
 	if (result === undefined) {
 		return { json: { call, ...page, ...(call.status === 'succeeded' && { warning: NO_RESULT }) } };
 	}

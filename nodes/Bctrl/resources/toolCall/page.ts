@@ -1,36 +1,48 @@
+/** Calls a tool on the right page, whatever other items and executions do in the browser. */
+import type { IDataObject } from 'n8n-workflow';
+
 import type { Wait } from '../../form/waitFields';
-import { perClient } from '../../http/client';
 import { objectOf } from '../../json';
-import { remembered } from '../../memo';
-import { quote } from '../../parse/scalars';
+import { isBlank, quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
+import { agentItem } from '../../run/aiAgent';
+import type { Caller } from '../../run/execution';
 import { Progress } from '../../run/progress';
-import type { Connected } from '../../run/started';
-import { temporary } from '../browser/lifecycles';
-import { endBrowser, startBrowser } from '../browser/startUp';
+import { endBrowser, startTemporary } from '../browser/lifeCycle';
+import { BrowserUse } from '../browser/use';
+import { isBuiltIn, type Tool } from '../tool/types';
 import { invokeTool, type Invocation } from './invoke';
-import { openPages, type OpenPages } from './openPages';
-import type { CallOutcome } from './output';
-import {
-	callPageTool,
-	needsPage,
-	pagesIn,
-	takesPageId,
-	usesPage,
-	type PageAction,
-} from './pageTools';
+import type { CallOutcome, Page } from './output';
+import { needsPage, PageTools, takesPageId, usesPage } from './pageTools';
 import { isBrowserGone, takesBrowser } from './refusals';
-import { namedPage, unclearPage, type PageChoice } from './whichPage';
 
-/** Where the call was made, and whether its page was then found behind another. */
-type PageProgress = Progress<{ browserId: string; pageId: string; wasBehind: boolean }>;
+/** A call that may need a page, with what the form or the model says of that. */
+export interface PageInvocation extends Invocation {
+	definition: Tool;
+	space?: string;
+	/** A page to open first. */
+	pageUrl?: string;
+	pageId?: string;
+	/** The node's input item. An agent's tool goes by the agent's item instead. */
+	item?: IDataObject;
+}
 
-type InBrowser = Invocation & { runtimeId: string };
+type PageProgress = Progress<{
+	browserId: string;
+	pageId: string;
+	/** Its page was found behind another after the call. */
+	wasBehind: boolean;
+	/** BCTRL does not know whether it has opened 'Page URL'. */
+	mayHaveOpened: boolean;
+}>;
 
-const CHANGES_FRONT = /^browser\.pages\.(open|activate)$/;
+const CHANGES_PAGES = /^browser\.pages\.(open|activate|close)$/;
 
 const MAY_BE_CLOSED =
 	'If the page is closed: pages are closed when the execution or sub-workflow that opened them ends. Open it in this workflow, and run that from its start';
+
+const UNCONFIRMED =
+	'The call itself was made, but it could not be confirmed that its page stayed in front';
 
 /** The start-up, the page and the call may each take the whole timeout. */
 export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeoutSeconds + 60;
@@ -38,32 +50,49 @@ export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeout
 const mayBeMade = ({ resultId, unconfirmed }: Progress): boolean =>
 	Boolean(resultId ?? unconfirmed);
 
-/** Calls a tool on the chosen page, whatever other items and executions do in the browser. */
-export async function invokeInBrowser(
-	owner: Connected,
-	invocation: InBrowser,
-	page: PageChoice,
-	progress: PageProgress,
-): Promise<CallOutcome> {
-	return await new PageCall(owner, invocation, page, progress).make();
+/** The page that a Call gave with this item, or failed on. */
+export function pageOf({ page, error, details }: IDataObject): Page | undefined {
+	const { id, pageId = id, browserId } = objectOf(error ? details : page);
+	if (typeof pageId !== 'string' || typeof browserId !== 'string') return undefined;
+	return { id: pageId, browserId };
+}
+
+/** The page that a built-in tool's own input names. A custom tool may mean something else by it. */
+const pageInInput = ({ definition, input }: PageInvocation): string | undefined =>
+	isBuiltIn(definition) && takesPageId(definition) && !isBlank(input.pageId)
+		? String(input.pageId)
+		: undefined;
+
+/** What can be refused before a browser is started or used. */
+export function checkPage(invocation: PageInvocation, { notes }: PageProgress): void {
+	const { pageUrl, pageId } = invocation;
+	const inInput = pageInInput(invocation);
+	if (inInput && (pageUrl ?? pageId ?? inInput) !== inInput) {
+		throw new Problem(
+			`The input's pageId is ${quote(inInput)}, and '${pageUrl ? 'Page URL' : 'Page ID'}' names another page`,
+			'Remove one of the two',
+		);
+	}
+	if (!notes.mayHaveOpened) return;
+	throw new Problem(
+		"An earlier try may have opened 'Page URL', so a retry does not open it again",
+		'To run it anew, give this item alone to a new execution',
+	);
 }
 
 /** Calls a tool in a browser that lasts for this call alone. */
 export async function invokeInOwnBrowser(
-	owner: Connected,
-	invocation: Invocation & { wait: Wait },
-	page: PageChoice,
+	caller: Caller,
+	invocation: PageInvocation & { wait: Wait },
 	progress: PageProgress,
 ): Promise<CallOutcome> {
-	const { wait } = invocation;
+	const { space, wait } = invocation;
 	const timeoutHint = "Its temporary browser is deleted, which ends it. Raise 'Timeout'";
-	const invokeIn = async (runtimeId: string): Promise<CallOutcome> =>
-		await invokeInBrowser(
-			owner,
-			{ ...invocation, runtimeId, timeoutHint },
-			{ ...page, hasOwnBrowser: true },
-			progress,
-		);
+	const invokeIn = async (browserId: string): Promise<CallOutcome> => {
+		// Also in a retry of the execution, nothing else has used it.
+		BrowserUse.of(caller, browserId).isPrivate = true;
+		return await invokeInBrowser(caller, browserId, { ...invocation, timeoutHint }, progress);
+	};
 	try {
 		const { browserId } = progress.notes;
 		if (browserId && mayBeMade(progress)) {
@@ -73,157 +102,138 @@ export async function invokeInOwnBrowser(
 			});
 			if (earlier) return earlier;
 		}
-		const lifecycle = temporary(page.space, { timeoutSeconds: lifetimeSeconds(wait) });
-		return await invokeIn(
-			(await startBrowser(owner, lifecycle, { ends: 'withNode', wait }, progress)).id,
-		);
+		const settings = { timeoutSeconds: lifetimeSeconds(wait) };
+		return await invokeIn((await startTemporary(caller, { space, wait }, settings, progress)).id);
 	} finally {
 		// After a request that got no answer, the next try goes on in the same browser.
-		if (progress.unconfirmed !== 'unanswered') await endBrowser(owner.client, progress);
+		if (progress.unconfirmed !== 'unanswered') await endBrowser(caller.client, progress);
 	}
 }
 
-/** What was open in each browser when this run first needed to know. */
-const pagesAtFirst = perClient(() => new Map<string, Promise<unknown>>());
+export async function invokeInBrowser(
+	caller: Caller,
+	browserId: string,
+	invocation: PageInvocation,
+	progress: PageProgress,
+): Promise<CallOutcome> {
+	const { definition, pageUrl } = invocation;
+	const use = BrowserUse.of(caller, browserId);
+	const pages = new PageTools(caller, use, invocation);
+	const agent = agentItem(caller.context);
 
-/** One try of one call in a browser. */
-class PageCall {
-	private readonly pages: OpenPages;
-
-	constructor(
-		private readonly owner: Connected,
-		private readonly invocation: InBrowser,
-		private readonly choice: PageChoice,
-		private readonly progress: PageProgress,
-	) {
-		this.pages = openPages(owner, invocation.runtimeId);
+	async function choosePage(): Promise<string | undefined> {
+		// Anew for each try, as an earlier one may have changed its page.
+		if (pageUrl) return await open(pages, pageUrl, progress);
+		const item = agent?.json ?? invocation.item ?? {};
+		const incoming = pageOf(item);
+		const known =
+			invocation.pageId ??
+			pageInInput(invocation) ??
+			use.agentPages.get(agent?.key) ??
+			(incoming?.browserId === browserId ? incoming.id : undefined);
+		if (known || !needsPage(definition)) return known;
+		return await onlyPage(pages, item, agent !== undefined || caller.context.isToolExecution());
 	}
+	if (!mayBeMade(progress)) progress.notes = { browserId, pageId: await choosePage() };
+	const { pageId } = progress.notes;
 
-	async make(): Promise<CallOutcome> {
-		const { invocation, progress, pages, choice } = this;
-		if (!mayBeMade(progress)) {
-			progress.notes = { browserId: invocation.runtimeId, pageId: await this.pageToUse() };
-		}
-		const { pageId } = progress.notes;
-		if (pageId && choice.asker) pages.moveTo(choice.asker, pageId);
-		if (invocation.definition?.name === 'browser.pages.open') {
-			pages.noteOpening(this.owner, choice.space, progress);
-		}
-		const mayBeClosed = pageId !== undefined && this.isOnPage && !pages.opened.has(pageId);
-		const facts = pageId && !choice.hasOwnBrowser ? { pageId } : {};
-		const outcome = await this.invokeOn(pageId).catch(adding(mayBeClosed && MAY_BE_CLOSED, facts));
-		return { ...outcome, pageId: this.pageAfter(outcome, pageId) };
-	}
+	const opensPage = definition.name === 'browser.pages.open';
+	if (opensPage) pages.closeAtEnd(progress);
+	const mayBeClosed = pageId && !pageUrl && usesPage(definition) && use.opened.size === 0;
+	const outcome = await invokeOnPage(pages, invocation, progress).catch(
+		adding(Boolean(mayBeClosed) && MAY_BE_CLOSED, pageId ? { browserId, pageId } : {}),
+	);
 
-	private get isOnPage(): boolean {
-		const { definition } = this.invocation;
-		return this.choice.url !== undefined || !definition || usesPage(definition);
-	}
-
-	/** A page is opened before each new call, as an earlier try may have changed its own. */
-	private async pageToUse(): Promise<string | undefined> {
-		const { url, id, asker } = this.choice;
-		if (url) return await this.open(url);
-		const { definition, runtimeId } = this.invocation;
-		const needsOne = definition && needsPage(definition);
-		if (id ?? (!needsOne || this.pages.use.isPrivate)) return id;
-
-		const list = async (): Promise<unknown> => await this.call('list');
-		const all = pagesIn(await remembered(pagesAtFirst(this.owner.client), runtimeId, list));
-		const open = all.filter((page) => page.url !== 'about:blank');
-		if (open.length > 1) throw unclearPage(`${open.length} are open in the browser`, asker);
-		if (this.pages.hasPagesOfOthers) {
-			throw unclearPage('another execution has opened a page in the browser', asker);
-		}
-		return open[0]?.id;
-	}
-
-	private async open(url: string): Promise<string> {
-		const { owner, pages, choice } = this;
-		const step = new Progress();
-		pages.noteOpening(owner, choice.space, step);
-		const open = async (): Promise<string> =>
-			pages.noteOpened(step, await this.call('open', { url }, step));
-		return await pages.use.inTurn(open).catch((error: unknown) => {
-			const { message, hint, facts, origin } = Problem.from(error);
-			throw new Problem(
-				`'Page URL' ${quote(url)} could not be opened. ${message}`,
-				hint,
-				facts,
-				origin,
-			);
-		});
-	}
-
-	private async invokeOn(pageId: string | undefined): Promise<CallOutcome> {
-		const { owner, invocation, progress, pages } = this;
-		const { definition, input } = invocation;
-		// A custom tool may mean something else by a pageId that the user has filled in.
-		const isGiven =
-			pageId !== undefined &&
-			definition !== undefined &&
-			takesPageId(definition) &&
-			(input.pageId === undefined || namedPage(invocation) !== undefined);
-		const given = isGiven ? { ...invocation, input: { ...input, pageId } } : invocation;
-		const invoke = async (): Promise<CallOutcome> => await invokeTool(owner, given, progress);
-
-		if (pageId && this.isOnPage && !isGiven) {
-			return await pages.use.inTurn(async () => await this.inFront(pageId, invoke));
-		}
-		// BCTRL does not say that a tool leaves its page in the background.
-		if (isGiven && pages.front !== pageId) pages.front = undefined;
-		const takesTurn = CHANGES_FRONT.test(definition?.name ?? '') || (this.isOnPage && !isGiven);
-		return await (takesTurn ? pages.use.inTurn(invoke) : invoke());
-	}
-
-	/** Turns hold only within this process, so in a shared browser the front is checked afterwards. */
-	private async inFront(pageId: string, invoke: () => Promise<CallOutcome>): Promise<CallOutcome> {
-		const { progress, pages, invocation } = this;
-		const { definition, wait } = invocation;
-		const reliesOnIt = definition !== undefined && takesBrowser(definition);
-		const isBehind = async (): Promise<boolean> =>
-			reliesOnIt &&
-			!this.choice.hasOwnBrowser &&
-			!pages.isKnownInFront(pageId) &&
-			objectOf(await this.call('get', { pageId })).active !== true;
-
-		if (!mayBeMade(progress)) {
-			if (reliesOnIt && !wait && pages.hasSeveral) throw mustWait();
-			if (!pages.isKnownInFront(pageId)) await this.call('activate', { pageId });
-			pages.front = pageId;
-		} else if (!progress.resultId && (await isBehind())) {
-			throw notSentAgain();
-		}
-		const outcome = await invoke();
-		const facts = { callId: outcome.call.id };
-		progress.notes.wasBehind ||= await isBehind().catch(adding(UNCONFIRMED, facts));
-		if (progress.notes.wasBehind) throw lostFront(pageId).with('', facts);
-		return outcome;
-	}
-
-	/** The tools that open, choose or close a page move the item. */
-	private pageAfter({ call, result }: CallOutcome, before?: string): string | undefined {
-		const { pages, choice } = this;
-		if (call.tool === 'browser.pages.close' && before) return void pages.noteClosed(before);
-		if (call.tool === 'browser.pages.activate') pages.front = before;
-		if (call.tool !== 'browser.pages.open' || result === undefined) return before;
-		const id = pages.noteOpened(this.progress, result);
-		if (choice.asker) pages.moveTo(choice.asker, id);
-		return id;
-	}
-
-	private async call(
-		action: PageAction,
-		input?: Record<string, string>,
-		step?: Progress,
-	): Promise<unknown> {
-		const scope = { ...this.invocation, space: this.choice.space };
-		return await callPageTool(this.owner, scope, action, input, step);
-	}
+	let id = definition.name === 'browser.pages.close' ? undefined : pageId;
+	if (use.frontPage !== id) use.frontPage = undefined;
+	if (opensPage && outcome.result !== undefined) id = pages.noteOpened(progress, outcome.result);
+	if (agent) use.agentPages.set(agent.key, id);
+	return { ...outcome, page: id === undefined ? undefined : { id, browserId } };
 }
 
-const UNCONFIRMED =
-	'The call itself was made, but it could not be confirmed that its page stayed in front';
+async function open(pages: PageTools, url: string, progress: PageProgress): Promise<string> {
+	const opening = new Progress();
+	pages.closeAtEnd(opening);
+	const work = async (): Promise<string> =>
+		pages.noteOpened(opening, await pages.call('open', { url }, opening));
+	return await pages.use.locked(work).catch((error: unknown) => {
+		progress.notes = { mayHaveOpened: opening.unconfirmed === 'unknown' };
+		const { message, hint, facts, origin } = Problem.from(error);
+		const notOpened = `'Page URL' ${quote(url)} could not be opened. ${message}`;
+		throw new Problem(notOpened, hint, facts, origin);
+	});
+}
+
+/** Undefined if the browser has only blank pages. */
+async function onlyPage(
+	pages: PageTools,
+	item: IDataObject,
+	isForModel: boolean,
+): Promise<string | undefined> {
+	const unclear = (why: string): Problem =>
+		new Problem(
+			`It is not clear which page is meant, as ${why}`,
+			isForModel
+				? 'Open the page first, or give the ID of a page that you have opened as "pageId"'
+				: "Add the option 'Page ID', and drag in the page's ID from the output of the Call that opened it. Or add 'Page URL' to open a new one",
+		);
+	// Its own page may not have opened, and then the only one is another item's.
+	if (item.error && 'hint' in objectOf(item.details)) throw unclear('the item has failed earlier');
+	const open = await pages.loaded();
+	if (open.length > 1) throw unclear(`${open.length} are open in the browser`);
+	return open[0];
+}
+
+async function invokeOnPage(
+	pages: PageTools,
+	invocation: PageInvocation,
+	progress: PageProgress,
+): Promise<CallOutcome> {
+	const { caller, use } = pages;
+	const { definition, input, pageUrl } = invocation;
+	const { pageId } = progress.notes;
+	const isInInput =
+		pageId !== undefined &&
+		takesPageId(definition) &&
+		(input.pageId === undefined || isBuiltIn(definition));
+	const sent = {
+		...invocation,
+		runtimeId: use.id,
+		...(isInInput && { input: { ...input, pageId } }),
+	};
+	const invoke = async (): Promise<CallOutcome> => await invokeTool(caller, sent, progress);
+
+	if (pageId && !isInInput && (pageUrl ?? usesPage(definition))) {
+		return await use.locked(async () => await inFront(pages, pageId, sent, progress));
+	}
+	return await (CHANGES_PAGES.test(definition.name) ? use.locked(invoke) : invoke());
+}
+
+/** The lock holds only within this process, so in a shared browser the front is checked afterwards. */
+async function inFront(
+	pages: PageTools,
+	pageId: string,
+	invocation: PageInvocation,
+	progress: PageProgress,
+): Promise<CallOutcome> {
+	const { caller, use } = pages;
+	const reliesOnIt = takesBrowser(invocation.definition);
+	const isBehind = async (): Promise<boolean> =>
+		reliesOnIt && !use.isPrivate && objectOf(await pages.call('get', { pageId })).active !== true;
+
+	if (!mayBeMade(progress)) {
+		if (reliesOnIt && !invocation.wait && (await pages.loaded()).length > 1) throw mustWait();
+		if (!use.isPrivate || use.frontPage !== pageId) await pages.call('activate', { pageId });
+		use.frontPage = pageId;
+	} else if (!progress.resultId && (await isBehind())) {
+		throw notSentAgain();
+	}
+	const outcome = await invokeTool(caller, invocation, progress);
+	const facts = { callId: outcome.call.id };
+	progress.notes.wasBehind ||= await isBehind().catch(adding(UNCONFIRMED, facts));
+	if (progress.notes.wasBehind) throw lostFront(pageId).with('', facts);
+	return outcome;
+}
 
 const lostFront = (pageId: string): Problem =>
 	new Problem(
@@ -239,6 +249,6 @@ const notSentAgain = (): Problem =>
 
 const mustWait = (): Problem =>
 	new Problem(
-		'This tool acts on the page in front, and the browser has several pages in use',
+		'This tool acts on the page in front, and the browser has several pages',
 		"Turn 'Wait for Result' on, so that the page stays in front until the call ends",
 	);

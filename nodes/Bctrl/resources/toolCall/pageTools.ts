@@ -1,15 +1,18 @@
-import type { JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
-import { isObject, listOf, objectOf } from '../../json';
+import { listOf, objectOf } from '../../json';
+import { listed, Problem } from '../../problem';
+import { executionOf, isInExecution, type Caller } from '../../run/execution';
 import { Progress } from '../../run/progress';
-import type { Connected } from '../../run/started';
 import { waitFor, type Waited } from '../../run/waiting';
 import { fieldsOf } from '../../schema/inputs';
+import type { BrowserUse } from '../browser/use';
 import type { Tool } from '../tool/types';
 import { callRequest, invokeTool, type Invocation } from './invoke';
-import { takesBrowser } from './refusals';
-import { calls, type ToolCall } from './routes';
+import { withResult } from './output';
+import { isBrowserGone, takesBrowser } from './refusals';
+import { calls, readResult, type ToolCall } from './routes';
 
 /** The built-in tools that take a browser, and act on no page that is open in it. */
 const WITHOUT_PAGE = /^(browser\.pages\.(open|list)$|(run|runtime)\.files\.)/;
@@ -26,48 +29,107 @@ export const hasPageIdField = (tool: Tool): boolean =>
 /** A tool that takes no browser means something else by the name. */
 export const takesPageId = (tool: Tool): boolean => takesBrowser(tool) && hasPageIdField(tool);
 
-export type PageAction = 'open' | 'activate' | 'get' | 'list' | 'close';
-
-/** The browser in which pages are opened, looked at and closed, and how long each may take. */
-export interface PageScope extends Pick<Invocation, 'runtimeId' | 'wait' | 'timeoutHint'> {
-	space?: string;
-}
+type PageAction = 'open' | 'activate' | 'get' | 'list' | 'close';
 
 const USUAL_WAIT = { timeoutSeconds: 60 };
 
-function invocationOf(scope: PageScope, action: PageAction, input: JsonObject): Invocation {
-	const { space, runtimeId, wait = USUAL_WAIT, timeoutHint } = scope;
-	const tool = { space, ref: `browser.pages.${action}`, isName: true };
-	return { tool, input, runtimeId, wait, timeoutHint, isRepeatable: true };
-}
+/** BCTRL's own tools for the pages of one browser. */
+export class PageTools {
+	constructor(
+		readonly caller: Caller,
+		readonly use: BrowserUse,
+		private readonly scope: Pick<Invocation, 'wait' | 'timeoutHint'> & { space?: string },
+	) {}
 
-/** Calls one of BCTRL's tools for pages, and gives its result. */
-export async function callPageTool(
-	owner: Connected,
-	scope: PageScope,
-	action: PageAction,
-	input: JsonObject = {},
-	progress = new Progress(),
-): Promise<JsonValue | undefined> {
-	return (await invokeTool(owner, invocationOf(scope, action, input), progress)).result;
-}
+	/** Gives the call's result. */
+	async call(action: PageAction, input: JsonObject, progress = new Progress()): Promise<unknown> {
+		return (await invokeTool(this.caller, this.invocation(action, input), progress)).result;
+	}
 
-/** For the end of an execution. The call is not in the register, where Stop would cancel it. */
-export async function callForCleanUp(
-	client: Client,
-	scope: PageScope,
-	action: PageAction,
-	input: JsonObject = {},
-): Promise<Waited<ToolCall>> {
-	const invocation = invocationOf(scope, action, input);
-	const accepted = await client.write(callRequest(invocation), calls.traits.isOne);
-	const waited = await waitFor(client, calls.in(scope.space), accepted.id, USUAL_WAIT, accepted);
-	calls.assertNotFailed(waited.current, '');
-	return waited;
-}
+	/** The IDs of the pages that are not blank. */
+	async loaded(): Promise<string[]> {
+		const pages = listOf(await this.call('list', {})).map(objectOf);
+		return pages.filter(({ url }) => url !== 'about:blank').map(({ id }) => String(id));
+	}
 
-/** The pages in a result of browser.pages.list. */
-export const pagesIn = (result: unknown): Array<{ id: string; url: string }> =>
-	listOf(result)
-		.filter(isObject)
-		.map(({ id, url }) => ({ id: String(id), url: String(url) }));
+	/** Comes before the call that opens a page, whose result Stop or a failure may keep from being read. */
+	closeAtEnd(opening: Progress): void {
+		const { caller, use } = this;
+		const isFirst = use.opened.size === 0;
+		use.opened.set(opening, undefined);
+		// The editor's user goes on to the next step with these pages, and so does an MCP client.
+		if (!isFirst || caller.context.getMode() === 'manual' || !isInExecution(caller.context)) return;
+		executionOf(caller.context).running.add({
+			caller,
+			name: () =>
+				`the pages ${listed([...use.opened.values()].flatMap((id) => id ?? []))} of ${use.id}`,
+			end: async (client) => {
+				if (use.deletesBrowser) return;
+				await use
+					.locked(async () => await this.closeOpened(client))
+					.catch((error: unknown) => {
+						if (!isBrowserGone(error)) throw error;
+					});
+			},
+		});
+	}
+
+	/** Gives the ID of the page in that call's result. */
+	noteOpened(opening: Progress, result: unknown): string {
+		const { id, active } = objectOf(result);
+		if (typeof id !== 'string') throw new Problem("BCTRL did not give the new page's ID", '');
+		this.use.opened.set(opening, id);
+		this.use.frontPage = active === true ? id : undefined;
+		return id;
+	}
+
+	private async closeOpened(client: Client): Promise<void> {
+		const { space } = this.scope;
+		for (const [opening, id] of this.use.opened) {
+			if (id) continue;
+			await opening.memory.started
+				.at(-1)
+				?.end(client)
+				.catch(() => undefined);
+			if (!opening.resultId) continue;
+			// A call that did not succeed has no result, and has opened nothing.
+			await readResult(client, opening.resultId, { space })
+				.then((result) => this.noteOpened(opening, result))
+				.catch(() => undefined);
+		}
+		const list = await withResult(client, space, await this.callAtEnd(client, 'list', {}));
+		const all = listOf(list.result).map((page) => String(objectOf(page).id));
+		const opened = new Set(this.use.opened.values());
+		const ours = all.filter((id) => opened.has(id));
+		// A browser may end with its last page.
+		if (ours.length === all.length) ours.pop();
+		const closings = ours.map(async (pageId) => await this.callAtEnd(client, 'close', { pageId }));
+		await Promise.allSettled(closings);
+		await Promise.all(closings);
+	}
+
+	/** The execution does not know of this call, so Stop does not cancel it. */
+	private async callAtEnd(
+		client: Client,
+		action: PageAction,
+		input: JsonObject,
+	): Promise<Waited<ToolCall>> {
+		const request = callRequest({ ...this.invocation(action, input), wait: USUAL_WAIT });
+		const accepted = await client.write(request, calls.traits.isOne);
+		const waited = await waitFor(
+			client,
+			calls.in(this.scope.space),
+			accepted.id,
+			USUAL_WAIT,
+			accepted,
+		);
+		calls.assertNotFailed(waited.current, '');
+		return waited;
+	}
+
+	private invocation(action: PageAction, input: JsonObject): Invocation {
+		const { space, wait = USUAL_WAIT, timeoutHint } = this.scope;
+		const tool = { space, ref: `browser.pages.${action}`, isName: true };
+		return { tool, input, runtimeId: this.use.id, wait, timeoutHint, isRepeatable: true };
+	}
+}

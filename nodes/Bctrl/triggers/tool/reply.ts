@@ -27,12 +27,10 @@ function watchRun(context: IExecuteFunctions, settings: ResultSettings): void {
 		// The run may yet turn out to have failed.
 		beforeSaving: (run) => (reply = replyTo(run, context, settings)),
 		// So that the caller's next call sees the static data of this one.
-		async afterSaving() {
-			if (!context.getExecutionCancelSignal()?.aborted) await send(context, reply);
-		},
+		afterSaving: async () => await send(context, reply),
+		// At once, as a worker drops a canceled job, and its way back to the caller, before the hooks end.
+		stopped: async () => await send(context, FAILED),
 	});
-	// At once, as a worker drops a canceled job, and its way back to the caller, before the hooks end.
-	context.onExecutionCancellation(async () => await send(context, FAILED));
 }
 
 /** Also marks a run that has no result as failed, so that it is never green while its caller got an error. */
@@ -65,4 +63,4 @@ function replyToPaused(run: IRun, settings: ResultSettings): Reply {
 
 /** The editor's notice shows only an error's message. */
 const toNodeError = (problem: Problem, context: IExecuteFunctions): Error =>
-	problem.allInMessage.toNodeError(context.getNode());
+	problem.toMessageError(context.getNode());
