@@ -24,13 +24,14 @@ interface Options {
 	/** Runs up to this node only, as the editor's "Execute step" does. */
 	upTo?: string;
 	retryOf?: Json;
+	mode?: 'manual';
 }
 
 /** Runs a chain of nodes in n8n-core's engine. They are named N1, N2 and so on. */
 export async function runFlow(
 	api: StandIn,
 	steps: Step[],
-	{ items = [{}], upTo, retryOf }: Options = {},
+	{ items = [{}], upTo, retryOf, mode: given }: Options = {},
 ) {
 	const all = [(json) => json, ...steps];
 	const credentials = { bctrlApi: { id: '1', name: 'BCTRL' } };
@@ -72,7 +73,7 @@ export async function runFlow(
 				executionData: { nodeExecutionStack: [start] },
 			});
 	const data = additionalData(api.credential, { nodes, connections });
-	const mode = retryOf ? 'retry' : upTo ? 'manual' : 'trigger';
+	const mode = retryOf ? 'retry' : upTo ? 'manual' : (given ?? 'trigger');
 	const { status, data: saved } = await new WorkflowExecute(
 		data,
 		mode,

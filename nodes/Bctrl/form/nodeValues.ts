@@ -1,4 +1,3 @@
-import { evaluateInTrigger } from '../run/internals';
 import type {
 	IExecuteFunctions,
 	IHookFunctions,
@@ -8,6 +7,7 @@ import type {
 	IWebhookFunctions,
 } from 'n8n-workflow';
 
+import { evaluateInTrigger } from '../run/internals';
 import { Expressions } from './expression';
 import { Values } from './values';
 

@@ -1,4 +1,3 @@
-import { abortedBy } from '../run/internals';
 import type {
 	ICredentialDataDecryptedObject,
 	IExecuteFunctions,
@@ -9,6 +8,7 @@ import type {
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';
+import { abortedBy } from '../run/internals';
 import { hasRoute, readConnection, unsupported, type Connection } from './connection';
 import { withErrorListener, type ApiRequest, type Reply, type Stream } from './request';
 

@@ -3,7 +3,7 @@ import { NodeConnectionTypes, type IDataObject } from 'n8n-workflow';
 
 import { Problem } from '../problem';
 import { isInExecution, type RunContext } from './execution';
-import { agentRequest, agentRun, inputOf } from './internals';
+import { agentRequest, inputOf, runningNode } from './internals';
 
 /** The agent's item that a call is made for. */
 export interface AgentItem {
@@ -22,19 +22,19 @@ export function agentItem(context: RunContext): AgentItem | undefined {
 		return { json: inputOf(agent)[index].json, key };
 	}
 	if (!context.isToolExecution()) return undefined;
-	const agent = agentRun(context);
+	const agent = runningNode(context);
 	return { json: inputOf(agent)[0].json, key: agent };
 }
 
 /** How many items the agent has, for a node that supplies it with tools. */
 export const agentItemCount = (context: RunContext): number =>
-	Math.max(1, inputOf(agentRun(context)).length);
+	Math.max(1, inputOf(runningNode(context)).length);
 
 /** Before AI Agent 3, every item's tools run as if for the first item. */
 export function assertAgentTellsItem(context: RunContext): void {
 	if (!isInExecution(context) || !context.isToolExecution()) return;
 	const count = agentItemCount(context);
-	if (count === 1 || agentRun(context).node.typeVersion >= 3) return;
+	if (count === 1 || runningNode(context).node.typeVersion >= 3) return;
 	throw new Problem(
 		`The agent has ${count} items, and this version of it does not tell its tools which item is asking`,
 		'Replace the agent with a new AI Agent node, or give it one item at a time with Loop Over Items',

@@ -110,11 +110,11 @@ export function runStateOf(context: object): IRunExecutionData {
 	throw unsupported('what the execution has done so far');
 }
 
-/** The agent that a sub-node supplies, or that runs a tool by itself as AI Agent 2 does. */
-export function agentRun(context: RunContext): IExecuteData {
+/** The node that n8n's engine is running, with its input. For a sub-node or an older agent's tool, that is the agent. */
+export function runningNode(context: RunContext): IExecuteData {
 	const run = (context as Partial<IExecuteFunctions>).getExecuteData?.();
 	if (run?.node) return run;
-	throw unsupported('which agent is using it');
+	throw unsupported('which node is running');
 }
 
 export const inputOf = ({ data }: IExecuteData): INodeExecutionData[] => data?.main?.[0] ?? [];
@@ -130,7 +130,7 @@ interface AgentRequest {
 
 /** The request that this run of a node answers, if any. The agent waits on the run's stack with it. */
 export function agentRequest(context: RunContext): AgentRequest | undefined {
-	const running = agentRun(context);
+	const running = runningNode(context);
 	const waiting = runStateOf(context).executionData?.nodeExecutionStack ?? [];
 	function requestFor({ node, runIndex }: IExecuteData): AgentRequest | undefined {
 		for (const agent of waiting) {

@@ -5,7 +5,6 @@ import type { Values } from '../form/values';
 import type { Client } from '../http/client';
 import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
-import { remembered } from '../memo';
 import { hashOf } from '../json';
 import { oncePerObject, remembered } from '../memo';
 import { quote } from '../parse/scalars';
@@ -21,7 +20,7 @@ import { isBuiltIn, type Tool } from '../resources/tool/types';
 import { agentItemCount, assertAgentTellsItem } from '../run/aiAgent';
 import { itemClients } from '../run/clients';
 import { executionOf, type Caller, type RunContext } from '../run/execution';
-import { agentRun } from '../run/internals';
+import { runningNode } from '../run/internals';
 import { inOrder } from '../run/order';
 import { isIdOf } from '../run/reference';
 import { argumentsSchema } from './arguments';
@@ -56,7 +55,7 @@ async function kept(
 /** Checked once for each run of an agent, though it asks for each item and on every turn. */
 export async function offersForAgent(context: ISupplyDataFunctions): Promise<Offer[]> {
 	assertAgentTellsItem(context);
-	const run = [agentRun(context).node.name, context.getWorkflowDataProxy(0).$runIndex];
+	const run = [runningNode(context).node.name, context.getWorkflowDataProxy(0).$runIndex];
 	return await kept(context, run, async () => await checkAllItems(context));
 }
 

@@ -42,9 +42,13 @@ async function setUp(name: string, variant: number) {
 		api.tasks.behaviours.set('helper', never);
 	}
 	const before = runningIn(api);
-	const running = () => runningIn(api).filter((id) => !before.includes(id));
+	let keepsPages = false;
+	const running = () =>
+		runningIn(api).filter((id) => !before.includes(id) && !(keepsPages && id.startsWith('page_')));
 
 	async function run(options: Json = {}) {
+		// A run in the editor leaves its pages for the next step.
+		keepsPages = options.mode === 'manual';
 		const binary = ITEMS.map(() => files);
 		const { error, hints, output, status } = await engine.run(form, {
 			items: ITEMS,

@@ -1,7 +1,5 @@
 import { locator, picker } from '../../form/picker';
 import type { Field, Values } from '../../form/values';
-import { perClient, type Client } from '../../http/client';
-import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { nameOrId } from '../../parse/scalars';
 import type { Address } from '../../run/reference';

@@ -1,8 +1,4 @@
 import type { Field } from '../../form/values';
-import { perClient } from '../../http/client';
-import { eachItem, type Operation } from '../../run/operation';
-import type { INodeProperties } from 'n8n-workflow';
-
 import { eachItem, type Item, type Operation, type Work } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { firstPoll, waitFor } from '../../run/waiting';

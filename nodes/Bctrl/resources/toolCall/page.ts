@@ -34,6 +34,8 @@ type PageProgress = Progress<{
 	wasBehind: boolean;
 	/** BCTRL does not know whether it has opened 'Page URL'. */
 	mayHaveOpened: boolean;
+	/** How many pages were open, if that was too many to choose from. */
+	openPages: number;
 }>;
 
 const CHANGES_PAGES = /^browser\.pages\.(open|activate|close)$/;
@@ -120,6 +122,7 @@ export async function invokeInBrowser(
 	const use = BrowserUse.of(caller, browserId);
 	const pages = new PageTools(caller, use, invocation);
 	const agent = agentItem(caller.context);
+	const isForModel = agent !== undefined || caller.context.isToolExecution();
 
 	async function choosePage(): Promise<string | undefined> {
 		// Anew for each try, as an earlier one may have changed its page.
@@ -132,7 +135,7 @@ export async function invokeInBrowser(
 			use.agentPages.get(agent?.key) ??
 			(incoming?.browserId === browserId ? incoming.id : undefined);
 		if (known || !needsPage(definition)) return known;
-		return await onlyPage(pages, item, agent !== undefined || caller.context.isToolExecution());
+		return await onlyPage(pages, item, isForModel, progress);
 	}
 	if (!mayBeMade(progress)) progress.notes = { browserId, pageId: await choosePage() };
 	const { pageId } = progress.notes;
@@ -169,6 +172,7 @@ async function onlyPage(
 	pages: PageTools,
 	item: IDataObject,
 	isForModel: boolean,
+	{ notes }: PageProgress,
 ): Promise<string | undefined> {
 	const unclear = (why: string): Problem =>
 		new Problem(
@@ -180,7 +184,9 @@ async function onlyPage(
 	// Its own page may not have opened, and then the only one is another item's.
 	if (item.error && 'hint' in objectOf(item.details)) throw unclear('the item has failed earlier');
 	const open = await pages.loaded();
-	if (open.length > 1) throw unclear(`${open.length} are open in the browser`);
+	// A retry would find only what the failed execution has not closed.
+	if (open.length > 1) notes.openPages = open.length;
+	if (notes.openPages) throw unclear(`${notes.openPages} were open in the browser`);
 	return open[0];
 }
 

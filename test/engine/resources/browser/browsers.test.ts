@@ -186,12 +186,15 @@ test.concurrent(
 );
 
 test.concurrent(
-	"the editor's temporary browsers are not listed as saved, and Stop deletes them",
+	"the editor's temporary browsers are listed while they run, and Stop deletes them",
 	async () => {
 		const { api, engine } = await setUp();
 		const [one, two] = await engine.output(start(), { mode: 'manual', items: [{}, {}] });
-		const { results } = await engine.load('searchBrowsers', browser('stop'));
-		expect(results.map(({ name }) => name)).toEqual(['archive', 'checkout']);
+		const listed = async () =>
+			(await engine.load('searchBrowsers', browser('stop'))).results.map(({ name }) => name).sort();
+		expect(await listed()).toEqual(
+			['archive', 'checkout', one.browser.name, two.browser.name].sort(),
+		);
 
 		const form = browser('stop', {
 			browser: byId('={{ $json.browser.id }}'),
@@ -290,6 +293,24 @@ describe('Call with a page', () => {
 			expect([callsOf(api, 'stagehand.extract'), left(api)]).toEqual([[], []]);
 		},
 	);
+
+	test.concurrent('an open whose outcome is unknown is not repeated', async () => {
+		const { api, engine } = await setUp();
+		api.calls.behaviours.set('browser.pages.open', () => Promise.reject({ status: 'unknown' }));
+		for (const form of [extract(), extract({ browser: byName('checkout') })]) {
+			const { saved } = await engine.run(form, { items: [pages[0]], node: RETRY });
+			expect(await engine.failure(form, { retryOf: saved })).toMatch(/may have opened 'Page URL'/);
+		}
+		expect([callsOf(api, 'browser.pages.open').length, api.browsers.created.length]).toEqual([
+			2, 1,
+		]);
+	});
+
+	test.concurrent('a misspelt tool is refused before a browser starts', async () => {
+		const { api, engine } = await setUp();
+		const failure = await engine.failure(onPage('stagehand.extrakt', {}), { items: pages });
+		expect([failure, api.writes]).toEqual([expect.stringMatching(/no tool named/), []]);
+	});
 
 	test.concurrent(
 		'browsers that could not be deleted at first are deleted in the end',

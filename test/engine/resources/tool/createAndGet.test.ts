@@ -337,3 +337,19 @@ test('a Space whose name no header can carry works too', async () => {
 	});
 	expect(output.map(({ spaceId }) => spaceId)).toEqual(Array(3).fill(api.space('Büro 東京')));
 });
+
+test.concurrent(
+	'a name that holds "canceled" is shown as given, and the run is a failure',
+	async () => {
+		const { engine } = await setUp();
+		const { status, error } = await engine.run({
+			operation: 'get',
+			tool: byName('order.canceled'),
+		});
+		expect([status, error.message, error.description]).toEqual([
+			'error',
+			expect.not.stringContaining('cancelled'),
+			expect.stringContaining('no tool named "order.canceled"'),
+		]);
+	},
+);

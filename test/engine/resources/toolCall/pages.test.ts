@@ -106,19 +106,11 @@ describe('an item stays on its page', () => {
 	);
 
 	test.concurrent(
-		'the only page needs no field, but is not for an item whose own did not open',
+		"the only page needs no field, and another service's page is ignored",
 		async () => {
 			const { api } = await setUp();
-			const steps = [
-				{ ...extract(OPENING), node: CONTINUE },
-				() => ({ page: { id: 'p1', title: 'Notes' } }),
-				{ ...extract(), node: CONTINUE },
-			];
-			const { output } = await runFlow(api, steps, { items: [ROWS[0], { url: 'not a page' }] });
-			expect(output).toMatchObject([
-				{ result: { value: ROWS[0] } },
-				{ error: expect.stringMatching(/another item's/) },
-			]);
+			const steps = [extract(OPENING), () => ({ page: { id: '1234' } }), extract()];
+			expect(urlsIn((await runFlow(api, steps, { items: [ROWS[0]] })).output)).toEqual([URLS[0]]);
 		},
 	);
 
@@ -129,7 +121,7 @@ describe('an item stays on its page', () => {
 			const pageUrl = "={{ ['https://example.com/a', 'not a page'][$runIndex] }}";
 			const nodes = { Open: { parameters: extract({ pageUrl }), ...CONTINUE } };
 			const canvas = { nodes, links: ['Start>Open', 'Start>Open', 'Open>BCTRL'] };
-			expect(await engine.failure(extract(), { canvas })).toMatch(/another item's/);
+			expect(await engine.failure(extract(), { canvas })).toMatch(/the item has failed/);
 		},
 	);
 
@@ -147,24 +139,27 @@ describe('an item stays on its page', () => {
 			const steps = [{ ...extract(OPENING), node: CONTINUE }, extract()];
 			await runFlow(api, steps, { items: [ROWS[0]] });
 			const { failure } = await runFlow(api, steps, { items: [{ url: 'not a page' }] });
-			expect(failure).toMatch(/not clear which page.*"N1" has failed/);
+			expect(failure).toMatch(/not clear which page.*the item has failed/);
 			expect(urlsIn((await runFlow(api, [extract()])).output)).toEqual([URLS[0]]);
 		},
 	);
 
-	test.concurrent('in a browser of its own, at no further cost', async () => {
+	test.concurrent('in a browser of its own, without checks of the page in front', async () => {
 		const { api, engine } = await setUpWithScreen();
 		const browser = byId("={{ $('N1').item.json.browser.id }}");
 		const pageUrl = "={{ $('N0').item.json.url }}";
 		const steps = [start(), extract({ browser, pageUrl }), dropFields, shoot({ browser })];
 		expect(urlsIn((await runFlow(api, steps, { items: ROWS })).output)).toEqual(URLS);
-		// For each item a start, three calls with their results, and a delete.
-		expect(api.requests).toHaveLength(3 * 8);
+		// For each item a start, four calls with their results, and a delete. Each Call reads its tool.
+		expect(api.requests).toHaveLength(3 * 10 + 2 * 2);
 
 		api.requests = [];
 		const output = await engine.output(shoot({ browser: undefined, ...OPENING }), { items: ROWS });
-		expect(output[0].page).toEqual({ id: expect.stringMatching(/^page_/) });
-		expect(api.requests).toHaveLength(3 * 6);
+		expect(output[0].page).toEqual({
+			id: expect.stringMatching(/^page_/),
+			browserId: output[0].call.runtimeId,
+		});
+		expect(api.requests).toHaveLength(3 * 6 + 2);
 	});
 
 	test.concurrent("a page of another browser is not taken for this one's", async () => {
@@ -178,17 +173,21 @@ describe('an item stays on its page', () => {
 	});
 
 	test.concurrent(
-		'from one step in the editor to the next; after a whole run, the cause is named',
+		'from a run in the editor to the next step; after any other run, the cause is named',
 		async () => {
 			const { api, engine } = await setUpWithScreen();
-			const step = await runFlow(api, [extract(OPENING)], { items: ROWS, upTo: 'N1' });
-			expect(urlsIn(await engine.output(shoot(), { items: step.output }))).toEqual(URLS);
+			for (const how of [{ upTo: 'N1' }, { mode: 'manual' as const }]) {
+				const { output } = await runFlow(api, [extract(OPENING)], { items: ROWS, ...how });
+				expect(urlsIn(await engine.output(shoot(), { items: output }))).toEqual(URLS);
+			}
 
 			const whole = await runFlow(api, [extract(OPENING)], { items: ROWS });
 			expect(await engine.failure(shoot(), { items: whole.output })).toMatch(
 				/closed when the execution or sub-workflow that opened them ends/,
 			);
-			expect(await engine.failure(shoot())).toMatch(/not clear which page is meant, as 4 are open/);
+			expect(await engine.failure(shoot())).toMatch(
+				/not clear which page is meant, as 6 were open/,
+			);
 		},
 	);
 
@@ -236,12 +235,12 @@ describe('when something else changes the page in front', () => {
 		['lose', extract, true],
 		['drop', extract, true],
 	] as const)(
-		'a call in doubt is sent again only to its own page: %#',
+		'a call that got no answer is sent again only to its own page: %#',
 		async (fault, form, isCovered) => {
 			const { api } = await setUpWithScreen();
 			api.intercept = first(outage(fault), ({ path }) => /(use|extract)\/calls/.test(path));
 			const { saved } = await runFlow(api, [form(OPENING)], { items: [ROWS[0]] });
-			if (isCovered) await runFlow(api, [shoot(OPENING)], { items: [ROWS[1]] });
+			if (isCovered) await runFlow(api, [shoot(OPENING)], { items: [ROWS[1]], mode: 'manual' });
 			const { output, failure } = await runFlow(api, [form(OPENING)], { retryOf: saved });
 
 			const isRefused = isCovered && form === shoot;
@@ -267,6 +266,15 @@ test.concurrent(
 		expect([status, hints, tabs(api)]).toEqual(['success', [], [items[49].url]]);
 	},
 );
+
+test.concurrent('25 executions with Page URL add no page to a running browser', async () => {
+	const { api } = await setUp();
+	PAGE_TOOLS['browser.pages.open']({}, api.browsers.named('checkout'));
+	const run = async (row: Json) => await runFlow(api, [extract(OPENING)], { items: [row] });
+	const runs = await Promise.all(rows(...Array(25).keys()).map(run));
+	expect(new Set(runs.map(({ status }) => status))).toEqual(new Set(['success']));
+	expect(tabs(api)).toEqual(['about:blank']);
+});
 
 test.concurrent('Page URL takes an address as a browser does', async () => {
 	const { engine } = await setUp();
@@ -341,35 +349,29 @@ describe('executions that share a saved browser', () => {
 		120_000,
 	);
 
-	test.concurrent(
-		'it runs on for one that only calls in it, which takes no page of the other',
-		async () => {
-			const { api } = await setUp();
-			const [starter, caller] = [gate(), gate()];
-			const one = runFlow(api, [
-				start({ browser }),
-				extract({ browser, pageUrl: URLS[0] }),
-				starter.step,
-			]);
-			await starter.reached();
-			expect((await runFlow(api, [extract({ browser })])).failure).toMatch(
-				/another execution has opened a page/,
-			);
-			const two = runFlow(api, [
-				extract({ browser, pageUrl: URLS[1] }),
-				caller.step,
-				extract({ browser }),
-			]);
-			await caller.reached();
+	test.concurrent('it runs on for one that only calls in it', async () => {
+		const { api } = await setUp();
+		const [starter, caller] = [gate(), gate()];
+		const one = runFlow(api, [
+			start({ browser }),
+			extract({ browser, pageUrl: URLS[0] }),
+			starter.step,
+		]);
+		await starter.reached();
+		const two = runFlow(api, [
+			extract({ browser, pageUrl: URLS[1] }),
+			caller.step,
+			extract({ browser }),
+		]);
+		await caller.reached();
 
-			starter.open();
-			await one;
-			expect(runsOf(api)).toEqual(['active']);
-			caller.open();
-			expect(urlsIn((await two).output)).toEqual([URLS[1]]);
-			await stopped(api);
-		},
-	);
+		starter.open();
+		await one;
+		expect(runsOf(api)).toEqual(['active']);
+		caller.open();
+		expect(urlsIn((await two).output)).toEqual([URLS[1]]);
+		await stopped(api);
+	});
 
 	const pauses = async (json, context) =>
 		await context.putExecutionToWait(new Date(4e12)).then(() => json);
