@@ -337,9 +337,7 @@ describe("Call's form", () => {
 		await reload();
 		await form().locator('[data-test-id=fromAI-override-field]').nth(3).waitFor();
 		await editor.closeNode();
-		model.script.calls = [
-			{ size__S__M_: 'M', gift__true__false_: 'false', speed__1__2_: '2', box: '{"depth":3}' },
-		];
+		model.script.calls = [{ size__S__M_: 'M', gift: false, speed__1__2_: '2', box: '{"depth":3}' }];
 		await editor.find('execute-workflow-button').click();
 		await n8n.editor.finished(await n8n.editor.nthExecution(workflowId, 1));
 

@@ -5,6 +5,7 @@ import type {
 	ResourceMapperField,
 } from 'n8n-workflow';
 
+import { sameJson } from '../json';
 import { inputsOf, type Input } from '../schema/inputs';
 import type { Shape } from '../schema/shape';
 
@@ -39,17 +40,24 @@ export const mapperFields = (schema: JsonObject): ResourceMapperField[] =>
 
 /**
  * The form under an AI agent. A dropdown has no star, and the star of a JSON field makes an argument
- * without a type, which Gemini refuses. So all but numbers are text.
+ * without a type, which Gemini refuses. So all but numbers and yes-or-no fields are text.
  */
 export function forModel(fields: ResourceMapperField[]): ResourceMapperField[] {
 	const taken = new Set<string>();
 	return fields.map(({ options = [], ...field }, at) => {
+		const isSwitch = sameJson(
+			options.map(({ value }) => value),
+			[true, false],
+		);
 		const withChoices = `${field.id} (${options.map(({ value }) => value).join(', ')})`;
 		const name =
-			options.length > 0 && withChoices.length <= LONGEST_ARGUMENT ? withChoices : field.id;
+			options.length > 0 && !isSwitch && withChoices.length <= LONGEST_ARGUMENT
+				? withChoices
+				: field.id;
 		const displayName = taken.has(argumentFor(name)) ? `#${at + 1} ${name}` : name;
 		taken.add(argumentFor(displayName));
-		return { ...field, displayName, type: field.type === 'number' ? 'number' : 'string' };
+		const type = isSwitch ? 'boolean' : field.type === 'number' ? 'number' : 'string';
+		return { ...field, displayName, type };
 	});
 }
 

@@ -6,13 +6,14 @@ import { oncePerObject, remembered } from '../memo';
 import { NONE } from '../parse/cellText';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
+import { abortedBy } from '../run/internals';
 import { IDENTITY_PATH, readConnection, type ApiVersion, type Connection } from './connection';
 import { saveWhole, SilenceLimit, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
 import type { ApiRequest, Expected, Reply } from './request';
 import { AccountState, RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
-import { abortedBy, CREDENTIAL, stopOf, Transport, type Context } from './transport';
+import { CREDENTIAL, stopOf, Transport, type Context } from './transport';
 import { WriteRecord } from './writeRecord';
 
 /** How many refusals of earlier retries one write skips before it reports one. */
