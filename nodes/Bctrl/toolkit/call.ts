@@ -9,7 +9,12 @@ import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
 import { startTemporary } from '../resources/browser/lifeCycle';
 import { locateBrowser } from '../resources/browser/locator';
-import { invokeTool } from '../resources/toolCall/invoke';
+import {
+	invokeTool,
+	isBrowserGone,
+	needsBrowser,
+	takesBrowser,
+} from '../resources/toolCall/invoke';
 import { callOutput, type CallOutcome } from '../resources/toolCall/output';
 import {
 	invokeInBrowser,
@@ -17,7 +22,6 @@ import {
 	lifetimeSeconds,
 	type PageInvocation,
 } from '../resources/toolCall/page';
-import { isBrowserGone, needsBrowser, takesBrowser } from '../resources/toolCall/refusals';
 import { executionOf, isInExecution, type Caller, type RunContext } from '../run/execution';
 import { forModel } from '../run/output';
 import type { Progress } from '../run/progress';

@@ -25,10 +25,9 @@ import { inOrder } from '../run/order';
 import { isIdOf } from '../run/reference';
 import { argumentsSchema } from './arguments';
 import { readSelection, readToolkitOptions, type Selection } from './form';
-import { modelNames } from './names';
 
 /** A tool as a model is offered it. */
-export interface Offer {
+interface Offer {
 	name: string;
 	description: string;
 	schema: JsonObject;
@@ -142,4 +141,24 @@ function toOffers(tools: Tool[], space?: string): Offer[] {
 		tool,
 		space,
 	}));
+}
+
+/** The longest name that model providers take. */
+const LONGEST_NAME = 64;
+
+const withoutDots = (name: string): string => name.replaceAll('.', '_');
+
+/** The names that a model knows these tools by. None depends on the order of the tools. */
+export function modelNames(toolNames: string[]): string[] {
+	const counts = new Map<string, number>();
+	for (const name of toolNames.map(withoutDots)) counts.set(name, (counts.get(name) ?? 0) + 1);
+
+	return toolNames.map((toolName) => {
+		const name = withoutDots(toolName);
+		// Of "a.b" and "a_b", the second keeps its name.
+		const isFree = name === toolName || counts.get(name) === 1;
+		if (isFree && name.length <= LONGEST_NAME) return name;
+		const ending = `_${hashOf(toolName).slice(0, 8)}`;
+		return name.slice(0, LONGEST_NAME - ending.length) + ending;
+	});
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
-import { modelNames } from '../../../nodes/Bctrl/toolkit/names';
+import { modelNames } from '../../../nodes/Bctrl/toolkit/offers';
 
 describe("a model's names for tools", () => {
 	test('have an underscore for each dot', () => {

@@ -3,14 +3,39 @@ import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
 import type { ApiRequest, Expected } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
-import { quote, type Parser } from '../../parse/scalars';
+import { oneOf, quote, type Parser } from '../../parse/scalars';
 import { adding, hideToken, ifMissing, Problem, type Facts } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Address } from '../../run/reference';
 import type { Startable } from '../../run/started';
 import type { Poll } from '../../run/waiting';
 import { readChosenSpace } from '../space/locator';
-import { isOver, type Status } from './status';
+
+const OPEN = ['queued', 'running', 'awaiting_input'] as const;
+const STATUSES = [...OPEN, 'succeeded', 'failed', 'canceled', 'unknown'] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+const isOver = ({ status }: { status: Status }): boolean => !OPEN.some((each) => each === status);
+
+export const anyStatus = oneOf(STATUSES);
+
+export const statusField: Field<'target'> = {
+	displayName: 'Status',
+	name: 'status',
+	type: 'options',
+	kind: 'target',
+	default: 'awaiting_input',
+	options: [
+		{ name: 'Awaiting Input', value: 'awaiting_input' },
+		{ name: 'Canceled', value: 'canceled' },
+		{ name: 'Failed', value: 'failed' },
+		{ name: 'Queued', value: 'queued' },
+		{ name: 'Running', value: 'running' },
+		{ name: 'Succeeded', value: 'succeeded' },
+		{ name: 'Unknown', value: 'unknown' },
+	],
+};
 
 /** A tool call or a task: it runs at BCTRL, may ask a question, and ends by itself. */
 export interface Activity {

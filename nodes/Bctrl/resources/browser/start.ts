@@ -1,10 +1,114 @@
+import type { Field, Values } from '../../form/values';
+import { timeoutField } from '../../form/waitFields';
+import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
+import { Problem } from '../../problem';
 import { isInExecution } from '../../run/execution';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { startSaved, startTemporary, type Starting } from './lifeCycle';
-import { locateBrowser } from './locator';
+import {
+	LONGEST_RUN_SECONDS,
+	startSaved,
+	startTemporary,
+	type BrowserSettings,
+	type Starting,
+} from './lifeCycle';
+import { browserField, browserRef, locateBrowser } from './locator';
 import { readBrowser } from './routes';
-import { readStartForm, startFields, startOptions } from './startForm';
+
+const browser = browserField(
+	'A saved browser, which keeps its cookies and logins. Leave empty for a new, temporary one.',
+	'New temporary browser',
+);
+
+const stopWhenDone: Field = {
+	displayName: 'Stop When Done',
+	name: 'stopWhenDone',
+	type: 'boolean',
+	kind: 'setting',
+	default: true,
+	description:
+		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
+};
+
+const timeout: Field = {
+	...timeoutField(
+		600,
+		'The longest that a temporary browser runs, and the longest to wait for any browser to start',
+	),
+	typeOptions: { minValue: 1, maxValue: LONGEST_RUN_SECONDS },
+};
+
+const stealth: Field = {
+	displayName: 'Stealth',
+	name: 'stealth',
+	type: 'options',
+	kind: 'setting',
+	default: 'normal',
+	description: 'How hard a temporary browser tries not to be taken for a bot',
+	options: [
+		{ name: 'Normal', value: 'normal' },
+		{ name: 'Best', value: 'best' },
+		{ name: 'Experimental', value: 'experimental' },
+	],
+};
+
+const proxyCountry: Field = {
+	displayName: 'Proxy Country',
+	name: 'proxyCountry',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	placeholder: 'e.g. DE',
+	description: "The two-letter code of the country that a temporary browser's traffic comes from",
+};
+
+const recording: Field = {
+	displayName: 'Recording',
+	name: 'recording',
+	type: 'boolean',
+	kind: 'setting',
+	default: true,
+	description: 'Whether BCTRL records a temporary browser',
+};
+
+const startFields = [browser, stopWhenDone];
+const startOptions = [proxyCountry, recording, stealth, timeout];
+
+const countryCode: Parser<string> = (value) => {
+	const code = trimmed(value);
+	if (/^[a-z]{2}$/i.test(code)) return code.toUpperCase();
+	throw new Problem(`cannot be ${quote(value)}`, "Enter a country's two-letter code, such as DE");
+};
+
+interface StartForm {
+	/** Undefined for a temporary browser. */
+	ref?: string;
+	stopsWhenDone: boolean;
+	settings: BrowserSettings;
+}
+
+function readStartForm(values: Values): StartForm {
+	const { options } = values;
+	const ref = values.optional(browser, browserRef);
+	const country = options.optional(proxyCountry, countryCode);
+	const settings: BrowserSettings = {
+		timeoutSeconds:
+			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS)) ?? Number(timeout.default),
+		stealth: options.optional(stealth, oneOf(['normal', 'best', 'experimental'])),
+		recording: options.optional(recording, flag),
+		proxy: country ? { type: 'managed-rotating', country } : undefined,
+	};
+	const unusable = [proxyCountry, recording, stealth].find(
+		(field) => ref && options.optional(field, String) !== undefined,
+	);
+	if (unusable) {
+		throw new Problem(
+			`'${unusable.displayName}' cannot be set for a saved browser, which has settings of its own`,
+			"Remove the option, or leave 'Browser' empty for a temporary one",
+		);
+	}
+	return { ref, stopsWhenDone: values.read(stopWhenDone, flag), settings };
+}
 
 const KEPT_FOR_EDITOR =
 	'In a run from the editor, the browser keeps running until its timeout, so that you can try the next steps. Browser > Stop ends it sooner.';

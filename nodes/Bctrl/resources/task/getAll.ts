@@ -1,6 +1,6 @@
 import { listOperation } from '../../run/listOperation';
 import { isIdOf } from '../../run/reference';
-import { anyStatus, statusField } from '../activity/status';
+import { anyStatus, statusField } from '../activity/kind';
 import { agentField, agentRef, findAgent } from '../agent/locator';
 import { readSpace } from '../space/locator';
 import { tasks } from './routes';

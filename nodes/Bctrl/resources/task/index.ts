@@ -2,9 +2,8 @@ import type { Resource } from '../../run/operation';
 import { cancelOperation, getOperation } from '../activity/operations';
 import { getAll } from './getAll';
 import { downloadFilesField, readOutput } from './output';
-import { searchTasks } from './picker';
 import { respond } from './respond';
-import { tasks } from './routes';
+import { searchTasks, tasks } from './routes';
 import { run } from './run';
 
 const get = getOperation(tasks, [downloadFilesField], readOutput);

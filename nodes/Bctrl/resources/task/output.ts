@@ -1,13 +1,14 @@
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
-import { flag } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { isTooLong } from '../../longNumbers';
+import { flag, quote } from '../../parse/scalars';
+import { Problem, unlessThrown } from '../../problem';
 import type { Item } from '../../run/operation';
 import { inOrder } from '../../run/order';
+import { isMismatch, validate, type Mismatch } from '../../schema/validator';
 import type { OutputOf } from '../activity/operations';
 import { downloadFile } from '../file/routes';
-import { assertAsDescribed } from './result';
 import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
@@ -61,3 +62,24 @@ const notDownloaded = (problem: Problem, { id, status }: Task, name: string): Pr
 		`The task's status is ${status}, but its file "${name}" could not be downloaded. A retry, or Task > Get, tries again without running the task again`,
 		{ taskId: id },
 	);
+
+/** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
+function assertAsDescribed({ id, output, outputSchema }: Task): void {
+	const verdict = unlessThrown(() => validate(outputSchema ?? {}, output, isLeftUnchecked));
+	if (!verdict || !isMismatch(verdict)) return;
+	throw new Problem(
+		`The task succeeded, but its result is not as described: ${describe(verdict)}`,
+		'Task > Get, without waiting, gives all of it. A retry does not start the task again',
+		{ taskId: id },
+	);
+}
+
+/** Models write null for an optional field without a value, and a number too long to hold has become text. */
+const isLeftUnchecked = (value: unknown, isOptional: boolean): boolean =>
+	value === null ? isOptional : typeof value === 'string' && isTooLong(value);
+
+function describe({ path, value, rule }: Mismatch): string {
+	const part = path.length > 0 ? quote(path.join('.')) : 'it';
+	if (value === undefined) return `${part} has no value`;
+	return rule ? `${part} ${rule}, but is ${quote(value)}` : `${part} is ${quote(value)}`;
+}

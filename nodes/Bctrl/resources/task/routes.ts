@@ -1,12 +1,13 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { locator } from '../../form/picker';
+import { locator, picker } from '../../form/picker';
 import { objectWith } from '../../http/request';
+import { isObject, listOf } from '../../json';
 import { idOf } from '../../run/reference';
-import { ActivityKind } from '../activity/kind';
-import type { Status } from '../activity/status';
+import { ActivityKind, type Status } from '../activity/kind';
+import { readSpace } from '../space/locator';
 
-export type Artifact = { fileId: string; name: string; contentType: string; sizeBytes: number };
+type Artifact = { fileId: string; name: string; contentType: string; sizeBytes: number };
 
 export type Task = {
 	id: string;
@@ -51,4 +52,16 @@ export const tasks = new ActivityKind<Task>({
 		"It goes on at BCTRL. Fetch its result with Task > Get, stop it with Task > Cancel, or raise 'Timeout'",
 	questionOf: (task) => openQuestion(task)?.summary,
 	failureOf: (task) => ({ subject: 'The task', reason: task.errorMessage, code: task.errorCode }),
+});
+
+const SHOWN_CHARACTERS = 200;
+
+function titleOf({ id, input }: Task): string {
+	const texts = [input, ...listOf(input).map((part) => isObject(part) && part.text)];
+	return (texts.find((text) => typeof text === 'string') ?? id).slice(0, SHOWN_CHARACTERS);
+}
+
+export const searchTasks = picker({
+	list: async (values, client) => tasks.list(await readSpace(values, client)),
+	row: (task) => ({ name: `${task.status.replace('_', ' ')}: ${titleOf(task)}`, value: task.id }),
 });

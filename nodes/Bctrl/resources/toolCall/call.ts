@@ -1,4 +1,7 @@
+import type { Field, Values } from '../../form/values';
 import { waitForm, type Wait } from '../../form/waitFields';
+import { trimmed } from '../../parse/scalars';
+import { pageAddress } from '../../parse/urls';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { browserField, browserRef, locateBrowser } from '../browser/locator';
@@ -8,8 +11,8 @@ import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';
 import { readInput } from './input';
-import { inputFields } from './inputFields';
-import { invokeTool } from './invoke';
+import { inputFields } from './inputForm';
+import { invokeTool, needsBrowser, noBrowser } from './invoke';
 import { callItem, type CallOutcome } from './output';
 import {
 	checkPage,
@@ -18,9 +21,46 @@ import {
 	pageOf,
 	type PageInvocation,
 } from './page';
-import { pageIdField, pageUrlField, readPageOptions } from './pageFields';
-import { needsBrowser, noBrowser } from './refusals';
 import { calls } from './routes';
+
+const pageUrlField: Field = {
+	displayName: 'Page URL',
+	name: 'pageUrl',
+	type: 'string',
+	kind: 'target',
+	default: '',
+	placeholder: 'e.g. https://example.com/prices',
+	description:
+		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
+};
+
+const pageIdField: Field = {
+	displayName: 'Page ID',
+	name: 'pageId',
+	type: 'string',
+	kind: 'target',
+	default: '',
+	description:
+		"An open page to act on, found under 'page' in the output of an earlier Call. Needed only if the incoming item no longer has that field.",
+};
+
+function readPageOptions(options: Values, hasBrowser: boolean): { url?: string; id?: string } {
+	const url = options.optional(pageUrlField, pageAddress);
+	const id = options.optional(pageIdField, trimmed);
+	if (id && url) {
+		throw new Problem(
+			"'Page URL' and 'Page ID' are both set",
+			"Keep 'Page URL' to open a new page, or 'Page ID' to stay on an open one",
+		);
+	}
+	if (id && !hasBrowser) {
+		throw new Problem(
+			"'Page ID' is set, and 'Browser' is not",
+			"Add the option 'Browser', here and in the Call that opens the page",
+		);
+	}
+	return { url, id };
+}
 
 const waitOptions = waitForm('call', { waits: true, seconds: calls.traits.usualTimeoutSeconds });
 

@@ -4,7 +4,7 @@ import { identifier } from '../../parse/scalars';
 import { ifMissing } from '../../problem';
 import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';
-import { anyStatus, statusField } from '../activity/status';
+import { anyStatus, statusField } from '../activity/kind';
 import { readSpace } from '../space/locator';
 import { TOOL_NAME } from '../tool/definition/names';
 import { toolField } from '../tool/locator';

@@ -1,9 +1,9 @@
 import type { Resource } from '../../run/operation';
 import { cancelOperation, getOperation } from '../activity/operations';
 import { call } from './call';
-import { assertNoFailureInResult } from './failure';
 import { getAll } from './getAll';
 import { getInputFields } from './inputForm';
+import { assertNoFailureInResult } from './invoke';
 import { callItem, withResult } from './output';
 import { respond } from './respond';
 import { calls } from './routes';

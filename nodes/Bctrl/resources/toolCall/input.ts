@@ -7,7 +7,7 @@ import { labelled, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
 import { takesField } from '../../schema/inputs';
 import type { Tool } from '../tool/types';
-import { inputJson, inputMode, mapper } from './inputFields';
+import { inputJson, inputMode, mapper } from './inputForm';
 
 const mappedValues = { name: 'value', displayName: 'Input', kind: 'input' } as const;
 

@@ -11,10 +11,9 @@ import { Progress } from '../../run/progress';
 import { endBrowser, startTemporary } from '../browser/lifeCycle';
 import { BrowserUse } from '../browser/use';
 import { isBuiltIn, type Tool } from '../tool/types';
-import { invokeTool, type Invocation } from './invoke';
+import { invokeTool, isBrowserGone, takesBrowser, type Invocation } from './invoke';
 import type { CallOutcome, Page } from './output';
 import { needsPage, PageTools, takesPageId, usesPage } from './pageTools';
-import { isBrowserGone, takesBrowser } from './refusals';
 
 /** A call that may need a page, with what the form or the model says of that. */
 export interface PageInvocation extends Invocation {

@@ -9,9 +9,8 @@ import { waitFor, type Waited } from '../../run/waiting';
 import { fieldsOf } from '../../schema/inputs';
 import type { BrowserUse } from '../browser/use';
 import type { Tool } from '../tool/types';
-import { callRequest, invokeTool, type Invocation } from './invoke';
+import { callRequest, invokeTool, isBrowserGone, takesBrowser, type Invocation } from './invoke';
 import { withResult } from './output';
-import { isBrowserGone, takesBrowser } from './refusals';
 import { calls, readResult, type ToolCall } from './routes';
 
 /** The built-in tools that take a browser, and act on no page that is open in it. */

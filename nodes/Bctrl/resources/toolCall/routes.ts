@@ -4,8 +4,7 @@ import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import { objectWith, type ApiRequest } from '../../http/request';
 import { identifier } from '../../parse/scalars';
-import { ActivityKind } from '../activity/kind';
-import type { Status } from '../activity/status';
+import { ActivityKind, type Status } from '../activity/kind';
 
 export type ToolCall = {
 	id: string;
