@@ -8,6 +8,7 @@ import {
 	callWithJson,
 	fromItem,
 	HOOK_URL,
+	mapped,
 	named,
 	webhookForm,
 } from '../../harness/parameters';
@@ -15,6 +16,7 @@ import { startScriptedModel } from '../../harness/scriptedModel';
 import { API_KEY } from '../../harness/stand-in';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
+import { forModel, mapperFields } from '../../nodes/Bctrl/form/mapperFields';
 import { first, outage } from '../support/faults';
 import { graph } from '../support/graph';
 
@@ -247,6 +249,17 @@ describe('the examples', () => {
 			expect(model.script.tools[0].function.parameters.required).toEqual(['city', 'kilograms']);
 			expect(told.match(/"result":\{"city":"Porto","euros":10\}/g)).toHaveLength(2);
 			expect(callsOf('shipping.quote')).toHaveLength(before + 2);
+		});
+
+		test('takes true for a starred yes-or-no field', async () => {
+			const name = `wrap.v${typeVersion}`;
+			const inputSchema = { type: 'object', properties: { gift: { type: 'boolean' } } };
+			n8n.api.seed(name, { inputSchema });
+			n8n.api.calls.behaviours.set(name, (input) => input);
+			const [{ displayName, type }] = forModel(mapperFields(inputSchema));
+			const input = mapped({ gift: `={{ $fromAI('${displayName}', '', '${type}') }}` });
+			const parameters = { operation: 'call', tool: byName(name), input };
+			expect(await ask([{ gift: true }], { parameters })).toContain('"result":{"gift":true}');
 		});
 
 		test("runs a BCTRL Agent's task, and is told its result and files without their bytes", async () => {

@@ -119,7 +119,7 @@ describe('BCTRL Agent Tool, whatever arguments the model adds', () => {
 
 	test.each([
 		['AI Agent 3', 3.1, [1, 2], false],
-		['AI Agent 2', 2.2, [1, 1], false],
+		['AI Agent 2', 2.2, [1], false],
 		["an agent that is another's tool", 3.1, [1], true],
 	])("reads the item's own fields under %s", async (_, version, prices, isNested) => {
 		expect((await run(version, prices, isNested)).sent).toEqual(
@@ -151,9 +151,9 @@ describe('BCTRL Agent Tool, whatever arguments the model adds', () => {
 		]);
 	});
 
-	test('refuses a field that differs among the items of AI Agent 2', async () => {
+	test('refuses several items under AI Agent 2', async () => {
 		const { sent, told } = await run(2.2, [1, 2]);
 		expect(sent).toEqual([]);
-		expect(told[1].output).toMatch(/price.*differs from item to item.*Loop Over Items/);
+		expect(told[1].output).toMatch(/has 2 items.*Loop Over Items/);
 	});
 });

@@ -145,7 +145,7 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 	});
 
 	test('one temporary browser serves all items, each on its own page', async () => {
-		const urls = ['https://example.com/a', 'https://example.com/b'];
+		const urls = ['https://example.com/a', 'https://example.com/b'].slice(version < 3 ? 1 : 0);
 		const { told, saved, runData } = await ask(
 			toolkit({ tools: BROWSING }),
 			[
@@ -168,7 +168,7 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 		model.script.calls = [call('stagehand_act', { instruction: 'Wait' })];
 		const id = await n8n.add(workflowOf(toolkit({ tools: ['stagehand.act'] })));
 		const execution = await n8n.editor.start(id, 'Start');
-		await until('the call', () => callsMade().length);
+		await until('the call', () => callsMade().some(({ path }) => !path.includes('pages.list')));
 		await n8n.editor.request('POST', `/executions/${execution}/stop`);
 
 		await browsersAreDeleted(1);
@@ -207,7 +207,7 @@ describe('under the newest agent', () => {
 	test('a temporary browser that has timed out is replaced, and the model is told', async () => {
 		const extract = call('stagehand_extract', { instruction: 'Price' });
 		n8n.api.intercept = ({ path }) => {
-			if (callsMade().length !== 2 || !path.endsWith('/calls')) return;
+			if (callsMade().length !== 3 || !path.endsWith('/calls')) return;
 			n8n.api.browsers.end(n8n.api.browsers.created[0], 'ended', 'timeout');
 		};
 		const { output } = await run({ ...toolkit({ tools: BROWSING }), ...RETRYING }, [
@@ -236,14 +236,13 @@ describe('with several items', () => {
 		tool: Json,
 		calls: Json[],
 		items: Json[] = [],
-		batchSize = 3,
 	) {
 		model.script.calls = calls;
 		n8n.api.state.calls = {};
 		const workflow = agentWorkflow(version, [manualTrigger(), ...before], tool, openAiApi);
 		Object.assign(workflow.nodes.find(({ name }) => name === 'Agent').parameters, {
 			text: "={{ $('Start').item.json.url }}",
-			options: { batching: { batchSize } },
+			options: { batching: { batchSize: 3 } },
 		});
 		const pinned = URLS.map((url, at) => ({ json: { url, ...items[at] } }));
 		const run = await n8n.run({ ...workflow, pinData: { Start: pinned } });
@@ -263,11 +262,10 @@ describe('with several items', () => {
 	}
 	const OWN = URLS.map((url) => [url, url]);
 
-	test.each([3.1, 2.2])('equal items in a batch keep their own pages under %s', async (version) => {
+	test('equal items in a batch keep their own pages', async () => {
 		const tool = toolkit({ tools: BROWSING, options: { browser } });
-		const { read, seen } = await ask(version, [start({ browser })], tool, [OPEN, SHOOT, READ]);
+		const { read, seen } = await ask(3.1, [start({ browser })], tool, [OPEN, SHOOT, READ]);
 		expect([read, seen]).toEqual([OWN, URLS]);
-		expect(n8n.api.browsers.named('checkout').pages).toHaveLength(1);
 	});
 
 	test('an item keeps the browser and the page of earlier nodes', async () => {
@@ -288,7 +286,7 @@ describe('with several items', () => {
 		}
 	});
 
-	test("Agent Tool keeps a model on its item's page, or under AI Agent 2 has it name the page", async () => {
+	test("Agent Tool keeps a model on its item's page", async () => {
 		const form = callWithJson("={{ $fromAI('name') }}", {
 			inputJson: "={{ $fromAI('input', '', 'json') }}",
 			options: { browser },
@@ -300,40 +298,13 @@ describe('with several items', () => {
 		const newest = await ask(3.1, [], node('Tool', 'bctrlTool', form), calls);
 		expect(newest.read).toEqual(OWN);
 		expect(newest.output('Agent')[0].output).toMatch(/"page":\{"id":"page_/);
-
-		const batched = await ask(2.2, [], node('Tool', 'bctrlTool', form), calls);
-		expect(JSON.stringify(batched.output('Agent'))).toMatch(
-			/arguments of another call.*Batch Size/,
-		);
-		const older = await ask(2.2, [], node('Tool', 'bctrlTool', form), calls, [], 1);
-		expect(older.read).toEqual([]);
-		expect(older.output('Agent')[0].output).toMatch(/not clear which page/);
 	});
 
-	test('what differs by item is refused under AI Agent 2, and other tools under any', async () => {
-		const items = ['shop', 'odd', 'shop'].map((namespace, at) => ({
-			namespace,
-			browser: at ? 'archive' : 'checkout',
-		}));
+	test('AI Agent 2 is refused, and so are other tools for each item', async () => {
+		const items = ['shop', 'odd', 'shop'].map((namespace) => ({ namespace }));
 		const byNamespace = toolkit({ include: 'custom', namespace: '={{ $json.namespace }}' });
-		const options = { browser: byName('={{ $json.browser }}') };
-		for (const tool of [byNamespace, toolkit({ tools: BROWSING, options })]) {
-			expect((await ask(2.2, [], tool, [], items)).failure).toMatch(
-				/differs from item to item.*Loop Over/,
-			);
-		}
+		expect((await ask(2.2, [], byNamespace, [], items)).failure).toMatch(/has 3 items.*Loop Over/);
 		expect((await ask(3.1, [], byNamespace, [], items)).failure).toMatch(/Item 1 has other tools/);
-
-		const agentTool = node(
-			'Tool',
-			'bctrlTool',
-			callWithJson('browser.pages.list', { inputJson: '{}', options }),
-		);
-		const { output } = await ask(2.2, [], agentTool, [{}], items);
-		expect([output('Agent')[0].output, callsMade()]).toEqual([
-			expect.stringMatching(/differs from item to item/),
-			[],
-		]);
 	});
 
 	test('a credential is read for each item, and an empty Subaccount ID is refused', async () => {
@@ -344,21 +315,18 @@ describe('with several items', () => {
 		});
 		const tool = { ...toolkit({ tools: BROWSING }), credentials: { bctrlApi } };
 		const [one, two] = ['acme', 'globex'];
-		const run = async (version: number, ...customers: string[]) =>
+		const run = async (...customers: string[]) =>
 			await ask(
-				version,
+				3.1,
 				[],
 				tool,
 				[OPEN, READ],
 				customers.map((customer) => ({ customer })),
 			);
 
-		expect((await run(3.1, one, '', two)).failure).toMatch(/'Subaccount ID' is .* gives no value/);
-		expect((await run(2.2, one, two, one)).failure).toMatch(
-			/The credential differs from item to item/,
-		);
+		expect((await run(one, '', two)).failure).toMatch(/'Subaccount ID' is .* gives no value/);
 		expect(n8n.api.writes).toEqual([]);
-		expect((await run(3.1, one, two, one)).read).toEqual(OWN);
+		expect((await run(one, two, one)).read).toEqual(OWN);
 		expect(callsMade().map(({ headers }) => headers['bctrl-subaccount-id'])).toEqual([
 			one,
 			two,

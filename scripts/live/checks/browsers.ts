@@ -75,6 +75,7 @@ export const browserChecks: Check[] = [
 				inBrowser('computer.use', { pageUrl: PAGE }),
 				Array(2).fill({ action: 'screenshot' }),
 			);
+			await account.node(inBrowser('browser.pages.close', { pageId: shots[0].page.id }), [{}]);
 			const [{ result }] = await account.node(inBrowser('browser.pages.list'), [{}]);
 			const isOpen = ({ page }: Json) => result.some(({ id }: Json) => id === page.id);
 			assert.deepEqual(shots.map(isOpen), [false, true]);

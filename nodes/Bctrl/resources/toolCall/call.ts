@@ -90,8 +90,7 @@ export const call: Operation = {
 		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);
 		const tool = await readTool(values, client);
 		const reader = toolReader(client);
-		let definition: Tool | undefined;
-		const getTool = async (): Promise<Tool> => (definition ??= await reader.get(tool));
+		const getTool = async (): Promise<Tool> => await reader.get(tool);
 		const input = await readInput(values, json, getTool);
 
 		// When all items are alike, BCTRL's refusal of the first comes before any write, and saves a read.
@@ -116,8 +115,8 @@ export const call: Operation = {
 				},
 			};
 		}
+		if (url) assertWaitsForEnd(wait);
 		const space = browser ? browser.space : await readSpace(values, client);
-		if (url) untilTheEnd(wait);
 		const invocation = async (): Promise<PageInvocation> => ({
 			...{ tool, input, wait, space, pageUrl: url, pageId: id, item: json },
 			definition: await getTool(),
@@ -129,23 +128,19 @@ export const call: Operation = {
 				// From here on, other executions do not stop the browser.
 				if (browser) BrowserUse.of(item, browser.ref);
 			},
-			run: async (progress) =>
-				await output(
-					await (browser
-						? invokeInBrowser(item, browser.ref, await invocation(), progress)
-						: invokeInOwnBrowser(
-								item,
-								{ ...(await invocation()), wait: untilTheEnd(wait) },
-								progress,
-							)),
-				),
+			async run(progress) {
+				const outcome = browser
+					? invokeInBrowser(item, browser.ref, await invocation(), progress)
+					: invokeInOwnBrowser(item, await invocation(), progress);
+				return await output(await outcome);
+			},
 		};
 	}),
 };
 
 /** An item that ended before its call would lose its page to the next item, or lose its browser. */
-function untilTheEnd(wait: Wait | undefined): Wait {
-	if (wait && wait.onQuestion !== 'return') return wait;
+function assertWaitsForEnd(wait: Wait | undefined): void {
+	if (wait && wait.onQuestion !== 'return') return;
 	throw new Problem(
 		"'Page URL' works only when the node waits for the end of the call",
 		"Remove the options 'Wait for Result' and 'On Question'. Or use Browser > Start, and open the page with the tool browser.pages.open",

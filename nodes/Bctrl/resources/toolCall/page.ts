@@ -13,7 +13,7 @@ import { BrowserUse } from '../browser/use';
 import { isBuiltIn, type Tool } from '../tool/types';
 import { invokeTool, isBrowserGone, takesBrowser, type Invocation } from './invoke';
 import type { CallOutcome, Page } from './output';
-import { needsPage, PageTools, takesPageId, usesPage } from './pageTools';
+import { needsPage, PageTools, takesPageId, usesPage, USUAL_WAIT } from './pageTools';
 
 /** A call that may need a page, with what the form or the model says of that. */
 export interface PageInvocation extends Invocation {
@@ -84,10 +84,10 @@ export function checkPage(invocation: PageInvocation, { notes }: PageProgress): 
 /** Calls a tool in a browser that lasts for this call alone. */
 export async function invokeInOwnBrowser(
 	caller: Caller,
-	invocation: PageInvocation & { wait: Wait },
+	invocation: PageInvocation,
 	progress: PageProgress,
 ): Promise<CallOutcome> {
-	const { space, wait } = invocation;
+	const { space, wait = USUAL_WAIT } = invocation;
 	const timeoutHint = "Its temporary browser is deleted, which ends it. Raise 'Timeout'";
 	const invokeIn = async (browserId: string): Promise<CallOutcome> => {
 		// Also in a retry of the execution, nothing else has used it.

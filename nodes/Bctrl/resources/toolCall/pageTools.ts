@@ -30,7 +30,7 @@ export const takesPageId = (tool: Tool): boolean => takesBrowser(tool) && hasPag
 
 type PageAction = 'open' | 'activate' | 'get' | 'list' | 'close';
 
-const USUAL_WAIT = { timeoutSeconds: 60 };
+export const USUAL_WAIT = { timeoutSeconds: 60 };
 
 /** BCTRL's own tools for the pages of one browser. */
 export class PageTools {
