@@ -60,6 +60,13 @@ test.each<Case>([
 		['Start>Log', 'Log>End'],
 	],
 	[
+		'n8n sends the input of a node that throws down its success side, despite an error output',
+		{},
+		[step('Try', [[B]], { throws: 'no', ...ERROR_OUTPUT }), ...answerAndLog],
+		A,
+		tries,
+	],
+	[
 		'an error output takes only the items that failed',
 		all,
 		[step('End', [[A, { error: 'no' }]], ERROR_OUTPUT)],
