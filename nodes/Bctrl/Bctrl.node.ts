@@ -7,7 +7,7 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 
-import { hints, methods, operations, properties } from './operations';
+import { methods, operations, properties } from './operations';
 import { restoreAgentItem } from './run/internals';
 import { ItemLoop } from './run/itemLoop';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
@@ -34,7 +34,6 @@ export class Bctrl implements INodeType {
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: [{ name: 'bctrlApi', required: true }],
-		hints,
 		properties,
 	};
 

@@ -1,4 +1,4 @@
-import { updateDisplayOptions, type INodeProperties, type NodeHint } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
 import { optionsField } from './form/values';
 import { agentResource } from './resources/agent';
@@ -35,7 +35,9 @@ const byName = (a: { name: string }, b: { name: string }): number => a.name.loca
 const entries = resources.flatMap(({ entry }) => entry ?? []).sort(byName);
 
 export const operations: Operation[] = resources
-	.flatMap((resource) => resource.operations ?? [])
+	.flatMap(({ operations = [], mayFollowDryRun }) =>
+		operations.map((each) => ({ mayFollowDryRun, ...each })),
+	)
 	.sort((a, b) => byName(a.entry, b.entry));
 
 const operationsOf = (resource: string): Operation[] =>
@@ -95,16 +97,6 @@ export const properties: INodeProperties[] = [
 	{ ...spaceField, displayOptions: { hide: { resource: outsideSpaces } } },
 	...operations.flatMap(form),
 ];
-
-export const hints = operations.flatMap(({ resource, entry, hints = [] }) =>
-	hints.map(({ message, when }): NodeHint => ({
-		message,
-		type: 'warning',
-		location: 'outputPane',
-		whenToDisplay: 'beforeExecution',
-		displayCondition: `={{ $parameter.resource === "${resource}" && $parameter.operation === "${entry.value}" && Boolean(${when}) }}`,
-	})),
-);
 
 type Methods = Required<NonNullable<Resource['methods']>>;
 

@@ -53,8 +53,5 @@ test.each([
 		);
 		await night('track-parcel');
 		expect(n8n.api.writes).toEqual([]);
-		expect(await night('renamed')).toEqual(
-			Array(2).fill('promoted,orders.find-order,orders.renamed'),
-		);
 	},
 );

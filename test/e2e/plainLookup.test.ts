@@ -4,8 +4,7 @@ import path from 'node:path';
 
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger } from '../../harness/workflows';
-import { valueOf } from '../../nodes/Bctrl/form/expression';
-import { plainLookup } from '../../nodes/Bctrl/form/plainLookup';
+import { Expressions } from '../../nodes/Bctrl/form/expression';
 import { unlessThrown } from '../../nodes/Bctrl/problem';
 
 /** A node that resolves its parameter for each item, and reports a refusal instead of failing. */
@@ -43,14 +42,19 @@ const ODD_KEYS = [
 		'class',
 		'then',
 		'_id',
+		'Größe',
 		'__sanitize',
 		'___n8n_data',
 	],
 ];
 
+const AS_INPUT = { kind: 'input', isOptional: true, isJson: false } as const;
+
 /** Undefined for what is refused, or needs n8n. */
 const withoutN8n = (expression: string, item) =>
-	unlessThrown(() => valueOf(expression.slice(1), (part) => plainLookup(part, item))) ?? undefined;
+	unlessThrown(() =>
+		new Expressions(() => undefined, [item]).valueOf(expression.slice(1), 0, AS_INPUT),
+	) ?? undefined;
 
 // The server's engine runs in an isolate, which the engine tests' legacy one does not.
 test("whatever the plain lookup resolves is what the server's expression engine gives", async () => {

@@ -1,6 +1,7 @@
 import { example } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
 import { byName, fromItem, HOOK_URL, locate, named } from '../../harness/parameters';
+import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
 import { useEditor } from '../support/editor';
@@ -16,15 +17,16 @@ const namesUnder = (prefix: string) =>
 		.filter((name) => name.startsWith(prefix))
 		.sort();
 
-test('a Data Table that is read with its default limit deletes nothing, and a rename is one run', async () => {
+test('a Data Table that is read with its default limit deletes nothing, and the column Delete does', async () => {
 	const table = (name: string, parameters: object) =>
 		builtIn(name, 'dataTable', 1.1, { dataTableId: locate('name', 'tools'), ...parameters });
 	const create = table('Table', {
 		...{ resource: 'table', operation: 'create', tableName: 'tools' },
-		columns: { column: [{ name: 'name' }, { name: 'url' }] },
+		columns: { column: [{ name: 'name' }, { name: 'url' }, { name: 'delete', type: 'boolean' }] },
 	});
 	const fill = table('Fill', { columns: { mappingMode: 'autoMapInputData', value: {} } });
 	const rows = named(55, 'table').map(({ name }) => ({ json: { name, url: HOOK_URL } }));
+	rows.push({ json: { name: 'table.renamed', delete: true } as Json });
 	await n8n.run(chain(manualTrigger(), create));
 	await n8n.run({ ...chain(manualTrigger(), fill), pinData: { Start: rows } });
 	for (const name of ['table.n54', 'table.renamed']) n8n.api.seed(name);
@@ -59,12 +61,12 @@ test('a Data Table that is read with its default limit deletes nothing, and a re
 		);
 	const { error } = await provision({});
 	expect(`${error.message} ${error.description}`).toMatch(
-		/"Rows" has reached its limit of 50.*'Return All'/,
+		/no row for table.n54, table.renamed.*column Delete/,
 	);
 	expect(n8n.api.writes).toEqual([]);
 
 	const { output } = await provision({ returnAll: true });
-	expect(output('Trace').at(-1)).toMatchObject({ action: 'deleted', usedBy: ['helper'], row: 1 });
+	expect(output('Trace').at(-1)).toMatchObject({ action: 'deleted', usedBy: ['helper'], row: 56 });
 	expect(output('Give')[0].tools).toEqual(namesUnder('table.'));
 	expect(agent.version.tools).toHaveLength(55);
 });
@@ -88,9 +90,9 @@ test('rows that a sub-workflow gets one at a time, or reads with a limit, delete
 		(await n8n.run(chain(manualTrigger(), ...steps))).error?.message;
 
 	expect(await errorOf(read({ returnAll: true }), await calling('each', sync))).toMatch(
-		/come from another workflow/,
+		/The input has no row for/,
 	);
-	expect(await errorOf(await calling('once', read({})), sync)).toMatch(/gave 50 items/);
+	expect(await errorOf(await calling('once', read({})), sync)).toMatch(/no row for table.n50, /);
 	expect(await errorOf(await calling('once', read({ returnAll: true }), sync))).toBeUndefined();
 	expect(namesUnder('table.')).toHaveLength(55);
 });
@@ -134,7 +136,7 @@ describe('the example in which a person approves', () => {
 	});
 });
 
-test('a new Sync opens on table rows, and warns before it deletes', async () => {
+test('a new Sync opens on table rows, and shows the allowance under its switch', async () => {
 	await editor.openWorkflow(await n8n.add(chain(manualTrigger())));
 	await editor.find('canvas-handle-plus').click();
 	await editor.find('node-creator-search-bar').fill('BCTRL');
@@ -143,5 +145,5 @@ test('a new Sync opens on table rows, and warns before it deletes', async () => 
 	await editor.field('definition').getByText('{{ $json }}').waitFor();
 
 	await editor.field('deleteMissing').locator('[role=switch], .el-switch').first().click();
-	await editor.outputShows('Without a Namespace, every tool of the Space');
+	expect(await editor.field('maxDeletions').locator('input').inputValue()).toBe('0');
 });

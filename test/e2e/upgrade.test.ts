@@ -8,9 +8,9 @@ import { buildRelease } from '../support/releases';
 import { republish, serve, urlOf, withSlowWriter } from '../support/serving';
 
 const FIRST = '0436881';
-const SECOND = '5cb0f7c';
+const LATER = ['5cb0f7c', '9c84e9a'];
 
-describe.each([FIRST, SECOND])('after an upgrade from %s', (commit) => {
+describe.each([FIRST, ...LATER])('after an upgrade from %s', (commit) => {
 	const isFirst = commit === FIRST;
 	const n8n = new TestN8n();
 	const ids: Record<string, string> = {};
@@ -44,7 +44,7 @@ describe.each([FIRST, SECOND])('after an upgrade from %s', (commit) => {
 		);
 		ids.events = await n8n.publish(writer.workflow);
 
-		// The second release also keeps the secret in the webhook's name, which must be enough.
+		// The later releases also keep the secret in the webhook's name, which must be enough.
 		if (!isFirst) await n8n.loseStaticData(ids['answer-a-human-request']);
 
 		installPackage(n8n.userFolder);
@@ -111,6 +111,25 @@ describe.each([FIRST, SECOND])('after an upgrade from %s', (commit) => {
 			expect((await outputOf('ai-agent-that-browses', 'Agent'))[0].output).toMatch(
 				/The heading.*example.com/,
 			);
+		});
+	}
+
+	if (commit === LATER[1]) {
+		test('the saved customers, export and approval run, and the allowance is now 0', async () => {
+			expect(await outputOf('set-up-customers', 'Set Tools')).toMatchObject(
+				Array(2).fill({ action: 'promoted', added: ['orders.find-order', 'orders.track-parcel'] }),
+			);
+			expect((await outputOf('export-to-a-data-table', 'Add rows')).length).toBeGreaterThan(3);
+			expect(await outputOf('approve-each-change', 'Plan')).toHaveLength(2);
+
+			n8n.api.seed('csv-sample.without-row');
+			const id = ids['sync-from-a-table'];
+			const { error } = await n8n.editor.finished(await n8n.editor.start(id, 'Start'));
+			expect(error.message).toMatch(/no row for csv-sample.without-row.*allows 0/);
+			await n8n.editor.editWorkflow(id, ({ nodes }) => {
+				nodes.find(({ name }) => name === 'Apply').parameters.maxDeletions = 10;
+			});
+			expect((await outputOf('sync-from-a-table', 'Apply')).at(-1).action).toBe('deleted');
 		});
 	}
 

@@ -209,9 +209,3 @@ export class Client {
 		if (!this.state.refusedWith) await (this.keyCheck ??= ask());
 	}
 }
-
-/** Makes something once for each client and set of arguments, so that it lasts for one run. */
-export const perClient =
-	<Args extends unknown[], T>(make: (client: Client, ...args: Args) => T) =>
-	(client: Client, ...args: Args): T =>
-		client.once(make, ...args);

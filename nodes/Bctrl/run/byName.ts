@@ -1,10 +1,10 @@
 // For things that BCTRL keeps under a unique name, and that a run makes only if they are missing.
-import { perClient, type Client } from '../http/client';
+import type { Client } from '../http/client';
 import { collect, type List } from '../http/pager';
 import type { ApiRequest } from '../http/request';
 import { remembered } from '../memo';
 import { quote } from '../parse/scalars';
-import { hasStatus, listed, Problem } from '../problem';
+import { hasStatus, Problem } from '../problem';
 import type { Item, Work } from './operation';
 import type { Progress } from './progress';
 import { addressKey } from './reference';
@@ -35,7 +35,7 @@ async function readNamesakes<T>(
 	return namesakes;
 }
 
-/** Refuses a name that differs from another only in letter case or spacing, which is more likely a slip than a new thing. */
+/** Refuses a name that differs from another only in letter case or spacing, which is more likely a typo than a new thing. */
 function pick<T>(namesakes: Map<string, T[]>, { nameOf }: Catalog<T>, name: string): T | undefined {
 	const entries = namesakes.get(folded(name)) ?? [];
 	const found = entries.find((entry) => String(nameOf(entry)).normalize() === name.normalize());
@@ -73,29 +73,19 @@ export async function findOrCreate<T extends { id: string }>(
 	return { found, isNew: creation.resultId === found.id };
 }
 
-/** The first item to ask for each set of values. */
-const askedOf = perClient<[thing: string], Map<string, number>>(() => new Map());
-
 /** Makes the items that name one thing take turns, and fails them all if they want it with different values. */
 export function sharedByItems<T>(
-	{ client, index }: Item,
+	{ client }: Item,
 	catalog: Catalog<T>,
 	name: string,
-	values?: unknown,
-): Pick<Work, 'changes' | 'precheck'> {
+	values: unknown = null,
+): Pick<Work, 'claims' | 'changes' | 'precheck'> {
 	const keyOf = (ref: string): string => addressKey(client, { space: catalog.list.space, ref });
-	const asked = askedOf(client, keyOf(name.normalize()));
-	remembered(asked, JSON.stringify([values]), () => index);
+	const hint = 'Give those items the same values, or each a name of its own';
 	return {
+		claims: { key: keyOf(name.normalize()), label: quote(name), values, hint },
 		changes: keyOf(folded(name)),
-		async precheck() {
-			// Refuses a near twin before any item is written.
-			pick(await client.once(readNamesakes<T>, catalog), catalog, name);
-			if (asked.size === 1) return;
-			throw new Problem(
-				`${quote(name)} has different values, in items ${listed([...asked.values()].map(String))}`,
-				'Give those items the same values, or each a name of its own',
-			);
-		},
+		// Refuses a name that is nearly another's before any item is written.
+		precheck: async () => pick(await client.once(readNamesakes<T>, catalog), catalog, name),
 	};
 }

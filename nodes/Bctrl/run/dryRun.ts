@@ -1,26 +1,44 @@
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 
 import { quote } from '../parse/scalars';
-import { Problem } from '../problem';
-import { nodesBefore, runsOf } from './earlierNodes';
+import { Problem, unlessThrown } from '../problem';
 
-const isPlan = ({ json }: INodeExecutionData): boolean => json.dryRun === true && 'planId' in json;
+export interface DryRun {
+	/** What a message calls it. */
+	label: string;
+	plan: IDataObject[];
+}
 
-/** Throws if the node's input comes from a dry run, unless a real Sync has followed that. */
-export function assertNoDryRunBefore(context: IExecuteFunctions): void {
-	const syncs = nodesBefore(context)
-		.filter(
-			({ type, parameters }) => type === context.getNode().type && parameters?.operation === 'sync',
-		)
-		.map(({ name }) => ({ name, items: runsOf(context, name).at(-1)?.[0] ?? [] }));
-	const applied = syncs
-		.filter(({ items }) => items.some(({ json }) => json.dryRun === false))
-		.flatMap(({ name }) => nodesBefore(context, name).map((node) => node.name));
-	const dry = syncs.find(({ name, items }) => items.some(isPlan) && !applied.includes(name));
+/** The dry run that comes before this node, unless a real Sync has followed it. */
+export function dryRunBefore(context: IExecuteFunctions): DryRun | undefined {
+	const { $ } = context.getWorkflowDataProxy(0);
+	const own = context.getNode();
+	// From the nodes' output, as one between them may drop an item's fields.
+	const earlier = context
+		.getParentNodes(own.name)
+		.filter(({ name, type }) => type === own.type && name !== own.name)
+		.map(({ name }) => ({ name, plan: plansIn(unlessThrown(() => $(name).all(0)) ?? []) }));
+	const applied = earlier
+		.filter(({ plan }) => plan.some(({ dryRun }) => dryRun === false))
+		.flatMap(({ name }) => context.getParentNodes(name).map((node) => node.name));
+	const dry = earlier.find(({ name, plan }) => plan.some(isDry) && !applied.includes(name));
+	if (dry) return { label: `the dry run of ${quote(dry.name)}`, plan: dry.plan };
+
 	// A sub-workflow sees only the items.
-	if (!dry && !context.getInputData().some(isPlan)) return;
+	const plan = plansIn(context.getInputData()).filter(isDry);
+	return plan.length > 0 ? { label: 'the dry run of a Sync', plan } : undefined;
+}
+
+const plansIn = (items: Array<{ json: IDataObject }>): IDataObject[] =>
+	items.map(({ json }) => json).filter((json) => 'planId' in json);
+
+const isDry = ({ dryRun }: IDataObject): boolean => dryRun === true;
+
+export function assertNoDryRunBefore(context: IExecuteFunctions): void {
+	const dryRun = dryRunBefore(context);
+	if (!dryRun) return;
 	throw new Problem(
-		`This node writes nothing after the dry run of ${dry ? quote(dry.name) : 'a Sync'}`,
+		`This node writes nothing after ${dryRun.label}`,
 		"Once the plan is as you want it, turn off 'Dry Run' there",
 	);
 }

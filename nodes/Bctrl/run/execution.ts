@@ -84,10 +84,3 @@ export const executionOf = (context: RunContext): Execution =>
 		context.getExecutionCancelSignal() ?? context,
 		() => new Execution(context),
 	);
-
-/** Gives each execution its own `make()`, in memory. All of its nodes have the same Stop signal. */
-export function perExecution<T>(make: (context: RunContext) => T): (context: RunContext) => T {
-	const made = new WeakMap<object, T>();
-	return (context) =>
-		remembered(made, context.getExecutionCancelSignal() ?? context, () => make(context));
-}

@@ -13,7 +13,7 @@ import type { Item, Job, Operation, Run } from './operation';
 import { inOrder } from './order';
 import { Outcomes } from './outcomes';
 import { forModel, forWorkflow, type Output } from './output';
-import type { Progress } from './progress';
+import type { Owner, Progress } from './progress';
 import { RetryRecord } from './retryRecord';
 import { TimeSlices } from './timeSlices';
 
@@ -27,6 +27,7 @@ export class ItemLoop {
 	private readonly record: RetryRecord;
 	private readonly outcomes: Outcomes;
 	private readonly isForModel: boolean;
+	private readonly slices = new TimeSlices();
 	private concurrency = 1;
 
 	constructor(
@@ -49,7 +50,7 @@ export class ItemLoop {
 		const jobs = await this.prepare(await this.operation.plan(await this.openRun()));
 		const open = this.withoutOvertaken(jobs).filter(({ progress }) => !progress.memory.finished);
 		await this.runJobs(open.filter(({ runsLast }) => !runsLast));
-		if (!this.outcomes.hasFailure) await this.runJobs(open.filter(({ runsLast }) => runsLast));
+		await this.runJobs(open.filter(({ runsLast }) => runsLast));
 	}
 
 	private async openRun(): Promise<Run> {
@@ -77,10 +78,15 @@ export class ItemLoop {
 		const check: Run['check'] = async (entries, read) =>
 			await this.mapValid(
 				entries,
-				({ index }) => [index],
+				({ index }) => ({ items: [index] }),
 				async (entry) => ({ ...(await read(entry)), index: entry.index }),
 			);
-		return { context, items, check, record: this.record };
+		return {
+			...{ context, items, check, record: this.record },
+			attempt: async (indexes, work) => await this.attempt({ items: indexes }, work),
+			fail: (indexes, problem) => this.outcomes.fail({ items: indexes }, problem),
+			hasFailed: (index) => this.outcomes.hasFailed(index),
+		};
 	}
 
 	/** Gives each job its progress so far and its place in the order. */
@@ -95,10 +101,11 @@ export class ItemLoop {
 		const formHash = oncePerObject((client: Client) => hashOf([accountOf(client), form]));
 		return await this.mapValid(
 			jobs,
-			({ items }) => items,
+			(job) => job,
 			async (job) => {
 				const { client, changes, sends } = job;
 				const progress = this.record.of(job.key ?? `${job.items[0]}`);
+				progress.memory.owner = { key: job.key, items: job.items, pairedWith: job.pairedWith };
 				if (sends !== undefined) {
 					assertNotEdited(progress, formHash(client), hashOf([accountOf(client), sends]));
 				}
@@ -117,7 +124,7 @@ export class ItemLoop {
 		const changedLater = new Set<string | undefined>();
 		const kept = jobs.toReversed().filter(({ items, orderKey, progress }) => {
 			const isOvertaken = changedLater.has(orderKey) && !progress.isDone;
-			if (isOvertaken) this.outcomes.fail(items, overtaken());
+			if (isOvertaken) this.outcomes.fail({ items }, overtaken());
 			if (orderKey && progress.hasEffect) changedLater.add(orderKey);
 			return !isOvertaken;
 		});
@@ -125,10 +132,9 @@ export class ItemLoop {
 	}
 
 	private async runJobs(jobs: ReadyJob[]): Promise<void> {
-		const work = async ({ items, pairedWith, progress, run }: ReadyJob): Promise<void> =>
-			await this.attempt(items, async () => {
-				const result = await this.shown([await run(progress)].flat());
-				progress.memory.finished = { items, pairedWith, result };
+		const work = async ({ progress, run, ...owner }: ReadyJob): Promise<void> =>
+			await this.attempt(owner, async () => {
+				progress.memory.finished = await this.shown([await run(progress)].flat());
 				progress.isDone = true;
 			});
 		await inOrder(jobs, this.concurrency, work, ({ orderKey }) => orderKey);
@@ -141,14 +147,14 @@ export class ItemLoop {
 
 	private async mapValid<Entry, Result>(
 		entries: Entry[],
-		itemsOf: (entry: Entry) => number[],
+		ownerOf: (entry: Entry) => Owner,
 		map: (entry: Entry) => Promise<Result>,
 	): Promise<Result[]> {
 		const results: Result[] = [];
-		const slices = new TimeSlices();
+		const { slices } = this;
 		await inOrder([...entries.entries()], this.concurrency, async ([position, entry]) => {
 			while (slices.isUsedUp) await slices.next();
-			await this.attempt(itemsOf(entry), async () => {
+			await this.attempt(ownerOf(entry), async () => {
 				results[position] = await map(entry);
 			});
 		});
@@ -156,9 +162,9 @@ export class ItemLoop {
 	}
 
 	/** Does a piece of some items' work, unless the run is ending. */
-	private async attempt(items: number[], work: () => Promise<void>): Promise<void> {
+	private async attempt(owner: Owner, work: () => Promise<void>): Promise<void> {
 		if (!this.outcomes.goesOn) return;
-		await work().catch((error: unknown) => this.outcomes.fail(items, error));
+		await work().catch((error: unknown) => this.outcomes.fail(owner, error));
 	}
 }
 

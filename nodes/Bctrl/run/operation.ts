@@ -7,6 +7,8 @@ import type {
 
 import type { Values } from '../form/values';
 import type { Client } from '../http/client';
+import type { Problem } from '../problem';
+import { withoutConflicts, type Claim } from './conflicts';
 import type { Output } from './output';
 import type { Progress } from './progress';
 import type { RetryRecord } from './retryRecord';
@@ -23,6 +25,8 @@ export interface Resource {
 		isOutsideSpaces?: boolean;
 	};
 	operations?: Operation[];
+	/** Holds for all of its operations. */
+	mayFollowDryRun?: boolean;
 	methods?: Pick<
 		NonNullable<INodeType['methods']>,
 		'listSearch' | 'loadOptions' | 'resourceMapping'
@@ -41,12 +45,10 @@ export interface Operation {
 	concurrency?: { usual: number; most: number };
 	/** A question's link lets anyone answer it, so it is only for an operation that returns that one question. */
 	showsQuestionLink?: boolean;
-	/** It only reads, or has a Dry Run of its own. Any other is refused after a dry run. */
+	/** It sets nothing up, or can make a dry run itself. Any other is refused after a dry run. */
 	mayFollowDryRun?: boolean;
 	/** The variant of the node that an AI agent uses neither offers nor runs it. */
 	isWithheldFromModel?: boolean;
-	/** Warnings in the form. Each is shown for this operation only. */
-	hints?: Array<{ message: string; when: string }>;
 	/** Reads and checks all items, and writes nothing: every item is planned before any job runs. */
 	plan(run: Run): Promise<Job[]>;
 }
@@ -71,9 +73,15 @@ export interface Run {
 		entries: Entry[],
 		read: (entry: Entry) => Result | Promise<Result>,
 	): Promise<Array<Result & { index: number }>>;
+	/** Does work for some items, which fail if it throws. */
+	attempt(items: number[], work: () => Promise<void>): Promise<void>;
+	fail(items: number[], problem: Problem): void;
+	hasFailed(item: number): boolean;
 }
 
 export interface Work {
+	/** What the item names, and so what other items must agree with it on. */
+	claims?: Claim | Claim[];
 	/** Jobs that change the same thing run in order. Its ID, or what tells it once all items are planned. */
 	changes?: string | (() => Promise<string>);
 	/** All that decides what a job sends. Its hash tells a retry whether the job is still the same. */
@@ -90,18 +98,20 @@ export interface Job extends Work {
 	items: number[];
 	/** The one item that later nodes trace its output back to, if not all of `items`. */
 	pairedWith?: number;
-	/** For a job without items. It is the same on every try, and says what the job does, as "delete crm.old". */
+	/** Needed unless it is its first item's only job. It is the same on every try, and says what the job does, as "delete crm.old". */
 	key?: string;
-	/** It runs after all other jobs, and only if no item has failed. */
+	/** It runs after all other jobs. */
 	runsLast?: boolean;
 }
 
 /** The plan of an operation that treats each item by itself. */
 export const eachItem =
 	(plan: (item: Item) => Work | Promise<Work>): Operation['plan'] =>
-	async (run) =>
-		await run.check(run.items, async (item) => ({
+	async (run) => {
+		const jobs = await run.check(run.items, async (item) => ({
 			...(await plan(item)),
 			client: item.client,
 			items: [item.index],
 		}));
+		return withoutConflicts(run, jobs, ({ claims }) => claims);
+	};

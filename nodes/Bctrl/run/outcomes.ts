@@ -4,6 +4,7 @@ import { listed, Problem } from '../problem';
 import { failToolCall } from './aiAgent';
 import { executionOf, isInExecution, isStopped } from './execution';
 import type { Output } from './output';
+import type { Owner } from './progress';
 import type { RetryRecord } from './retryRecord';
 import type { Started } from './started';
 
@@ -12,10 +13,7 @@ const FINISH_THE_REST =
 
 const BROWSERS_END = 'The browsers that it has started end with the execution';
 
-interface Outcome {
-	key?: string;
-	items: number[];
-	pairedWith?: number;
+interface Outcome extends Owner {
 	result: Output[] | Problem;
 }
 
@@ -23,6 +21,7 @@ interface Outcome {
 export class Outcomes {
 	private readonly finishedEarlier: Set<number>;
 	private readonly failures: Outcome[] = [];
+	private readonly failedItems = new Set<number>();
 
 	constructor(
 		private readonly context: IExecuteFunctions,
@@ -30,6 +29,10 @@ export class Outcomes {
 		private readonly stopsOnError: boolean,
 	) {
 		this.finishedEarlier = new Set(this.finished().flatMap(itemsOf));
+		for (const [, { memory }] of record.all()) {
+			if (!memory.owner || memory.finished) continue;
+			for (const item of sourcesOf(memory.owner)) this.finishedEarlier.delete(item);
+		}
 	}
 
 	get hasFailure(): boolean {
@@ -41,19 +44,27 @@ export class Outcomes {
 		return !isStopped(this.context) && !(this.stopsOnError && this.hasFailure);
 	}
 
-	fail(items: number[], error: unknown): void {
+	hasFailed(item: number): boolean {
+		return this.failedItems.has(item);
+	}
+
+	/** An item has one error, and then no output. */
+	fail({ key, items, pairedWith }: Owner, error: unknown): void {
 		const result = Problem.from(error);
-		if (items.length === 0) this.failures.push({ items, result });
+		if (items.length === 0) this.failures.push({ key, items, pairedWith, result });
 		for (const item of items) {
-			if (!this.finishedEarlier.has(item)) this.failures.push({ items: [item], result });
+			const isSettled = key === undefined && this.finishedEarlier.has(item);
+			if (isSettled || this.hasFailed(item)) continue;
+			this.failedItems.add(item);
+			this.failures.push({ items: [item], result });
 		}
 	}
 
 	/** For a failure that is no single item's. */
 	failRest(error: unknown): void {
-		const settled = new Set([...this.finished(), ...this.failures].flatMap(itemsOf));
-		const rest = [...this.context.getInputData().keys()].filter((item) => !settled.has(item));
-		this.fail(rest, error);
+		const all = [...this.context.getInputData().keys()];
+		const rest = all.filter((item) => !this.finishedEarlier.has(item) && !this.hasFailed(item));
+		this.fail({ items: rest }, error);
 	}
 
 	/** Gives the node's output, or throws its error. */
@@ -63,12 +74,13 @@ export class Outcomes {
 			throw new NodeOperationError(context.getNode(), 'The execution was canceled');
 		}
 		if (!this.goesOn) {
-			const [{ items }] = inInputOrder(this.failures);
-			throw this.firstProblem().toNodeError(context.getNode(), items[0]);
+			const [first] = inInputOrder(this.failures);
+			throw this.firstProblem().toNodeError(context.getNode(), sourcesOf(first)[0]);
 		}
-		const finished = this.finished();
+		const finished = this.finished().filter(({ items }) => !items.some((at) => this.hasFailed(at)));
+		const notices = this.notices();
 		const output = inInputOrder([...finished, ...this.failures]).flatMap((outcome) =>
-			this.toItems(outcome),
+			this.toItems(outcome, notices.get(outcome.items[0] ?? outcome.key)),
 		);
 		if (!record.isRetriedAfter(output)) {
 			for (const [key, started] of this.running()) {
@@ -82,22 +94,37 @@ export class Outcomes {
 		return output;
 	}
 
-	private toItems({ items, pairedWith, result }: Outcome): INodeExecutionData[] {
-		const sources = (pairedWith === undefined ? items : [pairedWith]).map((item) => ({ item }));
+	private toItems(outcome: Outcome, notice?: string): INodeExecutionData[] {
+		const { items, result } = outcome;
+		const sources = sourcesOf(outcome).map((item) => ({ item }));
 		const pairedItem = sources.length === 1 ? sources[0] : sources;
 		if (!(result instanceof Problem)) {
 			return result.map((output) => ({ ...(output as INodeExecutionData), pairedItem }));
 		}
 		// With its files, a failed item can be sent again.
 		const binary = this.context.getInputData()[items[0]]?.binary;
-		return [{ json: result.toItemJson(), ...(binary && { binary }), pairedItem }];
+		return [
+			{ json: result.with(notice?.trim()).toItemJson(), ...(binary && { binary }), pairedItem },
+		];
 	}
 
 	/** It includes what earlier tries of Retry On Fail have finished. */
 	private finished(): Outcome[] {
 		return this.record
 			.all()
-			.flatMap(([key, { memory }]) => (memory.finished ? { key, ...memory.finished } : []));
+			.flatMap(([, { memory }]) =>
+				memory.owner && memory.finished ? { ...memory.owner, result: memory.finished } : [],
+			);
+	}
+
+	/** What an error must say in place of an output, by the first item or else the key of its job. */
+	private notices(): Map<unknown, string> {
+		const notices = new Map<unknown, string>();
+		for (const [key, { memory }] of this.record.all()) {
+			const at = memory.owner?.items[0] ?? key;
+			if (memory.ifNoOutput) notices.set(at, `${notices.get(at) ?? ''}${memory.ifNoOutput}. `);
+		}
+		return notices;
 	}
 
 	/** What the jobs have started and may still run, by job key. */
@@ -122,7 +149,8 @@ export class Outcomes {
 			.with(this.doneNote())
 			.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
 			.with(running.some(([, each]) => !each.endsByItself) && BROWSERS_END)
-			.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`);
+			.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
+			.with([...this.notices().values()].join('').trim());
 	}
 
 	private hasStartedWork(): boolean {
@@ -137,21 +165,28 @@ export class Outcomes {
 		// In a retry of the execution, only the key tells which item an earlier job was for.
 		const done = this.record
 			.all()
-			.flatMap(([key, { isDone, memory }]) => (isDone ? (memory.finished?.items ?? +key) : []))
-			.filter(Number.isInteger);
-		if (done.length === 0) return 'No item was done';
+			.flatMap(([key, { isDone, memory }]) =>
+				isDone && /^\d/.test(key) ? (memory.owner?.items ?? +key) : [],
+			);
+		const hasEffect = this.record.all().some(([, progress]) => progress.hasEffect);
+		if (done.length === 0) return hasEffect ? '' : 'No item was done';
 		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)${this.hasStartedWork() ? `. ${FINISH_THE_REST}` : ''}`;
 	}
 }
 
 const itemsOf = ({ items }: Outcome): number[] => items;
 
+const sourcesOf = ({ items, pairedWith }: Owner): number[] =>
+	pairedWith === undefined ? items : [pairedWith];
+
 const firstItem = ({ items }: Outcome): number => items[0] ?? Number.MAX_SAFE_INTEGER;
 
 /** What belongs to no item comes last, in the order of its keys. */
 const inInputOrder = (outcomes: Outcome[]): Outcome[] =>
 	outcomes.toSorted(
-		(a, b) => firstItem(a) - firstItem(b) || (a.key ?? '').localeCompare(b.key ?? ''),
+		(a, b) =>
+			firstItem(a) - firstItem(b) ||
+			(a.items.length > 0 ? 0 : (a.key ?? '').localeCompare(b.key ?? '')),
 	);
 
 function asRanges(numbers: number[]): string {

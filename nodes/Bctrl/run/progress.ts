@@ -43,5 +43,15 @@ export class Progress<Notes extends object = object> extends WriteRecord {
 
 interface Memory {
 	started: Started[];
-	finished?: { items: number[]; pairedWith?: number; result: Output[] };
+	owner?: Owner;
+	finished?: Output[];
+	/** What the error must say if the job's output is not given. */
+	ifNoOutput?: string;
+}
+
+/** Whom an output or a failure belongs to, as a job has it. */
+export interface Owner {
+	key?: string;
+	items: number[];
+	pairedWith?: number;
 }

@@ -1,3 +1,4 @@
+import { fromItem, HOOK_URL } from '../../../harness/parameters';
 import fc from 'fast-check';
 
 import { byId, callWithJson, named, webhookForm } from '../../../harness/parameters';
@@ -168,15 +169,18 @@ test.concurrent.each(SEEDS)(
 				hasFaults = tries < 4;
 				const run = await engine.run(form, { items, retryOf, node: roll(2) ? RETRY : {} });
 				if (!run.error) return run.output;
-				if (!hasFaults) throw new Error(`${run.error.message} ${run.error.description}`);
-				retryOf = run.saved;
+				// A first try that failed before its plan leaves a retry nothing to remove.
+				const mustStartAnew = /first planned/.test(run.error.message);
+				if (!hasFaults && !mustStartAnew)
+					throw new Error(`${run.error.message} ${run.error.description}`);
+				retryOf = mustStartAnew ? undefined : run.saved;
 			}
 		}
 		const options = { toolsInUse: 'release', concurrency: 3 };
-		const synced = await untilDone(
-			webhookForm('sync', { dryRun: false, deleteMissing: true, options }),
-			ITEMS,
-		);
+		const synced = await untilDone(fromItem('sync', { dryRun: false, options }), [
+			...ITEMS.map(({ name }) => ({ name, url: HOOK_URL })),
+			...old.map(({ name }) => ({ name, Delete: 'yes' })),
+		]);
 		const setTools = {
 			resource: 'agent',
 			agent: byId(agent.id),

@@ -4,8 +4,15 @@ import { quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
 import { oneAtATimeByKey } from '../../run/order';
 import { Progress } from '../../run/progress';
-import { decide, DraftInTheWay, isAsDecided, type Decision, type Wanted } from './decision';
-import { approveField } from './promotion';
+import {
+	decide,
+	DraftInTheWay,
+	isAsDecided,
+	lacksApproval,
+	type Decision,
+	type Wanted,
+} from './decision';
+import { TURN_ON_APPROVE } from './promotion';
 import { agentPath, isAgent, readAgent, type Agent } from './routes';
 import type { ToolNames } from './toolSet';
 
@@ -33,10 +40,37 @@ async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promi
 }
 
 /** Throws if the change cannot be made. The Agent may have been read in the middle of another change. */
-export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<void> {
-	await decide(client, agent, wanted).catch(async () => {
-		await inTurn(agent.id, async () => await decideAfresh(client, agent, wanted));
-	});
+export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<Decision> {
+	return await decide(client, agent, wanted).catch(
+		async () => await inTurn(agent.id, async () => await decideAfresh(client, agent, wanted)),
+	);
+}
+
+export const needsApproval = ({ name }: Agent): Problem =>
+	new Problem(
+		`The Agent ${quote(name)} needs approval for a new version`,
+		`If this workflow may give it, ${TURN_ON_APPROVE}`,
+	);
+
+/** What `changeAgent` would give, and what would stop it. */
+export async function previewChange(
+	client: Client,
+	agent: Agent,
+	wanted: Wanted,
+	refusal?: Problem,
+): Promise<Done & { dryRun: true; blocked?: string }> {
+	const unlimited = { ...wanted, replaceDraft: true, mayDrop: undefined };
+	const { tools, needs } = await decide(client, agent, unlimited);
+	const isChange = needs !== 'nothing';
+	const blocked = refusal ?? (isChange && lacksApproval(agent, wanted) && needsApproval(agent));
+	const action = !isChange ? 'unchanged' : wanted.promote ? 'promoted' : 'drafted';
+	return {
+		action,
+		...(blocked && { blocked: blocked.fullText }),
+		...tools.names,
+		agent,
+		dryRun: true,
+	};
 }
 
 /** Makes the change in one new version, unless the Agent or a draft has it. */
@@ -65,10 +99,10 @@ export async function changeAgent(
 		const drafted = needs === 'version' ? await addDraft(client, decision, progress) : agent;
 		if (!wanted.promote) return done('drafted', drafted);
 		// BCTRL may take an API key for a person, and let it promote.
-		if (agent.version.requireApprovalForPromotion && !wanted.approve) {
+		if (lacksApproval(agent, wanted)) {
 			throw new Problem(
 				`${whereChangeIs(drafted)}, which needs approval`,
-				`Promote it in BCTRL. Or, to let this node approve, add the option '${approveField.displayName}'`,
+				`Promote it in BCTRL. Or, to let this node approve, ${TURN_ON_APPROVE}`,
 			);
 		}
 		return done('promoted', await promote(client, drafted, decision, progress));

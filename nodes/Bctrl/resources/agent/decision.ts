@@ -3,8 +3,9 @@ import { sameJson } from '../../json';
 import { quote } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { isIdOf, type Reference } from '../../run/reference';
+import { notFirstPlanned } from '../../run/removals';
 import { toolReader } from '../tool/reader';
-import type { Promotion } from './promotion';
+import { TURN_ON_APPROVE, type Promotion } from './promotion';
 import { readDrafts, type Agent, type AgentVersion } from './routes';
 import { MAX_TOOLS, ToolSet, type ToolChange } from './toolSet';
 
@@ -26,6 +27,10 @@ export interface Wanted extends Promotion {
 	changes: ToolChange[];
 	/** Those that it lacks stay as they are. */
 	settings?: Settings;
+	/** The IDs of the only tools that a replacement may take out. */
+	mayDrop?: string[];
+	/** No draft may be left that lacks the change. */
+	coversDrafts?: boolean;
 }
 
 export interface Decision {
@@ -41,6 +46,9 @@ export const isAsDecided = (
 	version: AgentVersion,
 	{ tools, settings }: Pick<Decision, 'tools' | 'settings'>,
 ): boolean => tools.equals(version.tools) && hasSettings(version, settings);
+
+export const lacksApproval = ({ version }: Agent, { promote, approve }: Promotion): boolean =>
+	version.requireApprovalForPromotion && promote && !approve;
 
 export class DraftInTheWay extends Problem {}
 
@@ -60,11 +68,15 @@ export async function decide(client: Client, agent: Agent, wanted: Wanted): Prom
 			'Give it fewer, or remove some first',
 		);
 	}
+	const unplanned = tools.dropped.find(({ id }) => wanted.mayDrop?.includes(id) === false);
+	if (unplanned) throw notFirstPlanned(quote(unplanned.name));
 	const settings: Settings = Object.fromEntries(
 		SETTINGS.map((key) => [key, wanted.settings?.[key] ?? agent.version[key]]),
 	);
 	const decided = { agent, tools, settings };
-	if (isAsDecided(agent.version, decided)) return { ...decided, needs: 'nothing' };
+	const mustCoverDraft = wanted.coversDrafts && agent.latestVersion > agent.promotedVersion;
+	if (isAsDecided(agent.version, decided) && !mustCoverDraft)
+		return { ...decided, needs: 'nothing' };
 
 	const drafts = await readDrafts(client, agent);
 	const otherChangesIn = (draft: AgentVersion): string[] => [
@@ -77,7 +89,10 @@ export async function decide(client: Client, agent: Agent, wanted: Wanted): Prom
 	if (other && !wanted.replaceDraft) {
 		throw new DraftInTheWay(
 			`The Agent ${quote(agent.name)} has a draft, version ${other.version}, that also changes ${listed(otherChangesIn(other))}`,
-			"If that change is wanted, promote the draft in BCTRL and run this again. If not, turn on the option 'Replace Draft' in Agent > Set Tools or Create or Update",
+			"If that change is wanted, promote the draft in BCTRL and run this again. If not, add the option 'Replace Draft' and turn it on" +
+				(lacksApproval(agent, wanted)
+					? `. The Agent requires approval, so also ${TURN_ON_APPROVE}`
+					: ''),
 		);
 	}
 	const [newest] = drafts;

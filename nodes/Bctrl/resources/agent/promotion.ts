@@ -4,14 +4,14 @@ import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 
-export const approveField: Field = {
+const approveField: Field = {
 	displayName: 'Approve New Version',
 	name: 'approve',
 	type: 'boolean',
 	kind: 'setting',
 	default: false,
 	description:
-		'Whether this run counts as the approval for an Agent that requires one. If not, such an Agent gets a draft and the item fails.',
+		'Whether this run counts as the approval for an Agent that requires one. If not, the item fails.',
 };
 
 export const promoteField: Field = {
@@ -36,26 +36,32 @@ const replaceDraftField: Field = {
 
 export const promotionOptions = [approveField, replaceDraftField];
 
-/** How a new version goes live. */
-export interface Promotion {
-	promote: boolean;
+export interface PromotionOptions {
 	/** This run is the approval, should the Agent require one. */
 	approve: boolean;
 	/** A draft with other changes is no obstacle. */
 	replaceDraft: boolean;
 }
 
+/** How a new version goes live. */
+export interface Promotion extends PromotionOptions {
+	promote: boolean;
+}
+
 export const readPromotion = (item: Item): Promotion => ({
 	promote: item.values.read(promoteField, flag),
-	approve: readApprove(item),
-	replaceDraft: item.values.options.optional(replaceDraftField, flag) ?? false,
+	...readPromotionOptions(item),
 });
 
-export function readApprove({ values, context }: Item): boolean {
-	const approves = values.options.optional(approveField, flag) ?? false;
-	if (!approves || !isAgentVariant(context.getNode())) return approves;
-	throw new Problem(
-		"An AI agent cannot approve an Agent's new version",
-		`The workflow's owner must remove the option '${approveField.displayName}'`,
-	);
+export function readPromotionOptions({ values: { options }, context }: Item): PromotionOptions {
+	const approve = options.optional(approveField, flag) ?? false;
+	if (approve && isAgentVariant(context.getNode())) {
+		throw new Problem(
+			"An AI agent cannot approve an Agent's new version",
+			`The workflow's owner must remove the option '${approveField.displayName}'`,
+		);
+	}
+	return { approve, replaceDraft: options.optional(replaceDraftField, flag) ?? false };
 }
+
+export const TURN_ON_APPROVE = `add the option '${approveField.displayName}' and turn it on`;

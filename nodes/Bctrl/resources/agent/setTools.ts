@@ -1,21 +1,66 @@
-import type { Client } from '../../http/client';
+import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
+
+import type { Field } from '../../form/values';
 import { groupBy } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { empty, identifier, oneOf, quote, setOf, wholeNumber } from '../../parse/scalars';
+import { listed, Problem } from '../../problem';
+import { withoutConflicts } from '../../run/conflicts';
+import { dryRunBefore } from '../../run/dryRun';
 import type { Item, Job, Operation } from '../../run/operation';
-import { partOfSet, WHOLE_SET_ADVICE } from '../../run/wholeSet';
-import { clashWithEarlierRun } from '../../run/wholeSet/otherRuns';
-import { spaceField } from '../space/locator';
-import type { Wanted } from './decision';
+import type { Progress } from '../../run/progress';
+import type { Reference } from '../../run/reference';
+import { removedSoFar } from '../../run/removals';
+import { someToolsField } from '../tool/locator';
+import { toolReader } from '../tool/reader';
+import { changeAgent, checkChange, previewChange } from './change';
+import { wantTool, type Decision, type Wanted } from './decision';
 import { agentField, chosenAgent } from './locator';
-import { promoteField, promotionOptions, readPromotion } from './promotion';
+import { promoteField, promotionOptions, readPromotion, type Promotion } from './promotion';
 import type { Agent } from './routes';
-import { readToolChoice, toolChoiceFields, toolsField } from './toolChoice';
-import { changeAgent, checkChange } from './change';
+import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
 
-const SWITCHES = [promoteField, ...promotionOptions];
+const actionField: Field = {
+	displayName: 'Action',
+	name: 'toolAction',
+	type: 'options',
+	kind: 'setting',
+	default: 'add',
+	options: [
+		{ name: 'Add', value: 'add', description: 'Give the Agent these tools, and keep its others' },
+		{ name: 'Remove', value: 'remove', description: 'Take these tools from the Agent' },
+		{
+			name: 'Replace All',
+			value: 'replace',
+			description: 'Leave the Agent with the tools of all input items, and no others',
+		},
+	],
+};
 
-type Request = Wanted & { index: number; item: Item; client: Client; agent: Agent };
+const maxRemovalsField: Field = {
+	displayName: 'Max Removals',
+	name: 'maxRemovals',
+	type: 'number',
+	kind: 'setting',
+	typeOptions: { minValue: 0 },
+	default: 0,
+	displayOptions: { show: { toolAction: ['replace'] } },
+	description:
+		'How many tools an execution may take from an Agent because an expression does not give them. A list that you pick has no limit.',
+};
+
+const toolsField: Field = {
+	...someToolsField,
+	hint: 'To take the tools of a Sync, use the expression {{ $json.name }}',
+};
+
+interface Request {
+	index: number;
+	item: Item;
+	agent: Agent;
+	changes: ToolChange[];
+	/** All items for one Agent make one version, so they must agree on these. */
+	settings: Promotion & { maxRemovals: number };
+}
 
 export const setTools: Operation = {
 	resource: 'agent',
@@ -25,82 +70,140 @@ export const setTools: Operation = {
 		action: 'Set tools of agent',
 		description: 'Give tools to an Agent or take them away, in one new version for all items',
 	},
-	fields: [agentField, ...toolChoiceFields, promoteField],
+	fields: [agentField, actionField, maxRemovalsField, toolsField, promoteField],
 	options: promotionOptions,
-	hints: [
-		{
-			when: '$parameter.toolAction === "replace"',
-			message: `The Agent loses every tool that the input lacks. ${WHOLE_SET_ADVICE}`,
-		},
-	],
+	mayFollowDryRun: true,
 	async plan(run) {
+		const dryRun = dryRunBefore(run.context);
+		const planned = new Set(dryRun?.plan.map(({ spaceId, name }) => `${spaceId}/${name}`));
 		const agentIds = new Map<number, string>();
 		const chosen = await run.check(run.items, async (item) => {
-			const { values, client } = item;
-			const agent = await chosenAgent(values, client);
+			const agent = await chosenAgent(item.values, item.client);
 			agentIds.set(item.index, agent.id);
-			return { item, client, agent, lookUp: readToolChoice(item, agent), ...readPromotion(item) };
+			return { item, agent, ...readChoice(item, agent) };
 		});
-		const requests = await run.check(chosen, async ({ lookUp, ...rest }) => ({
-			...rest,
-			changes: await lookUp(),
+		// The tools are looked up only now, so that all items can share reads.
+		const found = await run.check(chosen, async ({ action, tools, ...request }) => {
+			const changeOf = async (tool: Reference): Promise<ToolChange> =>
+				await findChange(request.item, action, tool, planned);
+			return { ...request, changes: await Promise.all(tools.map(changeOf)) };
+		});
+		const requests = withoutConflicts(run, found, ({ agent, settings }) => ({
+			key: agent.id,
+			label: `The Agent ${quote(agent.name)}`,
+			cause: "has different values for 'Promote', 'Max Removals' or an option",
+			values: settings,
+			hint: 'All items for one Agent make one version, so give them the same values',
 		}));
 
-		// A typed list is the same whatever the input.
-		const [first] = run.items;
-		const takesInputAsSet = first.values.isDynamic(toolsField) && requests.some(replaces);
-		const part = takesInputAsSet ? partOfSet(run, [agentField, spaceField]) : undefined;
-		const valid = new Set(requests.map(({ index }) => index));
-		const invalid = run.items.filter(({ index }) => !valid.has(index));
-		const invalidByAgent = new Map(invalid.map(({ index }) => [agentIds.get(index), index]));
-		return groupBy(requests, ({ agent }) => agent.id).map((group) => {
-			const { id } = group[0].agent;
-			// An item whose Agent is not known may have been meant for any.
-			const invalidItem = invalidByAgent.get(id) ?? invalidByAgent.get(undefined);
-			return jobFor(group, invalidItem === undefined ? part : itemFailed(invalidItem));
-		});
+		const failed = [...agentIds].filter(([index]) => run.hasFailed(index));
+		const failedItems = new Map(failed.map(([index, id]) => [id, index]));
+		return groupBy(requests, ({ agent }) => agent.id).map((group) =>
+			jobFor(group, dryRun !== undefined, failedItems.get(group[0].agent.id)),
+		);
 	},
 };
 
-const replaces = ({ changes }: Wanted): boolean =>
-	changes.some(({ action }) => action === 'replace');
+type Choice = Pick<Request, 'settings'> & { action: ToolChange['action']; tools: Reference[] };
 
-const itemFailed = (index: number): Problem =>
-	new Problem(
-		`Item ${index} failed, and the Agent would lose its tools`,
-		'Fix that item, and run this again',
-	);
-
-/**
- * All items for one Agent make one job.
- * @param part Why they may not be all of its tools.
- */
-function jobFor(group: Request[], part?: Problem): Job {
-	const [first] = group;
-	const { item, client, agent, promote, approve, replaceDraft } = first;
-	const changes = group.flatMap((each) => each.changes);
-	const wanted = { changes, promote, approve, replaceDraft };
+function readChoice(item: Item, agent: Agent): Choice {
+	const { values, client } = item;
+	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
+	const refs = values.read(toolsField, (value) => {
+		const given = value === '' || value === null ? [] : setOf(identifier)(value);
+		if (given.length === 0 && (action === 'replace' || !values.isDynamic(toolsField)))
+			throw empty();
+		// Each tool may be there by name and by ID.
+		if (given.length <= 2 * MAX_TOOLS) return given;
+		throw new Problem(`holds ${given.length} tools`, `An Agent can have at most ${MAX_TOOLS}`);
+	});
+	for (const ref of agent.version.tools) wantTool(client, agent, ref);
+	const maxRemovals = values.optional(maxRemovalsField, wholeNumber(0)) ?? 0;
 	return {
-		client,
-		items: group.map(({ index }) => index),
-		sends: [agent.id, changes, promote],
-		async precheck({ isDone }) {
-			for (const { name, displayName } of SWITCHES) {
-				const key = name as keyof Wanted;
-				const differing = group.find((each) => each[key] !== first[key]);
-				if (!differing) continue;
-				throw new Problem(
-					`'${displayName}' differs between items ${first.index} and ${differing.index}`,
-					'All items for one Agent make one version, so give them the same value',
-				);
-			}
-			const names = changes.filter(({ action }) => action !== 'remove').map(({ name }) => name);
-			const refusal =
-				replaces(wanted) && (part ?? clashWithEarlierRun(item.context, agent.id, names));
-			if (refusal)
-				throw refusal.with(`The tools of the Agent ${quote(agent.name)} were not replaced`);
-			if (!isDone) await checkChange(client, agent, wanted);
-		},
+		action,
+		tools: refs.map((ref) => wantTool(client, agent, ref)),
+		settings: { ...readPromotion(item), maxRemovals },
+	};
+}
+
+/** @param planned The tools of a dry run before this node, which need not exist yet. */
+async function findChange(
+	{ client, json }: Item,
+	action: ToolChange['action'],
+	tool: Reference,
+	planned: Set<string>,
+): Promise<ToolChange> {
+	const { space, ref, isName } = tool;
+	if (isDeletionOf(ref, json)) {
+		return { action: 'remove', id: String(json.id ?? ref), name: String(json.name) };
+	}
+	const found = await toolReader(client).findAny(tool);
+	if (found) return { action, id: found.id, name: found.name };
+	// An Agent may go on listing a tool that was deleted.
+	const needsNoTool = (action === 'remove' && !isName) || planned.has(`${space}/${ref}`);
+	if (needsNoTool) return { action, id: ref, name: ref };
+	throw new Problem(
+		`'${toolsField.displayName}' holds ${quote(ref)}, and the Agent's Space has no such tool`,
+		'Check its spelling. If a workflow serves it, publish that one first',
+	);
+}
+
+/** A tool that Sync reports as deleted, now or earlier, can only be taken away. */
+const isDeletionOf = (ref: string, { planId, action, id, name }: IDataObject): boolean =>
+	planId !== undefined &&
+	[id, name].includes(ref) &&
+	(action === 'deleted' || (action === 'unchanged' && id === null));
+
+/** @param failedItem One that was meant for this Agent too. */
+function jobFor(group: Request[], isDryRun: boolean, failedItem?: number): Job {
+	const [{ item, agent, settings }] = group;
+	const { client, context, values } = item;
+	const wanted: Wanted = { ...settings, changes: group.flatMap(({ changes }) => changes) };
+	const replaces = wanted.changes.some(({ action }) => action === 'replace');
+
+	async function check({ notes }: Progress<{ mayDrop: string[] }>): Promise<void> {
+		if (replaces && failedItem !== undefined) {
+			throw new Problem(
+				`Item ${failedItem} failed, and the Agent ${quote(agent.name)} would lose its tools`,
+				'Fix that item, and run this again',
+			);
+		}
+		const isLimited = values.isDynamic(toolsField);
+		// A retry of an execution that never got here may hold items that are out of date.
+		if (isLimited) wanted.mayDrop = notes.mayDrop ?? (client.isRetry ? [] : undefined);
+		const decision = await checkChange(client, agent, wanted);
+		if (!isLimited) return;
+		wanted.mayDrop = notes.mayDrop ??= decision.tools.dropped.map(({ id }) => id);
+		countRemovals(context, decision, settings.maxRemovals);
+	}
+
+	const job = { client, items: group.map(({ index }) => index) };
+	if (isDryRun) {
+		return {
+			...job,
+			async run(progress) {
+				const refusal = await check(progress).catch(Problem.from);
+				return { json: await previewChange(client, agent, wanted, refusal ?? undefined) };
+			},
+		};
+	}
+	return {
+		...job,
+		sends: [agent.id, wanted.changes, wanted.promote],
+		precheck: async (progress) => progress.isDone ?? (await check(progress)),
 		run: async (progress) => ({ json: await changeAgent(client, agent, wanted, progress) }),
 	};
+}
+
+function countRemovals(context: IExecuteFunctions, { agent, tools }: Decision, most: number): void {
+	if (tools.dropped.length === 0) return;
+	const removed = removedSoFar(context);
+	const all = new Set([...(removed[agent.id] ?? []), ...tools.dropped.map(({ id }) => id)]);
+	if (all.size > most) {
+		throw new Problem(
+			`The Agent ${quote(agent.name)} would lose ${listed(tools.dropped.map(({ name }) => name))}. That makes ${all.size} in this execution, and '${maxRemovalsField.displayName}' allows ${most}`,
+			`If the input lacks them by mistake, mend it, or set 'Action' to Add. To take a tool away, name it under the action Remove. To let tools go unnamed, raise '${maxRemovalsField.displayName}'`,
+		);
+	}
+	removed[agent.id] = [...all];
 }

@@ -16,6 +16,8 @@ export type ToolNames = Record<'tools' | 'added' | 'removed', string[]>;
 /** The tools that an Agent is to have. A version may list a tool by its name or by its ID. */
 export class ToolSet {
 	readonly ids: string[];
+	/** The tools that go only because a replacement lacks them. */
+	readonly dropped: ToolChange[];
 	private readonly idByName: Map<string, string>;
 	private readonly nameById: Map<string, string>;
 	private readonly before: string[];
@@ -36,6 +38,8 @@ export class ToolSet {
 			else ids.add(id);
 		}
 		this.ids = [...ids];
+		const named = new Set(all.filter(({ action }) => action === 'remove').map(({ id }) => id));
+		this.dropped = held.filter(({ id }) => !ids.has(id) && !named.has(id));
 	}
 
 	get names(): ToolNames {

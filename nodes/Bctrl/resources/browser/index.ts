@@ -6,6 +6,7 @@ import { stop } from './stop';
 
 export const browserResource: Resource = {
 	entry: { name: 'Browser', value: 'browser', defaultOperation: 'start' },
+	mayFollowDryRun: true,
 	operations: [getAll, start, stop],
 	methods: { listSearch: { searchBrowsers } },
 };

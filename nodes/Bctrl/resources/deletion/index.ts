@@ -1,8 +1,9 @@
 import { dedupe } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
+import { groupBy } from '../../memo';
 import { adding } from '../../problem';
-import { eachItem, type Operation, type Resource } from '../../run/operation';
+import type { Job, Operation, Resource, Run } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/locator';
@@ -10,9 +11,20 @@ import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import type { Tool } from '../tool/types';
 import { deleteTool } from '../tool/writer';
-import { agentsByTool, hasAgents, inUseOptions, readInUse, useOf, type Use } from './toolsInUse';
+import { Deletions, refusalOfRetry, seenIn, usedBy, type Deletion, type Seen } from './deletions';
+import { hasAgents, readHolders } from './holders';
+import { inUseOptions, readInUse, type InUse } from './toolsInUse';
 
-type DeleteProgress = Progress<Pick<Use, 'usedBy'>>;
+interface Request {
+	index: number;
+	client: Client;
+	reference: Reference;
+	settings: InUse;
+	/** Undefined if it was not found, or need not be looked at. */
+	tool?: Tool;
+}
+
+type DeleteProgress = Progress<{ usedBy: string[]; seen: Seen }>;
 
 const remove: Operation = {
 	resource: 'tool',
@@ -24,40 +36,73 @@ const remove: Operation = {
 	},
 	fields: [toolField],
 	options: inUseOptions,
-	plan: eachItem(async (item) => {
-		const { values, client } = item;
-		const inUse = readInUse(item);
-		const reference = await readTool(values, client);
-		toolReader(client).want(reference);
-		let use: Use | undefined;
+	async plan(run) {
+		const named = await run.check(run.items, async (item) => {
+			const { values, client } = item;
+			const settings = readInUse(item);
+			const reference = await readTool(values, client);
+			toolReader(client).want(reference);
+			return { client, reference, settings };
+		});
+		const requests = await run.check(named, async (request): Promise<Request> => {
+			const isToLookAt = hasAgents(request.client) && !run.record.of(`${request.index}`).resultId;
+			return { ...request, tool: isToLookAt ? await findBesideAgents(request) : undefined };
+		});
+		const groups = groupBy(requests, ({ client, tool, settings }) =>
+			JSON.stringify([client.account, tool?.spaceId, settings]),
+		);
+		const jobs = await Promise.all(groups.map(async (group) => await jobsOf(run, group)));
+		return jobs.flat().sort((a, b) => a.items[0] - b.items[0]);
+	},
+};
+
+/** Reads the Space's Agents meanwhile, which saves a round trip. */
+async function findBesideAgents({ client, reference }: Request): Promise<Tool | undefined> {
+	const agents = async (): Promise<unknown> =>
+		await client.once(readHolders, reference.space ?? (await defaultSpaceId(client)));
+	const [found] = await Promise.all([
+		toolReader(client).find(reference),
+		agents().catch(() => undefined),
+	]);
+	return found;
+}
+
+async function jobsOf(run: Run, requests: Request[]): Promise<Job[]> {
+	const [{ client, settings, tool: first }] = requests;
+	const deletions = new Deletions<{ tool: Tool; index: number }>(
+		client,
+		first?.spaceId ?? undefined,
+		settings,
+	);
+	const found = requests.flatMap(({ tool, index }) => (tool ? { tool, index } : []));
+	const items = found.map(({ index }) => index);
+	await run.attempt(items, async () => void (await deletions.plan(found)));
+	const byItem = new Map<number, Deletion>(deletions.all.map((each) => [each.index, each]));
+	const valid = requests.filter(({ index }) => !run.hasFailed(index));
+	return valid.map(({ index, reference }) => {
+		const deletion = byItem.get(index);
 		return {
+			client,
+			items: [index],
 			changes: toolReader(client).orderKey(reference),
 			sends: reference,
-			async precheck({ notes, hasEffect }: DeleteProgress) {
-				const tool = !hasEffect && hasAgents(client) && (await findBesideAgents(client, reference));
-				if (!tool) return;
-				use = await useOf(client, tool, inUse);
-				if (use.refusal) throw use.refusal;
-				notes.usedBy = dedupe([...(notes.usedBy ?? []), ...use.usedBy]);
+			async precheck({ notes, unconfirmed }: DeleteProgress) {
+				// BCTRL answers a request that it has carried out as it did then.
+				if (!deletion || unconfirmed) return;
+				const refusal =
+					refusalOfRetry((notes.seen ??= seenIn([deletion])), deletion) ?? deletion.refusal;
+				if (refusal) throw refusal;
+				notes.usedBy = dedupe([...(notes.usedBy ?? []), ...usedBy(deletion)]);
 			},
 			async run(progress: DeleteProgress) {
-				await use?.release().catch(adding('The tool was not deleted'));
+				if (deletion && !progress.unconfirmed) {
+					await deletions.clearWayFor(deletion, false).catch(adding('The tool was not deleted'));
+				}
 				const id = await deleteTool(client, reference, progress);
 				return { json: { deleted: true, id, usedBy: progress.notes.usedBy ?? [] } };
 			},
 		};
-	}),
-};
-
-/** Reads the Space's Agents meanwhile, which saves a round trip. */
-async function findBesideAgents(client: Client, tool: Reference): Promise<Tool | undefined> {
-	const agents = async (): Promise<unknown> =>
-		await agentsByTool(client, tool.space ?? (await defaultSpaceId(client)));
-	const [found] = await Promise.all([
-		toolReader(client).find(tool),
-		agents().catch(() => undefined),
-	]);
-	return found;
+	});
 }
 
 export const deletionResource: Resource = { operations: [remove] };

@@ -30,7 +30,6 @@ export const download: Operation = {
 	},
 	fields: [fileField, outputField],
 	concurrency: TRANSFERS_AT_ONCE,
-	mayFollowDryRun: true,
 	plan: eachItem(async (item) => {
 		const { values, client, context } = item;
 		const ref = values.read(fileField, idOf('file'));

@@ -61,6 +61,7 @@ const remove: Operation = {
 
 export const fileResource: Resource = {
 	entry: { name: 'File', value: 'file', defaultOperation: 'download' },
+	mayFollowDryRun: true,
 	operations: [download, getAll, remove, upload],
 	methods: { listSearch: { searchFiles } },
 };

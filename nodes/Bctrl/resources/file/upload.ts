@@ -1,11 +1,11 @@
 import { sanitizeFilename, type IBinaryData } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
-import { perClient } from '../../http/client';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import type { Output } from '../../run/output';
+import { addressKey } from '../../run/reference';
 import { readSpace } from '../space/locator';
 import { TRANSFERS_AT_ONCE } from './routes';
 import { binariesOf, sourceOf, uploadFile, type Upload } from './uploadFile';
@@ -46,9 +46,6 @@ const pathFor =
 		);
 	};
 
-/** The first item that wants each path. */
-const claimOf = perClient<[space: string, path: string], { index?: number }>(() => ({}));
-
 export const upload: Operation = {
 	resource: 'file',
 	entry: {
@@ -64,6 +61,13 @@ export const upload: Operation = {
 		const binaries = item.values.read(inputField, binariesOf(item));
 		const uploads = await Promise.all(binaries.map(async (data) => await uploadOf(item, data)));
 		return {
+			claims: uploads
+				.filter(({ path }) => path)
+				.map(({ space, path = '' }) => ({
+					key: addressKey(item.client, { space, ref: path }),
+					label: `The path ${quote(path)}`,
+					hint: "Give each file a path of its own, or leave 'Path' out",
+				})),
 			sends: uploads,
 			async run(progress) {
 				const outputs: Output[] = [];
@@ -79,20 +83,8 @@ export const upload: Operation = {
 	}),
 };
 
-async function uploadOf(
-	{ values, index, client, context }: Item,
-	data: IBinaryData,
-): Promise<Upload> {
+async function uploadOf({ values, client, context }: Item, data: IBinaryData): Promise<Upload> {
 	const source = await sourceOf(context, data);
 	const path = values.options.optional(pathField, pathFor(source.filename));
-	const space = await readSpace(values, client);
-	const claim = path ? claimOf(client, space, path) : {};
-	if (claim.index !== undefined) {
-		throw new Problem(
-			`'Path' is ${quote(path)}, as it is for ${claim.index === index ? 'another of its files' : `item ${claim.index}`}`,
-			'Give each file a path of its own, or leave the path out',
-		);
-	}
-	claim.index = index;
-	return { space, source, path };
+	return { space: await readSpace(values, client), source, path };
 }

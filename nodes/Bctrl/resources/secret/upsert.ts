@@ -1,9 +1,9 @@
 import type { Field } from '../../form/values';
-import { perClient, type Client } from '../../http/client';
+import type { Client } from '../../http/client';
 import { flag, quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
-import { eachItem, type Operation } from '../../run/operation';
+import { eachItem, type Item, type Operation, type Work } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { secretList, secretPath, type Secret } from './locator';
 
@@ -57,32 +57,36 @@ export const upsert: Operation = {
 	},
 	fields: [pathField, valueField, overwriteField],
 	isWithheldFromModel: true,
-	plan: eachItem((item) => {
-		const { values, client } = item;
-		const path = values.read(pathField, secretPath);
-		const value = values.read(valueField, secretValue);
-		const overwrites = values.read(overwriteField, flag);
-		// It has no `sends`, which would put a hash of the value in the retry record.
-		return {
-			...sharedByItems(item, catalog, path, [value, overwrites]),
-			async run(progress) {
-				const request = { body: { path, type: 'value', value }, holdsSecret: true };
-				const { found, isNew } = await findOrCreate(client, catalog, path, request, progress);
-				if (found.type !== 'value') throw notAValue(found);
-				const replaces = !isNew && overwrites && !written(client).has(path);
-				const { id, type, version } = replaces
-					? await replace(client, found, value, progress)
-					: found;
-				written(client).add(path);
-				const action = isNew ? 'created' : replaces ? 'updated' : 'kept';
-				// Only these fields, whatever else a server repeats.
-				return { json: { action, secret: { id, path, type, version } } };
-			},
-		};
-	}),
+	async plan(run) {
+		const written = new Set<string>();
+		return await eachItem((item) => workFor(item, written))(run);
+	},
 };
 
-const written = perClient(() => new Set<string>());
+/** @param written The IDs of the secrets that an earlier item has stored. */
+function workFor(item: Item, written: Set<string>): Work {
+	const { values, client } = item;
+	const path = values.read(pathField, secretPath);
+	const value = values.read(valueField, secretValue);
+	const overwrites = values.read(overwriteField, flag);
+	// It has no `sends`, which would put a hash of the value in the retry record.
+	return {
+		...sharedByItems(item, catalog, path, [value, overwrites]),
+		async run(progress) {
+			const request = { body: { path, type: 'value', value }, holdsSecret: true };
+			const { found, isNew } = await findOrCreate(client, catalog, path, request, progress);
+			if (found.type !== 'value') throw notAValue(found);
+			const replaces = !isNew && overwrites && !written.has(found.id);
+			const { id, type, version } = replaces
+				? await replace(client, found, value, progress)
+				: found;
+			written.add(id);
+			const action = isNew ? 'created' : replaces ? 'updated' : 'kept';
+			// Only these fields, whatever else a server repeats.
+			return { json: { action, secret: { id, path, type, version } } };
+		},
+	};
+}
 
 async function replace(
 	client: Client,

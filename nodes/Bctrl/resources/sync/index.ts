@@ -1,18 +1,13 @@
-import type { IExecuteFunctions } from 'n8n-workflow';
-
+import { groupBy } from '../../memo';
 import { Problem } from '../../problem';
-import type { Operation, Resource } from '../../run/operation';
-import { partOfSet, WHOLE_SET_ADVICE } from '../../run/wholeSet';
-import { spaceField } from '../space/locator';
-import { definesNothing } from '../tool/definition/form';
-import { identify } from './approval';
-import { namespaceField, readSyncSettings, syncFields, syncOptions } from './fields';
-import { jobsOf, NO_DELETIONS } from './jobs';
-import { planSync, type SpacePlan } from './plan';
-import { readSets } from './sets';
-import { overviewOf } from './summary';
-
-const NOTHING_WRITTEN = 'This run wrote nothing';
+import type { Item, Operation, Resource, Run } from '../../run/operation';
+import { definesNothing, isTypedDefinition } from '../tool/definition/form';
+import { readDefinitions } from '../tool/definition/items';
+import { namespace as namespaceName } from '../tool/definition/names';
+import { readToolSpace } from '../tool/locator';
+import { namespaceField, readSyncSettings, syncFields, syncOptions } from './form';
+import type { RowSet } from './plan';
+import { syncSets } from './syncSets';
 
 const sync: Operation = {
 	resource: 'tool',
@@ -26,18 +21,7 @@ const sync: Operation = {
 	fields: syncFields,
 	options: syncOptions,
 	mayFollowDryRun: true,
-	hints: [
-		{
-			when: '$parameter.deleteMissing && $parameter.namespace',
-			message: `Tools under the namespace that the input lacks are deleted. ${WHOLE_SET_ADVICE}`,
-		},
-		{
-			when: '$parameter.deleteMissing && !$parameter.namespace',
-			message: `Without a Namespace, every tool of the Space that the input lacks is deleted. ${WHOLE_SET_ADVICE}`,
-		},
-	],
 	async plan(run) {
-		const { context } = run;
 		const items = run.items.filter((item) => !definesNothing(item));
 		if (items.length === 0) {
 			throw new Problem(
@@ -46,35 +30,35 @@ const sync: Operation = {
 			);
 		}
 		const settings = readSyncSettings(items);
-		const deletes = settings.maxDeletions !== undefined;
-		const part = deletes ? partOfSet({ ...run, items }, [spaceField, namespaceField]) : undefined;
-		if (part && !settings.dryRun) throw part.with(NOTHING_WRITTEN);
-
-		const sets = await readSets(run, items);
-		const { plans, hasInvalidItems } = await planSync(run, sets, items.length, settings);
-		const { planId, stale } = identify(run, plans, settings);
-		const refusals = plans.flatMap(({ deletions }) => deletions.map(({ refusal }) => refusal));
-		const refusal = part ?? stale ?? refusals.find(Boolean);
-		if (refusal && !settings.dryRun) throw refusal.with(NOTHING_WRITTEN);
-
-		const clash = plans.find((plan) => plan.clash)?.clash;
-		if (settings.dryRun) hintAtDryRun(context, plans, refusal ?? clash);
-		if (deletes && hasInvalidItems) warn(context, NO_DELETIONS);
-		const blocked = settings.dryRun ? (part ?? stale ?? clash) : undefined;
-		return plans.flatMap((plan) => jobsOf(run, plan, { ...settings, planId, blocked }));
+		return await syncSets(run, await readSets(run, items), settings);
 	},
 };
 
-function warn(context: IExecuteFunctions, text: string): void {
-	// The editor renders a hint as HTML.
-	const message = text.replaceAll('<', '&lt;');
-	context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
+async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
+	const placed = await run.check(items, async (item) => {
+		const { values, client } = item;
+		const namespace = values.optional(namespaceField, namespaceName);
+		return { item, client, namespace, space: await readToolSpace(values, client) };
+	});
+	const keyOf = ({ client, space, namespace }: (typeof placed)[0]): string =>
+		`${client.account}/${space}/${namespace ?? ''}`;
+	return groupBy(placed, keyOf).map((members) => {
+		const [{ client, space, namespace }] = members;
+		const own = members.map(({ item }) => item);
+		assertEachDefinesItsOwn(own);
+		return {
+			...{ client, space, namespace, items: own.map(({ index }) => index) },
+			readRows: async () => await readDefinitions(run, own, { namespace }),
+		};
+	});
 }
 
-function hintAtDryRun(context: IExecuteFunctions, plans: SpacePlan[], refusal?: Problem): void {
-	const message = overviewOf(plans, !refusal).join('<br>');
-	context.addExecutionHints({ message, location: 'outputPane' });
-	if (refusal) warn(context, `A real run would be refused. ${refusal.fullText}`);
+function assertEachDefinesItsOwn(items: Item[]): void {
+	if (items.length === 1 || !isTypedDefinition(items[0].values)) return;
+	throw new Problem(
+		`The form defines one tool, but the input has ${items.length} items`,
+		"To make a tool of each, set 'Define Tool Using' to JSON or Table Row, and 'Definition' to the expression {{ $json }}",
+	);
 }
 
 export const syncResource: Resource = { operations: [sync] };

@@ -1,132 +1,139 @@
-import { dedupe } from 'n8n-workflow';
-import type { IDataObject } from 'n8n-workflow';
+import { dedupe, type IDataObject } from 'n8n-workflow';
 
-import { adding, unlessMissing, type Problem } from '../../problem';
+import { adding, Problem, unlessMissing } from '../../problem';
 import type { Job, Run } from '../../run/operation';
 import type { Output } from '../../run/output';
 import type { Progress } from '../../run/progress';
+import { usedBy, type Deletion } from '../deletion/deletions';
+import { rowOf } from '../tool/export';
 import { report } from '../tool/output';
 import type { Tool } from '../tool/types';
 import { deleteTool, saveTool, type Decision } from '../tool/writer';
-import { asPlanned, deletionKey } from './approval';
-import type { SyncSettings } from './fields';
-import type { PlannedTool, SpacePlan } from './plan';
+import type { SyncSettings } from './form';
+import { asPlanned, saveKey, type Verdict } from './permission';
+import type { Removal, SetPlan, Step } from './plan';
 import { summaryOf } from './summary';
 
-export const NO_DELETIONS = 'No tool is deleted in a run in which an item fails';
-
-export interface Applying extends SyncSettings {
-	planId: string;
-	/** In a dry run, why the real one would be refused as a whole. */
-	blocked?: Problem;
-}
-
 /** What a retry needs to report a deletion, of which BCTRL has no trace. */
-type DeletionNotes = { place: string; id: string; name: string; item: number; usedBy: string[] };
-
-export function jobsOf({ record }: Run, plan: SpacePlan, how: Applying): Job[] {
-	const { client, space, tools, deletions, clash } = plan;
-	const place = `${client.connection.subaccountId}/${space}`;
-	const begun = record
-		.all()
-		.filter(([, { hasEffect }]) => hasEffect)
-		.map(([, { notes }]) => notes as DeletionNotes)
-		.filter(
-			(notes) => notes.place === place && !deletions.some(({ tool }) => tool.id === notes.id),
-		);
-	return [
-		...tools.map((tool) => saveJob(plan, tool, how)),
-		...begun.map((notes) => deleteJob(plan, notes, how)),
-		...deletions.map(({ tool: { id, name }, item, usedBy, release, refusal }) =>
-			deleteJob(
-				plan,
-				{ place, id, name, item, usedBy },
-				{ ...how, blocked: how.blocked ?? refusal },
-				release,
-			),
-		),
-		// It runs last, so that the tools which an earlier run deleted are made again first.
-		...(clash && !how.dryRun
-			? [
-					{
-						client,
-						items: [],
-						key: 'delete',
-						runsLast: true,
-						run: async () => await Promise.reject(clash),
-					},
-				]
-			: []),
-	];
+export interface DeletionNotes {
+	set: string;
+	id: string;
+	name: string;
+	usedBy: string[];
 }
 
-function output(
-	{ space }: SpacePlan,
-	{ planId, dryRun, blocked }: Applying,
-	step: IDataObject,
-	url?: string,
-): Output {
-	const { action, name, id, ...details } = step;
-	const json = { action, name, ...(blocked && { blocked: blocked.fullText }), ...details };
-	return {
-		json: { ...json, summary: summaryOf(json, url), id, spaceId: space ?? null, planId, dryRun },
-	};
-}
+/** The jobs that apply one set's plan or, in a dry run, only report it. */
+export class SetJobs {
+	private failedItem?: number;
 
-function saveJob(plan: SpacePlan, planned: PlannedTool, how: Applying): Job {
-	const { client } = plan;
-	const { name, items, decision } = planned;
-	const wanted = { ...planned.wanted, ...(how.approvedPlan && { vet: asPlanned(planned) }) };
-	const outputOf = (done: Decision, tool?: Tool): Output =>
-		output(
-			plan,
-			how,
-			{ name, id: tool?.id ?? null, ...report(done, wanted.settings) },
-			wanted.settings.url,
-		);
-	const job = { client, items, pairedWith: items[0] };
-	if (how.dryRun) return { ...job, run: async () => outputOf(decision, decision.existing) };
-	return {
-		...job,
-		sends: wanted,
-		async run(progress) {
-			const noDeletions = adding(how.maxDeletions !== undefined && NO_DELETIONS);
-			const saved = await saveTool(client, wanted, progress).catch(noDeletions);
-			return outputOf(saved, saved.tool);
-		},
-	};
-}
+	constructor(
+		private readonly run: Run,
+		private readonly plan: SetPlan,
+		private readonly how: SyncSettings & Verdict,
+	) {}
 
-function deleteJob(
-	plan: SpacePlan,
-	deletion: DeletionNotes,
-	how: Applying,
-	release = async (): Promise<void> => {},
-): Job {
-	const { client, space } = plan;
-	const { id, name, item } = deletion;
-	return {
-		client,
-		items: [],
-		pairedWith: item,
-		key: deletionKey(deletion),
-		runsLast: true,
-		async run(progress: Progress<DeletionNotes>) {
-			// An earlier try may have taken it from some Agents.
-			const usedBy = dedupe([...(progress.notes.usedBy ?? []), ...deletion.usedBy]);
-			progress.notes = { ...deletion, usedBy };
-			if (!how.dryRun) {
-				await release()
-					// If someone else has deleted it meanwhile, the Space matches all the same.
-					.then(
-						async () =>
-							await deleteTool(client, { space, ref: id, isName: false }, progress).catch(
-								unlessMissing,
-							),
-					)
-					.catch(adding(`The tool "${name}" was not deleted`));
+	/** @param begun The deletions that an earlier try has made, or may have. */
+	all(begun: DeletionNotes[]): Job[] {
+		const { saves, settled, deletions } = this.plan;
+		const planned = new Set(deletions.all.map(({ tool }) => tool.id));
+		const earlier = begun.filter(({ id }) => !planned.has(id));
+		const rows = new Map(settled.map((row) => [row.name, row]));
+		const earlierNames = new Set(earlier.map(({ name }) => name));
+		return [
+			...saves.map((step) => this.save(step)),
+			...settled.filter(({ name }) => !earlierNames.has(name)).map((step) => this.skip(step)),
+			...earlier.map((notes) => this.delete(notes, rows.get(notes.name))),
+			...deletions.all.map((each) => {
+				const { id, name } = each.tool;
+				return this.delete({ set: this.plan.key, id, name, usedBy: usedBy(each) }, each.row, each);
+			}),
+		];
+	}
+
+	private jobOf(step: Step): Omit<Job, 'run'> {
+		const { items } = step;
+		return { client: this.plan.set.client, items, pairedWith: items[0], key: saveKey(step) };
+	}
+
+	private save(step: Step): Job {
+		const { name, decision } = step;
+		const wanted = { ...step.wanted, ...(this.how.approvedPlan && { vet: asPlanned(step) }) };
+		const outputOf = (done: Decision, tool?: Tool): Output =>
+			this.output({ name, id: tool?.id ?? null, ...report(done, wanted.settings) }, step);
+		const job = this.jobOf(step);
+		if (this.how.dryRun) return { ...job, run: async () => outputOf(decision, decision.existing) };
+		return {
+			...job,
+			sends: wanted,
+			run: async (progress) => {
+				const saved = await saveTool(job.client, wanted, progress);
+				return outputOf(saved, saved.tool);
+			},
+		};
+	}
+
+	private skip(step: Step): Job {
+		const json = { action: 'unchanged', name: step.name, id: null, changes: {} };
+		return { ...this.jobOf(step), run: async () => this.output(json) };
+	}
+
+	/** @param deletion Undefined if an earlier try has deleted the tool. */
+	private delete(notes: DeletionNotes, step?: Step, deletion?: Deletion & Removal): Job {
+		const { set, deletions } = this.plan;
+		const { client, space } = set;
+		const { id, name } = notes;
+		const row = deletion ? rowOf(deletion.tool, client.version) : null;
+
+		const remove = async (progress: Progress): Promise<void> => {
+			if (deletion) {
+				this.assertNoItemFailed();
+				await deletions.clearWayFor(deletion, true);
 			}
-			return output(plan, how, { action: 'deleted', name, id, changes: {}, usedBy });
-		},
-	};
+			if (row && !step && !this.how.approvedPlan) {
+				progress.memory.ifNoOutput = `If ${name} is gone, this row makes it again: ${JSON.stringify(row)}`;
+			}
+			// If someone else has deleted it meanwhile, the Space matches all the same.
+			await deleteTool(client, { space, ref: id, isName: false }, progress).catch(unlessMissing);
+		};
+		return {
+			client,
+			items: step?.items ?? [],
+			pairedWith: (step ?? set).items[0],
+			key: `delete ${name} (${id})`,
+			runsLast: true,
+			run: async (progress: Progress<DeletionNotes>) => {
+				// An earlier try may have taken it from some Agents.
+				const agents = dedupe([...(progress.notes.usedBy ?? []), ...notes.usedBy]);
+				progress.notes = { ...notes, usedBy: agents };
+				if (!this.how.dryRun) await remove(progress).catch(adding(`"${name}" was not deleted`));
+				const json = { action: 'deleted', name, id, changes: {}, usedBy: agents, row };
+				return this.output(json, step, deletion);
+			},
+		};
+	}
+
+	/** Looks once, when all writes have ended, so that one failed deletion holds up no other. */
+	private assertNoItemFailed(): void {
+		this.failedItem ??= this.plan.set.items.find(this.run.hasFailed) ?? -1;
+		if (this.failedItem < 0) return;
+		throw new Problem(
+			`No tool of this Space and Namespace is deleted, as item ${this.failedItem} failed`,
+			'Fix that item, and run this again',
+		);
+	}
+
+	private output(json: IDataObject, step?: Step, deletion?: Deletion & Removal): Output {
+		const { planId, dryRun, stale, unapproved } = this.how;
+		const { action, name, id, ...details } = json;
+		const refusal = stale ?? deletion?.refusal;
+		const blocked = refusal ?? (deletion && !step ? unapproved.get(this.plan) : undefined);
+		return {
+			json: {
+				...{ action, name, ...(blocked && { blocked: blocked.fullText }), ...details },
+				// What only lacks an approval is no obstacle for the person who is asked for it.
+				summary: summaryOf(json, step?.wanted.settings, refusal),
+				...{ id, spaceId: this.plan.set.space ?? null, planId, dryRun },
+			},
+		};
+	}
 }

@@ -1,158 +1,155 @@
 import type { Client } from '../../http/client';
-import { sameJson } from '../../json';
 import { groupBy } from '../../memo';
 import { quote } from '../../parse/scalars';
-import { listed, Problem } from '../../problem';
+import { Problem } from '../../problem';
+import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
-import { clashWithEarlierRun } from '../../run/wholeSet/otherRuns';
-import { agentsByTool, useOf, type Use } from '../deletion/toolsInUse';
-import { readDefinitions, type DefinedTool } from '../tool/definition/items';
-import { isUnder } from '../tool/definition/names';
+import { Deletions } from '../deletion/deletions';
+import { readHolders } from '../deletion/holders';
+import type { DefinedTool } from '../tool/definition/items';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
 import { isSyncable } from '../tool/served';
 import type { Tool } from '../tool/types';
 import { decide, type Decision, type Wanted } from '../tool/writer';
-import type { SyncSettings } from './fields';
-import type { ToolSet } from './sets';
+import type { SyncSettings } from './form';
 
-export interface PlannedTool {
+/** The rows for one account, Space and Namespace. It succeeds or fails apart from other sets. */
+export interface RowSet {
+	client: Client;
+	space?: string;
+	namespace?: string;
+	/** The items that give its rows. */
+	items: number[];
+	/** Fails the item of each row that is not valid. */
+	readRows(): Promise<DefinedTool[]>;
+}
+
+/** What becomes of the tool of a row. */
+export interface Step {
 	name: string;
-	/** The items that define it. */
+	/** The items that have this row. */
 	items: number[];
 	wanted: Wanted;
 	decision: Decision;
 }
 
-export interface Deletion extends Use {
+export interface Removal {
 	tool: Tool;
-	/** The first item of the set that lacks it. */
-	item: number;
+	/** The row that says Delete. Undefined for a tool that has no row. */
+	row?: Step;
 }
 
-/** What makes one Space match its sets. */
-export interface SpacePlan {
-	client: Client;
-	space?: string;
-	tools: PlannedTool[];
-	deletions: Deletion[];
-	/** Fails the run in place of these deletions. */
-	clash?: Problem;
+export interface SetPlan {
+	set: RowSet;
+	/** The same on every run and try. */
+	key: string;
+	saves: Step[];
+	/** The rows that say Delete, and whose tool is gone. */
+	settled: Step[];
+	deletions: Deletions<Removal>;
+	/** The tools that it holds at present. */
+	size: number;
+	withoutRow: Tool[];
 }
 
-/**
- * Plans each Space, and writes nothing.
- * @param count How many items define a tool. With fewer in the plan, some are invalid.
- */
-export async function planSync(
+/** Plans the sets of one Space, and writes nothing. */
+export async function planSpace(
 	run: Run,
-	spaces: ToolSet[][],
-	count: number,
+	sets: RowSet[],
 	settings: SyncSettings,
-): Promise<{ plans: SpacePlan[]; hasInvalidItems: boolean }> {
-	const read = await Promise.all(spaces.map(async (sets) => await planWrites(run, sets, settings)));
-	const planned = read.flatMap(({ tools }) => tools).flatMap(({ items }) => items);
-	// The tool of an invalid item would look as if it were missing from the input.
-	const hasInvalidItems = planned.length < count;
-	const deletes = settings.maxDeletions !== undefined && !hasInvalidItems;
-
-	const plans = read.map(async ({ tools, missing }, at): Promise<SpacePlan> => {
-		const sets = spaces[at];
-		const [{ client, space }] = sets;
-		const plan = { client, space, tools, deletions: [] };
-		if (!deletes) return plan;
-		const names = tools.map(({ name }) => name);
-		const owns = (name: string): boolean => ownsName(sets, name);
-		const clash = clashWithEarlierRun(run.context, `${client.account}/${space}`, names, owns);
-		if (clash) return { ...plan, clash };
-		return { ...plan, deletions: await planDeletions(sets, missing, settings) };
-	});
-	return { plans: await Promise.all(plans), hasInvalidItems };
-}
-
-async function planWrites(
-	run: Run,
-	sets: ToolSet[],
-	{ maxDeletions }: SyncSettings,
-): Promise<{ tools: PlannedTool[]; missing: Tool[] }> {
+): Promise<SetPlan[]> {
 	const [{ client, space }] = sets;
-	const reading = Promise.all(
-		sets.map(async ({ items, namespace }) => await readDefinitions(run, items, namespace)),
-	).then((read) => {
-		const defined = read.flat();
-		const groups = groupBy(defined, ({ definition }) => definition.name);
-		const twinsOf = new Map(groups.map((twins) => [twins[0].definition.name, twins]));
-		const isMissing = (tool: Tool): boolean =>
-			maxDeletions !== undefined &&
-			!twinsOf.has(tool.name) &&
-			ownsName(sets, tool.name) &&
-			isSyncable(tool);
-		return { defined, groups, twinsOf, isMissing };
+	const ownerOf = ownerAmong(sets);
+	const reading = Promise.all(sets.map(async (set) => await set.readRows())).then((rows) => {
+		const byName = groupBy(rows.flat(), ({ definition }) => definition.name);
+		return new Map(byName.map((same) => [same[0].definition.name, same]));
 	});
+	const isOwned = (tool: Tool): boolean => isSyncable(tool) && ownerOf(tool.name) !== undefined;
+
 	// The list arrives while the rows are read. The Agents are asked for at the first tool to delete.
-	const count = sets.flatMap(({ items }) => items).length;
-	const listing = toolReader(client).all(space, count, (tools) => {
-		void reading
-			.then(async ({ isMissing }) => tools.some(isMissing) && (await agentsByTool(client, space)))
-			.catch(() => undefined);
+	async function readAhead(tools: Tool[]): Promise<void> {
+		const rows = await reading;
+		const mayGo = (tool: Tool): boolean =>
+			rows.get(tool.name)?.[0].definition.isDeleted ??
+			(settings.deleteMissing && !rows.has(tool.name) && isOwned(tool));
+		if (tools.some(mayGo)) await client.once(readHolders, space);
+	}
+	const expected = sets.flatMap(({ items }) => items).length;
+	const listing = toolReader(client).all(space, expected, (tools) => {
+		readAhead(tools).catch(() => undefined);
 	});
 	await Promise.allSettled([reading, listing]);
-	const { defined, groups, twinsOf, isMissing } = await reading;
-	const existing = await listing;
+	const [rows, existing] = [await reading, await listing];
 
-	const disagreeing = new Set(groups.filter(disagree));
-	const decided = await run.check(defined, async ({ tool, definition }) => {
-		const twins = twinsOf.get(definition.name) ?? [];
-		if (disagreeing.has(twins)) throw definedTwice(twins);
-		const wanted = { reference: tool, settings: definition, resetsRest: true };
-		return { name: definition.name, twins, wanted, decision: await decide(client, wanted) };
+	const stepsOf = byKey(await decideRows(run, rows), ({ name }) => ownerOf(name));
+	const toolsOf = byKey(existing.filter(isOwned), ({ name }) => ownerOf(name));
+	const plans = sets.map(async (set): Promise<SetPlan> => {
+		const [steps, tools] = [stepsOf.get(set) ?? [], toolsOf.get(set) ?? []];
+		// The tool of an invalid row would look as if it had none.
+		const isValid = !set.items.some(run.hasFailed);
+		const withoutRow = isValid ? tools.filter(({ name }) => !rows.has(name)) : [];
+		const marked = steps.filter(({ wanted }) => 'isDeleted' in wanted.settings);
+		const removals = [
+			...marked.flatMap((row) =>
+				row.decision.existing ? { tool: row.decision.existing, row } : [],
+			),
+			...(settings.deleteMissing ? withoutRow.map((tool) => ({ tool })) : []),
+		];
+		return {
+			...{ set, withoutRow, size: tools.length },
+			key: `${client.connection.subaccountId}/${space}/${set.namespace ?? ''}`,
+			saves: steps.filter(({ wanted }) => !('isDeleted' in wanted.settings)),
+			settled: marked.filter(({ decision }) => !decision.existing),
+			deletions: await new Deletions<Removal>(client, space, settings).plan(removals),
+		};
 	});
-	const tools = decided
-		.filter(({ index, twins }) => index === twins[0].index)
-		.map(({ twins, ...planned }) => ({ ...planned, items: twins.map(({ index }) => index) }));
-	return { tools, missing: existing.filter(isMissing) };
+	return await Promise.all(plans);
 }
 
-const ownsName = (sets: ToolSet[], name: string): boolean =>
-	sets.some(({ namespace }) => isUnder(namespace, name));
+const byKey = <T, Key>(entries: T[], keyOf: (entry: T) => Key): Map<Key, T[]> =>
+	new Map(groupBy(entries, keyOf).map((group) => [keyOf(group[0]), group]));
 
-const disagree = ([first, ...others]: DefinedTool[]): boolean =>
-	others.some(
-		({ definition }) => !sameJson(withDefaults(definition), withDefaults(first.definition)),
-	);
-
-const definedTwice = (twins: DefinedTool[]): Problem =>
-	new Problem(
-		`${quote(twins[0].definition.name)} has different definitions, in items ${listed(twins.map(({ index }) => `${index}`))}`,
-		'Keep one of them, or give each a name of its own',
-	);
-
-async function planDeletions(
-	sets: ToolSet[],
-	missing: Tool[],
-	settings: SyncSettings,
-): Promise<Deletion[]> {
-	const { maxDeletions = 0 } = settings;
-	// Of "sales" and "sales.eu", the second owns its tools.
-	const narrowestFirst = sets.toSorted(
-		(a, b) => (b.namespace?.length ?? 0) - (a.namespace?.length ?? 0),
-	);
-	const ownerOf = ({ name }: Tool): ToolSet =>
-		narrowestFirst.find(({ namespace }) => isUnder(namespace, name)) ?? sets[0];
-
-	const deletions = groupBy(missing, ownerOf).flatMap((tools) => {
-		const set = ownerOf(tools[0]);
-		const excess = tools.length > maxDeletions ? tooMany(tools, maxDeletions) : undefined;
-		return tools.map(async (tool): Promise<Deletion> => {
-			const use = await useOf(set.client, tool, settings);
-			return { ...use, refusal: excess ?? use.refusal, tool, item: set.items[0].index };
-		});
-	});
-	return await Promise.all(deletions);
+/** Of "sales" and "sales.eu", the second owns the tools under it. */
+function ownerAmong(sets: RowSet[]): (name: string) => RowSet | undefined {
+	const byNamespace = new Map(sets.map((set) => [set.namespace, set]));
+	return (name) => {
+		for (let end = name.lastIndexOf('.'); end > 0; end = name.lastIndexOf('.', end - 1)) {
+			const set = byNamespace.get(name.slice(0, end));
+			if (set) return set;
+		}
+		return byNamespace.get(undefined);
+	};
 }
 
-const tooMany = (tools: Tool[], most: number): Problem =>
-	new Problem(
-		`The plan deletes ${tools.length} tools, and 'Max Deletions' allows ${most}`,
-		`It deletes ${listed(tools.map(({ name }) => name))}. Check the input and 'Namespace', or raise 'Max Deletions'`,
+/** Rows that are alike count once. */
+async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<Step[]> {
+	const repeated = [...rows.values()].filter((same) => same.length > 1).flat();
+	withoutConflicts(run, repeated, ({ definition }) => ({
+		key: definition.name,
+		label: `The tool ${quote(definition.name)}`,
+		values: withDefaults(definition),
+		hint: 'Keep one of its rows, or give each a name of its own',
+	}));
+	const decided = await run.check(
+		[...rows.values()].flat(),
+		async ({ client, tool, definition }) => {
+			const wanted = { reference: tool, settings: definition, resetsRest: true };
+			const decision = await (definition.isDeleted ? decideDeletion : decide)(client, wanted);
+			return { name: definition.name, wanted, decision };
+		},
 	);
+	return groupBy(decided, ({ name }) => name).map((same) => ({
+		...same[0],
+		items: [...new Set(same.map(({ index }) => index))],
+	}));
+}
+
+async function decideDeletion(client: Client, { reference }: Wanted): Promise<Decision> {
+	const existing = await toolReader(client).find(reference);
+	if (!existing || isSyncable(existing)) return { existing, action: 'unchanged', changes: {} };
+	throw new Problem(
+		`${quote(existing.name)} is built in, or served by an n8n workflow, so Sync does not delete it`,
+		'Remove its row. Tool > Delete removes a served tool',
+	);
+}

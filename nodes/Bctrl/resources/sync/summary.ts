@@ -1,43 +1,44 @@
+// The plan in words, for the person who reads or approves it.
 import type { IDataObject } from 'n8n-workflow';
 
-import { listed } from '../../problem';
+import { listed, type Problem } from '../../problem';
 import type { Changes } from '../tool/definition/compare';
+import type { ToolSettings } from '../tool/definition/settings';
 import type { Decision } from '../tool/writer';
-import type { PlannedTool, SpacePlan } from './plan';
+import type { SetPlan, Step } from './plan';
 
 const LONGEST_VALUE = 300;
 
 const VERBS: Record<string, string> = { created: 'Create', updated: 'Update', deleted: 'Delete' };
 
-/**
- * A step of the plan in one line, for the person who approves it.
- * @param url Where a new tool sends its calls.
- */
+/** @param settings Those of the tool's row, if it has one. */
 export function summaryOf(
-	{ action, name, changes, usedBy, blocked }: IDataObject,
-	url?: string,
+	{ action, name, changes, usedBy }: IDataObject,
+	settings?: ToolSettings,
+	refusal?: Problem,
 ): string {
 	const details = Object.entries(changes as Changes).map(([setting, { from, to }]) =>
 		setting === 'source'
 			? 'source is written again'
 			: `${setting} from ${short(from)} to ${short(to)}`,
 	);
-	if (action === 'created' && url) details.push(`url ${short(url)}`);
+	if (action === 'created' && settings?.url) details.push(`url ${short(settings.url)}`);
+	if (action === 'deleted' && !settings) details.push('it has no row');
 	const agents = (usedBy ?? []) as string[];
 	if (agents.length > 0) details.push(`used by ${listed(agents)}`);
-	if (blocked) details.push(`BLOCKED: ${blocked}`);
+	if (refusal) details.push(`BLOCKED: ${refusal.fullText}`);
 	return `${VERBS[String(action)] ?? 'Keep'} ${name}${details.length > 0 ? ': ' : ''}${details.join('; ')}`;
 }
 
 /** Its source may well be what BCTRL has already. */
 const isRewrite = ({ changes }: Decision): boolean => Object.keys(changes).join() === 'source';
 
-/** The lines of HTML above a dry run's items, which follow the input and so do not bring the changes to the top. */
-export function overviewOf(plans: SpacePlan[], mayApply: boolean): string[] {
-	const tools = plans.flatMap((plan) => plan.tools);
-	const those = (matches: (decision: Decision) => boolean): PlannedTool[] =>
-		tools.filter(({ decision }) => matches(decision));
-	const deleted = plans.flatMap(({ deletions }) => deletions.map(({ tool }) => tool.name));
+/** The HTML above a dry run's items, which follow the input and so do not bring the changes to the top. */
+export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
+	const saves = plans.flatMap((plan) => plan.saves);
+	const those = (matches: (decision: Decision) => boolean): Step[] =>
+		saves.filter(({ decision }) => matches(decision));
+	const deleted = plans.flatMap(({ deletions }) => deletions.all.map(({ tool }) => tool.name));
 	const created = those(({ action }) => action === 'created').map(({ name }) => name);
 	const updated = those((each) => each.action === 'updated' && !isRewrite(each)).map(
 		({ name, decision }) => `${name} (${Object.keys(decision.changes).join(', ')})`,
@@ -56,7 +57,7 @@ export function overviewOf(plans: SpacePlan[], mayApply: boolean): string[] {
 		`Dry run: nothing was written. The plan creates ${created.length}, updates ${updated.length} and deletes ${deleted.length}.`,
 		...groups,
 		...(mayApply && groups.length > 0 ? ["To apply it, turn off 'Dry Run'."] : []),
-	];
+	].join('<br>');
 }
 
 function short(value: unknown): string {

@@ -10,6 +10,7 @@ const get = getOperation(tasks, [downloadFilesField], readOutput);
 
 export const taskResource: Resource = {
 	entry: { name: 'Task', value: 'task', defaultOperation: 'run' },
+	mayFollowDryRun: true,
 	operations: [cancelOperation(tasks), get, getAll, respond, run],
 	methods: { listSearch: { searchTasks } },
 };

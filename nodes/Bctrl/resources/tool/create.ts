@@ -1,11 +1,10 @@
-import { remembered } from '../../memo';
 import { quote } from '../../parse/scalars';
-import { Problem } from '../../problem';
-import type { Operation, Run } from '../../run/operation';
+import { withoutConflicts } from '../../run/conflicts';
+import type { Operation } from '../../run/operation';
 import { addressKey } from '../../run/reference';
 import { assertCanCreate } from './definition/bodies';
 import { definitionFields } from './definition/form';
-import { readDefinitions, type DefinedTool } from './definition/items';
+import { readDefinitions } from './definition/items';
 import { definitionOptions } from './definition/options';
 import { withoutToken } from './served';
 import { createTool } from './writer';
@@ -21,7 +20,16 @@ export const create: Operation = {
 	fields: definitionFields,
 	options: definitionOptions,
 	async plan(run) {
-		const defined = await withoutRepeats(run, await readDefinitions(run));
+		const whole = await run.check(await readDefinitions(run), (each) => {
+			assertCanCreate(each.definition);
+			return each;
+		});
+		// BCTRL would refuse a name's second use only after the first was written.
+		const defined = withoutConflicts(run, whole, ({ client, tool }) => ({
+			key: addressKey(client, tool),
+			label: `The name ${quote(tool.ref)}`,
+			hint: 'Give each tool a name of its own, or use Create or Update',
+		}));
 		return defined.map(({ index, client, tool, definition }) => ({
 			client,
 			items: [index],
@@ -32,17 +40,3 @@ export const create: Operation = {
 		}));
 	},
 };
-
-/** BCTRL would refuse a name's second use only after the first was written. */
-async function withoutRepeats(run: Run, defined: DefinedTool[]): Promise<DefinedTool[]> {
-	const firstItems = new Map<string, number>();
-	return await run.check(defined, (each) => {
-		assertCanCreate(each.definition);
-		const first = remembered(firstItems, addressKey(each.client, each.tool), () => each.index);
-		if (first === each.index) return each;
-		throw new Problem(
-			`'Name' is ${quote(each.tool.ref)}, as it is for item ${first}`,
-			'Give each tool a name of its own, or use Create or Update',
-		);
-	});
-}

@@ -1,12 +1,15 @@
-import type { IDataObject, JsonValue } from 'n8n-workflow';
+import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
 import type { ApiVersion } from '../../http/connection';
 import { listOf } from '../../json';
 import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText';
 import { flag } from '../../parse/scalars';
+import { unlessThrown } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
+import { assertCanCreate } from './definition/bodies';
 import { settingsOf } from './definition/compare';
+import { definitionFromJson } from './definition/fromJson';
 import { baseNamespaceField, isUnder, namespace } from './definition/names';
 import { readToolSpace } from './locator';
 import { toolReader } from './reader';
@@ -62,7 +65,15 @@ export const exportTools: Operation = {
 	}),
 };
 
-function rowOf(tool: Tool, version: ApiVersion, longestSchema: number): IDataObject {
+/** Whether Sync would create the tool from its row. */
+export const canBeMadeAgain = (tool: Tool, version: ApiVersion): boolean =>
+	unlessThrown(() => {
+		const row = rowOf(tool, version) as JsonObject;
+		assertCanCreate(definitionFromJson(row, { version, ignored: new Set() }));
+		return tool.implementation !== undefined;
+	}) ?? false;
+
+export function rowOf(tool: Tool, version: ApiVersion, longestSchema = Infinity): IDataObject {
 	const { type } = implementationOf(tool);
 	const settings = settingsOf(tool, version);
 	const textCell = (value?: JsonValue): string => toCell(String(value ?? ''));

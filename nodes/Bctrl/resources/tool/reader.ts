@@ -35,7 +35,7 @@ export const noSuchTool = ({ ref, isName }: Reference): Problem =>
 	);
 
 /** Reads each tool that a run needs once: from the list when they are many, otherwise one by one. */
-class ToolReader {
+export class ToolReader {
 	private readonly spaces = new Map<string | undefined, SpaceReads>();
 
 	/** IDs and names that this run has written to, in any Space. They are read afresh each time. */

@@ -21,6 +21,7 @@ const get = getOperation(
 
 export const toolCallResource: Resource = {
 	entry: { name: 'Tool Call', value: 'toolCall', defaultOperation: 'get' },
+	mayFollowDryRun: true,
 	operations: [call, cancelOperation(calls), get, getAll, respond],
 	methods: { resourceMapping: { getInputFields } },
 };

@@ -1,3 +1,4 @@
+import { rows } from '../../../support/toolRows';
 import fc from 'fast-check';
 
 import { until } from '../../../../harness/n8n/service';
@@ -86,7 +87,9 @@ test.concurrent('items take effect in order, and all that replace make one set',
 			if (each === firstReplace) expected.clear();
 			expected[each.action === 'remove' ? 'delete' : 'add'](each.name);
 		}
-		await engine.output(ofItems({ toolAction: '={{ $json.action }}' }), { items: changes });
+		await engine.output(ofItems({ toolAction: '={{ $json.action }}', maxRemovals: 4 }), {
+			items: changes,
+		});
 		expect(tools()).toEqual([...expected].sort());
 	});
 	await fc.assert(property, { seed: 1, numRuns: 25 });
@@ -119,12 +122,7 @@ test.concurrent('each Agent gets one version and one item, however it is named',
 test.concurrent.each([
 	[ofItems(), items('t.b', 't.x'), /holds "t.x", and the Agent's Space has no such tool \[item 1/],
 	[ofItems({ toolAction: 'remove' }), items('t.x'), /no such tool/],
-	[ofItems(), [{ name: 't.b', dryRun: true, planId: 'plan_1' }], /turn off 'Dry Run'/],
-	[
-		ofItems(),
-		[{ name: 't.a', action: 'deleted', dryRun: true, planId: 'plan_1' }],
-		/turn off 'Dry Run'/,
-	],
+	[ofItems({ toolAction: 'replace' }), items('t.b'), /would lose t.a.*'Max Removals' allows 0/],
 	[
 		ofItems({ toolAction: 'replace' }),
 		items('t.b', undefined),
@@ -141,7 +139,11 @@ test.concurrent.each([
 	[ofItems({ agent: byName('={{ "" }}') }), items('t.b'), /'Agent' is blank/],
 	[ofItems({ agent: byName('..') }), items('t.b'), /'Agent' is not an ID or name: ".."/],
 	[ofItems({ agent: byName('helpr') }), items('t.b'), /no Agent named "helpr".*'Agent'/],
-	[ofItems({ promote: '={{ $itemIndex === 0 }}' }), items('t.b', 't.c'), /'Promote' differs/],
+	[
+		ofItems({ promote: '={{ $itemIndex === 0 }}' }),
+		items('t.b', 't.c'),
+		/different values for 'Promote'/,
+	],
 ])('case %# is refused before anything is written', async (parameters, input, expected) => {
 	const { api, engine } = await withAgent();
 	expect(await engine.failure(parameters, { items: input })).toMatch(expected);
@@ -152,7 +154,7 @@ test.concurrent('when the node goes on after errors, Replace All needs every ite
 	const { engine, tools } = await withAgent();
 	const options = { items: items('t.b', 't.x'), node: CONTINUE };
 	const [{ error }] = await engine.output(ofItems({ toolAction: 'replace' }), options);
-	expect(error).toMatch(/^Item 1 failed, and the Agent would lose/);
+	expect(error).toMatch(/^Item 1 failed, and the Agent "helper" would lose/);
 	expect(tools()).toEqual(['t.a']);
 
 	expect(await engine.output(ofItems(), options)).toMatchObject([
@@ -173,23 +175,62 @@ test.concurrent.each([true, false])(
 );
 
 test.concurrent(
-	"Sync's output adds its tools and removes its deletions, but a plan does not",
+	"Sync's output adds its tools and removes its deletions, and its dry run makes a dry run",
 	async () => {
-		const { engine, tools } = await withAgent({ tools: ['t.a', 'human.request'] });
-		const rows = ['t.b', 't.new'].map((name) => ({ name, url: HOOK_URL }));
+		const { api, engine, tools } = await withAgent({ tools: ['t.a', 'human.request'] });
+		const table = [...rows('t.b', 't.new'), { name: 't.a', Delete: 'yes' }];
 		const sync = async (dryRun: boolean) => ({
-			items: await engine.output(
-				fromItem('sync', { dryRun, deleteMissing: true, options: { toolsInUse: 'ignore' } }),
-				{
-					items: rows,
-				},
-			),
+			items: await engine.output(fromItem('sync', { dryRun, options: { toolsInUse: 'ignore' } }), {
+				items: table,
+			}),
 		});
-		expect(await engine.failure(ofItems(), await sync(true))).toMatch(/turn off 'Dry Run'/);
+		const plan = await sync(true);
+		const change = { action: 'promoted', added: ['t.b', 't.new'], removed: ['t.a'] };
+		expect(await engine.output(ofItems(), plan)).toMatchObject([{ ...change, dryRun: true }]);
+		expect(await engine.output(ofItems({ toolAction: 'replace' }), plan)).toMatchObject([
+			{ blocked: expect.stringMatching(/would lose human.request\./) },
+		]);
+		expect(api.writes).toEqual([]);
+
 		await engine.output(ofItems(), await sync(false));
 		expect(tools()).toEqual(['human.request', 't.b', 't.new']);
 	},
 );
+
+describe('Replace All', () => {
+	const replace = (tools, maxRemovals?) => setTools(tools, { toolAction: 'replace', maxRemovals });
+
+	test.concurrent('with a picked list has no limit', async () => {
+		const { engine, tools } = await withAgent({ tools: ['t.a', 't.b'] });
+		await engine.output(replace(['t.c']));
+		expect(tools()).toEqual(['t.c']);
+	});
+
+	test.concurrent('counts what all runs of the node take from an Agent', async () => {
+		const { engine, tools } = await withAgent();
+		const form = replace("={{ ['t.b', 't.c'][$runIndex] }}", 1);
+		expect(await engine.failure(form, { rounds: 2 })).toMatch(/lose t.b\. That makes 2/);
+		expect(tools()).toEqual(['t.b']);
+	});
+
+	test.concurrent('takes in a retry only what its first try planned', async () => {
+		const { api, engine, helper, draft, tools } = await withAgent();
+		const form = replace("={{ 't.b' }}", 5);
+		api.intercept = first([{ status: 403 }]);
+		const { saved: retryOf } = await engine.run(form);
+		draft({ tools: ['t.a', 't.c'] });
+		api.agents.promote(helper, 2);
+		expect(await engine.failure(form, { retryOf })).toMatch(/"t.c" is not as .* first planned/);
+		expect(tools()).toEqual(['t.a', 't.c']);
+	});
+});
+
+test.concurrent.each(['', null, []])('Add with %j for one item changes nothing', async (name) => {
+	const { engine } = await withAgent();
+	expect(await engine.output(ofItems(), { items: items(name) })).toMatchObject([
+		{ action: 'unchanged' },
+	]);
+});
 
 describe('a draft', () => {
 	test.concurrent('is made once, and later promoted as it is', async () => {

@@ -188,7 +188,7 @@ describe('Upload', () => {
 	test.concurrent.each([
 		[{ options: { path: '={{ $json.path }}' } }, /'Path' cannot be "a\/..\/b" \[item 1\]/],
 		[{ options: { path: '=in/{{ $json.pth }}' } }, /'Path' has an expression that gives no value/],
-		[{ options: { path: 'same.txt' } }, /'Path' is "same.txt", as it is for item \d/],
+		[{ options: { path: 'same.txt' } }, /path "same.txt" is given more than once/],
 		[{ options: { path: 'x'.repeat(4097) } }, /'Path' is longer than 4096/],
 		[{ binaryPropertyName: 'Data' }, /'Input Binary Field' is "Data".*It has: data, long/],
 		[{ binaryPropertyName: 'constructor' }, /no binary field of that name/],

@@ -1,32 +1,14 @@
 import { byName, fromItem, HOOK_URL } from '../../../../harness/parameters';
-import { CONTINUE, RETRY, setUp } from '../../../support/engine';
+import { CONTINUE, RETRY } from '../../../support/engine';
 import { first } from '../../../support/faults';
 import { formsOf, OPERATIONS, setUpFor } from '../../../support/samples';
+import { approved, namesIn, rows, withTools } from '../../../support/toolRows';
 
-const NO_FIELDS = { type: 'object', properties: {} };
 const CODE = { implementation: { type: 'code', source: '// kept' } };
 
 const sync = (options = {}, more = {}) =>
 	fromItem('sync', { dryRun: false, deleteMissing: true, options, ...more });
 const dry = (options = {}, more = {}) => sync(options, { dryRun: true, ...more });
-const rows = (...names: string[]) => names.map((name) => ({ name, url: HOOK_URL }));
-const namesIn = (api) =>
-	Object.values<{ tool }>(api.state.tools)
-		.map(({ tool }) => tool.name)
-		.sort();
-
-async function withTools(...names: string[]) {
-	const { api, engine } = await setUp();
-	const tools = names.map((name) => api.seed(name, { inputSchema: NO_FIELDS }));
-	const edit = (name: string) => {
-		const [stored] = api.stored(name);
-		api.tools.update(stored, {
-			currentRevisionId: stored.tool.currentRevisionId,
-			outputSchema: {},
-		});
-	};
-	return { api, engine, tools, edit };
-}
 
 describe('an approved plan', () => {
 	const items = [...rows('a.same', 'a.new'), { name: 'a.edited', url: `${HOOK_URL}/2` }];
@@ -43,7 +25,7 @@ describe('an approved plan', () => {
 			'Keep a.same',
 			`Create a.new: url "${HOOK_URL}"`,
 			`Update a.edited: url from "${HOOK_URL}" to "${HOOK_URL}/2"`,
-			'Delete a.old',
+			'Delete a.old: it has no row',
 		]);
 		edit('a.same');
 		const applied = await engine.output(apply, { items: items.toReversed() });
@@ -99,7 +81,7 @@ describe('an approved plan', () => {
 		api.intercept = first([undefined, { status: 402 }]);
 		const { saved: retryOf } = await engine.run(apply, { items });
 		api.seed('a.code', CODE);
-		expect(await engine.failure(apply, { retryOf })).toMatch(/no longer the approved one/);
+		expect(await engine.failure(apply, { retryOf })).toMatch(/"a.code" is not as .* first planned/);
 
 		api.tools.delete(api.stored('a.code')[0]);
 		const output = await engine.output(apply, { retryOf, node: RETRY });
@@ -110,13 +92,6 @@ describe('an approved plan', () => {
 });
 
 describe('a dry run', () => {
-	test.concurrent('shows too many deletions as blocked', async () => {
-		const { engine } = await withTools('a.x', 'a.y');
-		const plan = await engine.output(dry({}, { maxDeletions: 1 }), { items: rows('a.new') });
-		const tooMany = expect.stringMatching(/deletes 2 tools, and 'Max Deletions' allows 1/);
-		expect(plan.map(({ blocked }) => blocked)).toEqual([undefined, tooMany, tooMany]);
-	});
-
 	test.concurrent(
 		"refuses a built-in tool's name, and leaves another Space's tool alone",
 		async () => {
@@ -136,7 +111,7 @@ describe('a dry run', () => {
 	const Fields = { type: 'source', parameters: { outputs: [[{ saved: 'archive' }]] } };
 
 	test.concurrent.each([...OPERATIONS.keys()].filter((name) => name !== 'tool.sync'))(
-		'lets %s write nothing, also through a node that drops its fields',
+		'lets %s set nothing up, also through a node that drops its fields',
 		async (name) => {
 			const { api, engine, forms, files } = await setUpFor(name);
 			const canvas = {
@@ -148,10 +123,9 @@ describe('a dry run', () => {
 				binary: [files],
 				canvas,
 			});
-			expect(error?.message ?? 'reads').toMatch(
-				OPERATIONS.get(name)?.mayFollowDryRun ? 'reads' : 'after the dry run of "Plan"',
-			);
-			expect(api.writes).toEqual([]);
+			const setsUp = /^(tool\.(create|upsert|update|delete)|.*\.(upsert|getOrCreate))$/.test(name);
+			expect(/after the dry run of "Plan"/.test(error?.message)).toBe(setsUp);
+			if (setsUp || name === 'agent.setTools') expect(api.writes).toEqual([]);
 		},
 	);
 
@@ -169,7 +143,11 @@ describe('a dry run', () => {
 });
 
 describe.each([
-	['Sync', (options = {}) => sync(options), rows('a.kept')],
+	[
+		'Sync',
+		(options = {}) => sync(options),
+		[...rows('a.kept'), ...['a.x', 'a.y'].map((name) => ({ name, Delete: 'yes' }))],
+	],
 	[
 		'Delete',
 		(options = {}) => ({ operation: 'delete', tool: byName('={{ $json.name }}'), options }),
@@ -192,37 +170,29 @@ describe.each([
 		expect(api.writes).toEqual([]);
 	});
 
-	test.concurrent(
-		'first takes them from each Agent, in one version and after one list',
-		async () => {
-			const { api, engine, tools, sales, support } = await inUse();
-			const output = await engine.output(form({ toolsInUse: 'release' }), { items });
+	test.concurrent('first takes them from each Agent, in one version', async () => {
+		const { api, engine, tools, sales, support } = await inUse();
+		const output = await engine.output(form({ toolsInUse: 'release' }), { items });
 
-			expect(output.slice(-2).map(({ usedBy }) => usedBy)).toEqual([
-				['sales', 'support'],
-				['sales'],
-			]);
-			expect([sales.agent, support.agent]).toMatchObject([
-				{ promotedVersion: 2, version: { tools: [tools[0].id] } },
-				{ promotedVersion: 2, version: { tools: [] } },
-			]);
-			expect([
-				namesIn(api),
-				api.requests.filter(({ path }) => path === '/v1/agents').length,
-			]).toEqual([['a.kept'], 1]);
-		},
-	);
+		expect(output.slice(-2).map(({ usedBy }) => usedBy)).toEqual([['sales', 'support'], ['sales']]);
+		expect([sales.agent, support.agent]).toMatchObject([
+			{ promotedVersion: 2, version: { tools: [tools[0].id] } },
+			{ promotedVersion: 2, version: { tools: [] } },
+		]);
+		expect(namesIn(api)).toEqual(['a.kept']);
+		// Sync looks again after its other writes.
+		const lists = api.requests.filter(({ path }) => path === '/v1/agents');
+		expect(lists).toHaveLength(_name === 'Sync' ? 2 : 1);
+	});
 
 	test.concurrent('keeps a tool whose Agent needs approval, until that is given', async () => {
 		const { api, engine, support } = await inUse({ requireApprovalForPromotion: true });
 		expect(await engine.failure(form({ toolsInUse: 'release' }), { items })).toMatch(
-			/needs approval.*was not deleted/,
+			/"support" needs approval.*'Approve New Version' and turn it on/,
 		);
-		expect([namesIn(api).includes('a.x'), support.agent.promotedVersion]).toEqual([true, 1]);
+		expect(api.writes).toEqual([]);
 
-		await engine.output(form({ toolsInUse: 'release', approve: true }), {
-			items: items.slice(0, 1),
-		});
+		await engine.output(form({ toolsInUse: 'release', approve: true }), { items });
 		expect([namesIn(api).includes('a.x'), support.agent.promotedVersion]).toEqual([false, 2]);
 	});
 
@@ -251,9 +221,9 @@ test.concurrent(
 		].map(([space, group]) => ({ space, group, ...rows('new')[0] }));
 		const form = sync(
 			{ ignoreFields: 'space, group' },
-			{ space: byName('={{ $json.space }}'), namespace: '={{ $json.group }}', maxDeletions: 1 },
+			{ space: byName('={{ $json.space }}'), namespace: '={{ $json.group }}' },
 		);
-		const { items: output } = await engine.run(form, { items });
+		const { items: output } = await engine.run(await approved(engine, form, items), { items });
 
 		expect(
 			output.map(({ json, pairedItem }) => `${json.action} ${json.name} ${pairedItem.item}`),

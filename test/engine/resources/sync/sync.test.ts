@@ -1,3 +1,5 @@
+import { approved } from '../../../support/toolRows';
+import { namesIn, NO_FIELDS, planOf, rows, withTools } from '../../../support/toolRows';
 import fc from 'fast-check';
 
 import { until } from '../../../../harness/n8n/service';
@@ -14,7 +16,6 @@ import type { Json } from '../../../../harness/stand-in/state';
 import { CONTINUE, ERROR_OUTPUT, RETRY, setUp } from '../../../support/engine';
 import { first } from '../../../support/faults';
 
-const NO_FIELDS = { type: 'object', properties: {} };
 const SERVED = {
 	type: 'webhook',
 	url: `https://n8n.example.com/webhook/1/webhook?token=${'a'.repeat(64)}`,
@@ -22,18 +23,6 @@ const SERVED = {
 
 const sync = (more = {}) =>
 	fromItem('sync', { dryRun: false, deleteMissing: true, namespace: 'crm', ...more });
-const rows = (...names: string[]) => names.map((name) => ({ name, url: HOOK_URL }));
-const namesIn = (api) =>
-	Object.values<Json>(api.state.tools)
-		.map(({ tool }) => tool.name)
-		.sort();
-const planOf = (output) => output.map(({ action, name, error }) => error ?? `${action} ${name}`);
-
-async function withTools(...names: string[]) {
-	const { api, engine } = await setUp();
-	for (const name of names) api.seed(name, { inputSchema: NO_FIELDS });
-	return { api, engine };
-}
 
 describe.each([
 	['2026-10-03', 'authSecret', 'secret:a#value'],
@@ -87,9 +76,17 @@ describe.each([
 
 				const plan = await engine.output(sync({ space, dryRun: true }), { items });
 				expect(api.writes).toEqual([]);
-				const done = await engine.output(sync({ space }), { items });
+				const done = await engine.output(
+					sync({ space, options: { approvedPlan: plan[0].planId } }),
+					{ items },
+				);
 				expect(done).toEqual(
-					plan.map((each) => ({ ...each, id: each.id ?? expect.any(String), dryRun: false })),
+					plan.map((each) => ({
+						...each,
+						id: each.id ?? expect.any(String),
+						blocked: undefined,
+						dryRun: false,
+					})),
 				);
 
 				const own = inSpace().filter(({ tool }) => OWN.includes(tool.name));
@@ -108,7 +105,7 @@ describe.each([
 						implementation.url,
 						implementation.source,
 						implementation.timeoutMs ?? 30_000,
-						implementation[secretKey],
+						implementation[secretKey] ?? (source ? undefined : before[tool.name]?.secret),
 					]);
 				}
 				expect(snapshot(OTHERS)).toEqual(others);
@@ -154,6 +151,7 @@ test('by default it shows the plan, says that nothing was written, and deletes n
 	]);
 	expect(hints).toEqual([
 		expect.stringMatching(/nothing was written.*creates 1, updates 1 and deletes 0/),
+		expect.stringMatching(/no row.*crm.old$/),
 	]);
 	expect(api.writes).toEqual([]);
 });
@@ -168,7 +166,7 @@ test('the hint names the changes among many tools, and counts rewrites of code a
 		{ name: 'code2', source: '// one', timeoutMs: 5000 },
 	];
 	items[57].description = 'Edited';
-	const { output, hints } = await engine.run(sync({ dryRun: true }), { items });
+	const { output, hints } = await engine.run(sync({ dryRun: true, maxDeletions: 1 }), { items });
 
 	expect(hints.map((hint) => hint.split('<br>'))).toEqual([
 		[
@@ -205,7 +203,10 @@ test('names get the namespace, blank rows are skipped, equal rows count once, an
 		...rows('lookup', 'crm.note', 'crm.lookup'),
 		{},
 	];
-	const { items: output } = await engine.run(sync({ namespace: ' crm.' }), { items });
+	const { items: output } = await engine.run(
+		await approved(engine, sync({ namespace: ' crm.' }), items),
+		{ items },
+	);
 
 	expect(planOf(output.map(({ json }) => json))).toEqual([
 		'created crm.lookup',
@@ -263,7 +264,7 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 				'for one name with two definitions',
 				{},
 				[...rows('a'), { name: 'a', url: `${HOOK_URL}/2` }],
-				/different definitions, in items 0, 1/,
+				/different values, in items 0, 1/,
 			],
 			[
 				'for another kind of tool',
@@ -287,12 +288,7 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 				/'Namespace' is blank/,
 			],
 			['for the name of a served tool', {}, rows('served'), /served by an n8n workflow/],
-			[
-				'past the limit',
-				{ maxDeletions: 1 },
-				rows('new'),
-				/deletes 2 tools.*allows 1.*crm.b, crm.a/,
-			],
+			['past the limit', { maxDeletions: 1 }, rows('new'), /no row for crm.a, crm.b/],
 			[
 				'for a slip in the namespace',
 				{ namespace: '={{ $json.typo }}' },
@@ -319,54 +315,29 @@ describe.each([{}, CONTINUE, ERROR_OUTPUT, { type: 'n8n-nodes-bctrl.bctrlTool' }
 		test('after a write fails', async () => {
 			const { api, engine } = await withTools('crm.a');
 			api.intercept = first([{ status: 402, message: 'No credit' }]);
-			const { error, output, errorItems } = await engine.run(sync(), { items: rows('new'), node });
+			const items = [...rows('new'), { name: 'a', Delete: 'yes' }];
+			const { error, output, errorItems } = await engine.run(sync(), { items, node });
 
-			expect(JSON.stringify([error?.description, output, errorItems])).toMatch(
-				/No tool is deleted/,
+			expect(error?.message ?? JSON.stringify([output, errorItems])).toMatch(
+				error ? /No credit/ : /No credit.*No tool .* is deleted, as item 0 failed/,
 			);
 			expect(namesIn(api)).toEqual(['crm.a']);
 		});
 	},
 );
 
-describe('when the node runs twice in an execution, as after two branches,', () => {
-	const definition = `={{ { name: ['a', 'b'][$runIndex], url: '${HOOK_URL}' } }}`;
-
-	test("the second run does not delete the first one's tools", async () => {
-		const { api, engine } = await setUp();
-		const refusal = /has run before in this execution.*crm.a.*Merge/;
-		// With an expression there, the first run cannot know that the second has the same set.
-		const form = sync({ definition, namespace: "={{ 'crm' }}" });
-		const [{ blocked }] = await engine.output({ ...form, dryRun: true }, { rounds: 2 });
-		expect([blocked, await engine.failure(form, { rounds: 2 })]).toEqual(
-			Array(2).fill(expect.stringMatching(refusal)),
-		);
-		expect(namesIn(api)).toEqual(['crm.a', 'crm.b']);
-	});
-
-	test.each([
-		[{ namespace: "={{ ['crm', 'shop'][$runIndex] }}" }, ['crm.a', 'shop.b']],
-		[{ space: byId("={{ ['main', 'staging'][$runIndex] }}") }, ['crm.a', 'crm.b']],
-		[{ deleteMissing: false }, ['crm.a', 'crm.b']],
-	])('both go through with %j', async (settings, left) => {
-		const { api, engine } = await setUp();
-		await engine.output(sync({ definition, ...settings }), { rounds: 2 });
-		expect(namesIn(api)).toEqual(left);
-	});
-});
-
 test('a Sync that was stopped converges on the next run', async () => {
 	const { api, engine } = await withTools('crm.old');
 	const items = rows(...named(20, 'crm').map(({ name }) => name));
 	api.intercept = async () => void (api.writes.length === 5 && (await new Promise(() => {})));
-	await engine.run(sync({ options: { concurrency: 1 } }), {
+	await engine.run(await approved(engine, sync({ options: { concurrency: 1 } }), items), {
 		items,
 		stopWhen: until('five writes', () => api.writes.length === 5),
 	});
 	expect(namesIn(api)).toHaveLength(5);
 
 	api.intercept = () => {};
-	await engine.output(sync(), { items });
+	await engine.output(sync({ maxDeletions: 1 }), { items });
 	expect(namesIn(api)).toEqual(items.map(({ name }) => name).sort());
 });
 
@@ -381,7 +352,12 @@ test("someone else's edit and deletion in between are no obstacle", async () => 
 		});
 		api.tools.delete(api.stored('crm.old')[0]);
 	};
-	const output = await engine.output(sync(), { items: [{ name: 'a', url: `${HOOK_URL}/2` }] });
+	const output = await engine.output(sync(), {
+		items: [
+			{ name: 'a', url: `${HOOK_URL}/2` },
+			{ name: 'old', Delete: 'yes' },
+		],
+	});
 
 	expect(planOf(output)).toEqual(['updated crm.a', 'deleted crm.old']);
 	expect(Object.keys(output[0].changes).sort()).toEqual(['description', 'url']);
@@ -392,7 +368,7 @@ test('Retry On Fail reports each write once, as it happened', async () => {
 	const { api, engine } = await withTools('crm.x', 'crm.y');
 	api.intercept = first([undefined, undefined, { status: 402 }]);
 	const output = await engine.output(sync({ options: { concurrency: 1 } }), {
-		items: rows('a'),
+		items: [...rows('a'), ...['x', 'y'].map((name) => ({ name, Delete: 'yes' }))],
 		node: RETRY,
 	});
 
@@ -424,11 +400,8 @@ test.each([199, 200, 396, 400, 1010])(
 test('a failed run and its retry both report the deletions that went through', async () => {
 	const { api, engine } = await setUp();
 	for (const name of ['old.a', 'old.b', 'old.c']) api.seed(name);
-	const form = webhookForm('sync', {
-		dryRun: false,
-		deleteMissing: true,
-		options: { concurrency: 1 },
-	});
+	const settings = { dryRun: false, deleteMissing: true, options: { concurrency: 1 } };
+	const form = await approved(engine, webhookForm('sync', settings), [{ name: 'new.a' }]);
 	let deletions = 0;
 	api.intercept = ({ method }) =>
 		method === 'DELETE' && ++deletions === 3 ? { status: 403 } : undefined;

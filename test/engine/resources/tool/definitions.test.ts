@@ -230,7 +230,7 @@ test("the advice to use 'Ignore Fields' says what is then reset", async () => {
 	const { engine } = await setUp();
 	const items = [{ ...row, About: 'Finds', 'Input Fields': 'email', timeoutMs: 5000 }];
 	expect(await engine.failure(fromItem('create'), { items })).toMatch(
-		/'Ignore Fields'. Sync then resets .*: 'Description', 'Output Schema', 'Signing Secret', 'Runtime Types'.$/,
+		/'Ignore Fields'. Sync then resets .*: 'Description', 'Output Schema', 'Runtime Types'.$/,
 	);
 });
 
@@ -296,7 +296,7 @@ test.each([
 	expect(failure).toMatch(/error of an earlier node: "The service is down"/);
 	expect(failure).not.toMatch(/Ignore Fields/);
 	expect(await engine.failure(deleting({ ignoreFields: 'error, message' }), { items })).toMatch(
-		/failed for an item/,
+		/no row for crm.theirs/,
 	);
 	expect(api.writes).toEqual([]);
 });
@@ -464,7 +464,7 @@ test('two names that are fixed into one both fail', async () => {
 	}));
 	const output = await engine.output(importing, { items, node: CONTINUE });
 
-	const clash = `'Fix Names' makes "get_user" of both "getUser" and "get_user"`;
+	const clash = `"get_user" is what 'Fix Names' makes of several names, in items 0, 1`;
 	expect(output.map(({ name, error }) => name ?? error)).toEqual([
 		clash,
 		clash,

@@ -1,5 +1,6 @@
 import { byName, fromItem } from '../../../../harness/parameters';
 import { setUp } from '../../../support/engine';
+import { approved } from '../../../support/toolRows';
 
 const TOKEN = 'ab12'.repeat(16);
 const VERSIONED_TOKEN = `${TOKEN.slice(0, 52)}000000000001`;
@@ -20,7 +21,7 @@ test.concurrent.each([
 	await engine.output(sync, { items: [kept, { name: 'crm.first', url }] });
 	expect(JSON.stringify(await engine.output(get))).toContain(url);
 
-	await engine.output(sync, { items: [kept] });
+	await engine.output(await approved(engine, sync, [kept]), { items: [kept] });
 	expect(api.stored('crm.first')).toEqual([]);
 });
 

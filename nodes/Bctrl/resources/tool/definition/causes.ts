@@ -9,7 +9,6 @@ import { looksNested } from '../../../parse/jsonText';
 import { nearlyNamed } from '../../../parse/nearest';
 import { quote } from '../../../parse/scalars';
 import { listed, Problem } from '../../../problem';
-import { secretField } from '../../secret/locator';
 import { secretKey } from '../routes';
 import { fieldFor, FORM_FIELDS, isEmpty, plainKey, type Sorted } from './columns';
 import * as fields from './fields';
@@ -156,7 +155,6 @@ const RESET = [
 	[fields.description],
 	[inputForm.jsonField, ...inputForm.fields],
 	[outputForm.jsonField, ...outputForm.fields],
-	[secretField],
 	[fields.timeoutMs],
 	[fields.runtimeTypes],
 ];

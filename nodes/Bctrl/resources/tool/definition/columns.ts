@@ -54,6 +54,8 @@ const NEUTRAL = new Map<string, JsonValue[]>([
 	['language', ['typescript']],
 	['enabled', [true, 'true']],
 	['metadata', [{}]],
+	// A column of checkboxes has this in its blank rows too.
+	['delete', [false, 'false', 'no', 0, '0']],
 	['auth', [{ type: 'none' }]],
 	// OpenAI and Anthropic
 	['type', ['function', 'custom']],
@@ -68,13 +70,13 @@ function isNeutral(key: string, value: JsonValue): boolean {
 /** Notion gives an empty list for a multi-select in which nothing is picked. */
 export const isEmpty = (value: unknown): boolean => isBlank(value) || sameJson(value, []);
 
-const isLeftOut = (plain: string, ignored: Set<string>): boolean =>
-	ID_AND_DATES.has(plain) || ignored.has(plain);
+const isLeftOut = (plain: string, value: JsonValue, ignored: Set<string>): boolean =>
+	ID_AND_DATES.has(plain) || ignored.has(plain) || isNeutral(plain, value);
 
 /** Whether a table row holds nothing but its own ID, dates and ignored columns, or repeats the header. */
 export function isBlankRow(row: JsonObject, ignored: Set<string>): boolean {
 	const filled = recognise(row).entries.filter(
-		([key, value]) => !isEmpty(value) && !isLeftOut(plainKey(key), ignored),
+		([key, value]) => !isEmpty(value) && !isLeftOut(plainKey(key), value, ignored),
 	);
 	const isHeader = ([key, value]: Entry): boolean =>
 		typeof value === 'string' && value.trim() === key.trim();
@@ -98,7 +100,7 @@ export function sortIntoFields(
 	const secret = plainKey(secretKey(version));
 	for (const [key, value] of entries) {
 		const plain = plainKey(key);
-		if (isLeftOut(plain, ignored) || isNeutral(plain, value)) continue;
+		if (isLeftOut(plain, value, ignored)) continue;
 		if (plain === 'timeout') assertNotSeconds(key, value);
 		const field = plain === secret ? secretField : FIELDS_BY_KEY.get(plain);
 		if (!field) {

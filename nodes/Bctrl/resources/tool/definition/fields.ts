@@ -107,3 +107,12 @@ export const modes: Field = {
 		{ name: 'Synchronous', value: 'sync' },
 	],
 };
+
+/** Only a table has this, as a column. */
+export const isDeleted: Field = {
+	displayName: 'Delete',
+	name: 'delete',
+	type: 'boolean',
+	kind: 'setting',
+	default: false,
+};

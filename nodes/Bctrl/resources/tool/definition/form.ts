@@ -100,7 +100,7 @@ export const isTypedDefinition = (values: Values): boolean =>
 export function definesNothing({ values, json }: Item): boolean {
 	try {
 		const ignored = readIgnored(values);
-		const given = values.read(identifyingField(values), (value) => value);
+		const given = values.optional({ ...identifyingField(values), kind: 'input' }, (value) => value);
 		if (isObject(given)) return isBlankRow(given, ignored);
 		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
 	} catch {

@@ -5,7 +5,7 @@ import { Values } from '../../../form/values';
 import type { ApiVersion } from '../../../http/connection';
 import { parseOrUndefined } from '../../../json';
 import { fromCell, KEPT_SCHEMA } from '../../../parse/cellText';
-import { isBlank, oneOf } from '../../../parse/scalars';
+import { flag, isBlank, oneOf } from '../../../parse/scalars';
 import { labelled, Problem } from '../../../problem';
 import { secretField } from '../../secret/locator';
 import { assertIsDefinition, unknownKeys } from './causes';
@@ -43,9 +43,13 @@ export function definitionFromJson(given: JsonObject, options: JsonOptions): Def
 	const { entries, isRow, isBctrl, isFromGet } = recognise(given);
 	assertIsDefinition(entries);
 	const sorted = sortIntoFields(entries, ignored, version);
+	const { cells } = sorted;
+	if (new Values(cells).optional(fields.isDeleted, flag)) {
+		const name = new Values(cells).read(fields.name, (cell) => fromCell(typedName(cell)));
+		return { name, isDeleted: true };
+	}
 	if (sorted.unknown.length > 0) throw unknownKeys(sorted, version, defaultUrl !== undefined);
 
-	const { cells } = sorted;
 	// A copy is to be what its original is.
 	if (!isFromGet) assertNoneDamaged(cells);
 	for (const [key, cell] of isRow ? Object.entries(cells) : []) {
@@ -150,6 +154,7 @@ function settingsOfRow(
 
 /** An explicit null, "" or [] clears a field. */
 function cleared(cells: JsonObject, type: Kind): ToolSettings {
+	const blanks = { ...defaultsOf(type), ...(type === 'webhook' && { authSecret: null }) };
 	const isCleared = ([key]: [string, unknown]): boolean => key in cells && isEmpty(cells[key]);
-	return Object.fromEntries(Object.entries(defaultsOf(type)).filter(isCleared));
+	return Object.fromEntries(Object.entries(blanks).filter(isCleared));
 }

@@ -1,7 +1,7 @@
 import type { Client } from '../../../http/client';
-import { remembered } from '../../../memo';
 import { quote } from '../../../parse/scalars';
 import { Problem } from '../../../problem';
+import { withoutConflicts } from '../../../run/conflicts';
 import type { Item, Run } from '../../../run/operation';
 import { addressKey, type Reference } from '../../../run/reference';
 import { toolNamed } from '../locator';
@@ -17,27 +17,37 @@ export interface DefinedTool {
 	definition: Definition;
 }
 
-/** The valid definitions among these items. Two names that are fixed into one fail both. */
+/**
+ * The valid definitions among these items. Two names that are fixed into one fail both.
+ * @param inSync Only Sync has a namespace, and deletes.
+ */
 export async function readDefinitions(
 	run: Run,
 	items: Item[] = run.items,
-	namespace?: string,
+	inSync?: { namespace?: string },
 ): Promise<DefinedTool[]> {
-	const givenNames = new Map<string, Set<string>>();
 	const read = await run.check(items, async ({ values, client }) => {
 		const typed = readDefinition(values, client.version);
-		const givenName = inNamespace(namespace, typed.name);
-		const definition = { ...typed, name: readName(values, givenName, namespace) };
-		const tool = await toolNamed(definition.name, values, client);
-		const spellings = remembered(givenNames, addressKey(client, tool), () => new Set<string>());
-		return { client, tool, definition, spellings: spellings.add(givenName) };
+		if (typed.isDeleted && !inSync) {
+			throw new Problem(
+				`The row of ${quote(typed.name)} says Delete, which only Sync does`,
+				'Use Sync, or filter such rows out',
+			);
+		}
+		const givenName = inNamespace(inSync?.namespace, typed.name);
+		const definition = { ...typed, name: readName(values, givenName, inSync?.namespace) };
+		return {
+			client,
+			definition,
+			givenName,
+			tool: await toolNamed(definition.name, values, client),
+		};
 	});
-	return await run.check(read, ({ spellings, ...defined }) => {
-		if (spellings.size === 1) return defined;
-		const [first, second] = spellings;
-		throw new Problem(
-			`'Fix Names' makes ${quote(defined.definition.name)} of both ${quote(first)} and ${quote(second)}`,
-			'Rename one of them',
-		);
-	});
+	return withoutConflicts(run, read, ({ client, tool, givenName }) => ({
+		key: addressKey(client, tool),
+		label: quote(tool.ref),
+		cause: "is what 'Fix Names' makes of several names",
+		values: givenName,
+		hint: 'Rename one of those tools',
+	}));
 }

@@ -3,9 +3,18 @@ import type { JsonObject } from 'n8n-workflow';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/connection';
-import { assertUndamaged } from '../../../parse/cellText';
+import { assertUndamaged, isNone } from '../../../parse/cellText';
 import { numberIn } from '../../../parse/numberText';
-import { oneOf, quote, setOf, text, upTo, wholeNumber, type Parser } from '../../../parse/scalars';
+import {
+	isBlank,
+	oneOf,
+	quote,
+	setOf,
+	text,
+	upTo,
+	wholeNumber,
+	type Parser,
+} from '../../../parse/scalars';
 import { httpUrl } from '../../../parse/urls';
 import { Problem } from '../../../problem';
 import { idOf } from '../../../run/reference';
@@ -34,18 +43,19 @@ export interface ToolSettings {
 
 export interface Definition extends ToolSettings {
 	name: string;
+	/** Its row says Delete, and so needs nothing but the name. */
+	isDeleted?: true;
 	/** Settings that are missing or odd. An existing tool may keep what it has in them, but none can be written. */
 	refusedIfWritten?: Partial<Record<keyof ToolSettings, Problem>>;
 }
 
 export const NO_FIELDS = { type: 'object', properties: {} };
 
-/** What a new tool has for each setting that it is not given. */
+/** What Sync resets a setting to. A blank Signing Secret keeps the tool's, as a blank Source does. */
 export const defaultsOf = (type?: string): ToolSettings => ({
 	description: '',
 	runtimeTypes: [],
 	...(type !== 'workflow' && { timeoutMs: 30_000, inputSchema: NO_FIELDS, outputSchema: {} }),
-	...(type === 'webhook' && { authSecret: null }),
 });
 
 /** The definition, with the default of each setting that it leaves out. */
@@ -107,6 +117,9 @@ const someOf =
 		return picked.length > 0 ? picked : undefined;
 	};
 
+const orNone = (parse: Parser<string>) => (value: unknown) => (isNone(value) ? null : parse(value));
+const [datedSecret, unversionedSecret] = [orNone(secretReference), orNone(secretName)];
+
 const turnId = idOf('turn');
 
 /** The one setting that a tool of this kind cannot do without. */
@@ -124,7 +137,7 @@ export function readSettings(values: Values, version: ApiVersion): ToolSettings 
 		url: read(fields.url, webhookUrl),
 		source: read(fields.source, source),
 		sourceTurnId: read(fields.sourceTurnId, turnId),
-		authSecret: read(secretField, version.isDated ? secretReference : secretName),
+		authSecret: read(secretField, version.isDated ? datedSecret : unversionedSecret),
 		timeoutMs: read(fields.timeoutMs, timeoutMs),
 		inputSchema: read(inputForm.jsonField, jsonSchema),
 		outputSchema: read(outputForm.jsonField, jsonSchema),
@@ -150,10 +163,10 @@ const ONLY_FOR: Array<[setting: keyof ToolSettings, label: string, kinds: string
 
 export function assertSuitsKind(settings: ToolSettings, kind: string): void {
 	for (const [setting, label, kinds] of ONLY_FOR) {
-		if (settings[setting] === undefined || kinds.includes(kind)) continue;
+		if (isBlank(settings[setting]) || kinds.includes(kind)) continue;
 		throw new Problem(
 			`'${label}' does not apply to a ${kind} tool`,
-			'Leave it out. BCTRL cannot change the type of a tool: for that, delete it and create it again',
+			'Leave it out, as BCTRL cannot change the type of a tool',
 		);
 	}
 }

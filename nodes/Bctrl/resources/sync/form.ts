@@ -1,5 +1,6 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import { isAgentVariant } from '../../form/nodeValues';
 import type { Field } from '../../form/values';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -32,7 +33,7 @@ const deleteMissing: Field = {
 	kind: 'setting',
 	default: false,
 	description:
-		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that the input lacks. Built-in and served tools always stay.',
+		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that have no row. Without this, a tool goes only if its row says yes in a column Delete.',
 };
 
 const maxDeletions: Field = {
@@ -41,10 +42,11 @@ const maxDeletions: Field = {
 	type: 'number',
 	kind: 'setting',
 	typeOptions: { minValue: 0 },
-	default: 10,
+	default: 0,
 	displayOptions: { show: { deleteMissing: [true] } },
+	hint: 'How many may go in one execution without an approved plan',
 	description:
-		'A plan with more deletions in one Space and Namespace fails before anything is written',
+		'Without an approved plan, no code or workflow tool goes for lack of a row, and never half of the tools',
 };
 
 const approvedPlan: Field = {
@@ -82,20 +84,27 @@ export const syncOptions = [...definitionOptions, approvedPlan, ...inUseOptions]
 
 export interface SyncSettings extends InUse {
 	dryRun: boolean;
-	/** Undefined when nothing is to be deleted. */
-	maxDeletions?: number;
+	deleteMissing: boolean;
+	maxDeletions: number;
 	approvedPlan?: string;
 }
 
 const count = wholeNumber(0);
 
 function read(item: Item): SyncSettings {
-	const { values } = item;
+	const { values, context } = item;
 	// An approval that is missing must not pass for none being needed.
 	const needsApproval = values.options.written(approvedPlan) !== undefined;
+	if (needsApproval && isAgentVariant(context.getNode())) {
+		throw new Problem(
+			'An AI agent cannot approve a plan',
+			`The workflow's owner must remove the option '${approvedPlan.displayName}'`,
+		);
+	}
 	return {
 		dryRun: values.read(dryRun, flag),
-		maxDeletions: values.read(deleteMissing, flag) ? values.read(maxDeletions, count) : undefined,
+		deleteMissing: values.read(deleteMissing, flag),
+		maxDeletions: values.optional(maxDeletions, count) ?? 0,
 		approvedPlan: needsApproval ? values.options.read(approvedPlan, trimmed) : undefined,
 		...readInUse(item),
 	};
@@ -104,18 +113,20 @@ function read(item: Item): SyncSettings {
 /** The items make one plan, so they must agree on what is done with it. */
 export function readSyncSettings([first, ...others]: Item[]): SyncSettings {
 	const settings = read(first);
-	for (const item of others) {
+	const mayDiffer = [dryRun, deleteMissing, maxDeletions].filter((each) =>
+		first.values.isDynamic(each),
+	);
+	mayDiffer.push(
+		...[approvedPlan, ...inUseOptions].filter((each) => first.values.options.isDynamic(each)),
+	);
+	for (const item of mayDiffer.length > 0 ? others : []) {
 		const own = read(item);
-		const differing = [dryRun, maxDeletions, approvedPlan, ...inUseOptions].find(
+		const differing = mayDiffer.find(
 			({ name }) => own[name as keyof SyncSettings] !== settings[name as keyof SyncSettings],
 		);
 		if (!differing) continue;
-		const label =
-			differing === maxDeletions
-				? "Delete Missing Tools' or 'Max Deletions"
-				: differing.displayName;
 		throw new Problem(
-			`'${label}' differs between items ${first.index} and ${item.index}`,
+			`'${differing.displayName}' differs between items ${first.index} and ${item.index}`,
 			'All items make one plan. Give them the same value, or use a Sync node for each',
 		);
 	}

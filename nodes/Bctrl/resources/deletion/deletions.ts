@@ -1,0 +1,133 @@
+import type { Client } from '../../http/client';
+import { groupBy } from '../../memo';
+import { quote } from '../../parse/scalars';
+import { adding, hasStatus, Problem } from '../../problem';
+import { notFirstPlanned } from '../../run/removals';
+import { changeAgent, checkChange, needsApproval } from '../agent/change';
+import { lacksApproval, type Wanted } from '../agent/decision';
+import type { Agent } from '../agent/routes';
+import type { ToolChange } from '../agent/toolSet';
+import { ToolReader } from '../tool/reader';
+import type { Tool } from '../tool/types';
+import { readHolders, type Holder, type HoldersOf } from './holders';
+import { inUse, type InUse } from './toolsInUse';
+
+export interface Deletion {
+	tool: Tool;
+	holders: Holder[];
+	/** Why the tool must stay. */
+	refusal?: Problem;
+}
+
+/** How a plan saw each tool that it deletes, by ID. It is kept for a retry. */
+export type Seen = Record<string, { revision?: string | null; agents: string[] }>;
+
+export const seenIn = (deletions: Deletion[]): Seen =>
+	Object.fromEntries(
+		deletions.map(({ tool, holders }) => [
+			tool.id,
+			{ revision: tool.currentRevisionId, agents: holders.map(({ agent }) => agent.id) },
+		]),
+	);
+
+/** An Agent may have lost the tool since, as to an earlier try. */
+function isAsSeen(seen: Seen, tool: Tool, holders: Holder[]): boolean {
+	const { revision, agents } = seen[tool.id] ?? {};
+	const isSame = agents !== undefined && revision === tool.currentRevisionId;
+	return isSame && holders.every(({ agent }) => agents.includes(agent.id));
+}
+
+export const refusalOfRetry = (seen: Seen, { tool, holders }: Deletion): Problem | undefined =>
+	isAsSeen(seen, tool, holders) ? undefined : notFirstPlanned(quote(tool.name));
+
+export const usedBy = ({ holders }: Deletion): string[] =>
+	holders.map(({ agent }) => agent.name).sort();
+
+/** The deletions that are made together in one Space. All that they take from an Agent makes one version. */
+export class Deletions<Given extends { tool: Tool }> {
+	all: Array<Given & Deletion> = [];
+	private cleared?: Promise<void>;
+
+	constructor(
+		private readonly client: Client,
+		private readonly space: string | undefined,
+		private readonly settings: InUse,
+	) {}
+
+	/** Finds who has each tool, and what would be refused. Writes nothing. */
+	async plan(given: Given[]): Promise<this> {
+		if (given.length === 0) return this;
+		const holdersOf = await this.unlessHidden(this.client.once(readHolders, this.space));
+		this.all = given.map((each) => {
+			const holders = holdersOf(each.tool);
+			const isRefused = this.settings.toolsInUse === 'refuse' && holders.length > 0;
+			return { ...each, holders, refusal: isRefused ? inUse(each.tool.name, holders) : undefined };
+		});
+		await this.forEachAgent(async (agent, wanted) => {
+			await checkChange(this.client, agent, wanted);
+			if (lacksApproval(agent, wanted)) throw needsApproval(agent);
+		});
+		return this;
+	}
+
+	/**
+	 * Comes before the deletion itself, and throws if the tool must stay.
+	 * @param looksAgain Other work has come between the plan and this.
+	 */
+	async clearWayFor(deletion: Deletion, looksAgain: boolean): Promise<void> {
+		await (this.cleared ??= (async () => {
+			if (looksAgain) await this.refuseChanged();
+			await this.forEachAgent(async (agent, wanted) => {
+				await changeAgent(this.client, agent, wanted);
+			});
+		})());
+		if (deletion.refusal) throw deletion.refusal;
+	}
+
+	private async refuseChanged(): Promise<void> {
+		const { client, space } = this;
+		const reader = new ToolReader(client);
+		const wanted = this.all.map(({ tool }) => ({ space, ref: tool.id, isName: false }));
+		for (const each of wanted) reader.want(each);
+		const [holdersOf, tools] = await Promise.all([
+			this.unlessHidden(readHolders(client, space)),
+			Promise.all(wanted.map(async (each) => await reader.find(each))),
+		]);
+		const seen = seenIn(this.all);
+		for (const [at, tool] of tools.entries()) {
+			if (!tool || isAsSeen(seen, tool, holdersOf(tool))) continue;
+			this.all[at].refusal ??= new Problem(
+				`Someone has changed ${quote(tool.name)}, or given it to an Agent, since the plan was made`,
+				'Start a new execution, which plans again',
+			);
+		}
+	}
+
+	/** What `work` throws for an Agent keeps all the tools that it was to lose. */
+	private async forEachAgent(work: (agent: Agent, wanted: Wanted) => Promise<void>): Promise<void> {
+		const { toolsInUse, approve, replaceDraft } = this.settings;
+		const taken = this.all
+			.filter(({ refusal }) => !refusal && toolsInUse === 'release')
+			.flatMap((deletion) => deletion.holders.map((holder) => ({ ...holder, deletion })));
+		const works = groupBy(taken, ({ agent }) => agent.id).map(async (group) => {
+			const changes = group.map(({ deletion: { tool } }): ToolChange => ({
+				action: 'remove',
+				id: tool.id,
+				name: tool.name,
+			}));
+			const coversDrafts = group.some(({ isPromoted }) => !isPromoted);
+			const wanted = { changes, promote: true, approve, replaceDraft, coversDrafts };
+			await work(group[0].agent, wanted).catch((error: unknown) => {
+				for (const { deletion } of group) deletion.refusal ??= Problem.from(error);
+			});
+		});
+		await Promise.all(works);
+	}
+
+	private async unlessHidden(reading: Promise<HoldersOf>): Promise<HoldersOf> {
+		return await reading.catch((error: unknown) => {
+			if (this.settings.toolsInUse === 'ignore' && hasStatus(error, 403)) return () => [];
+			return adding('Before it deletes, the node looks which Agents have the tools')(error);
+		});
+	}
+}
