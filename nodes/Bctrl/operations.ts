@@ -12,9 +12,8 @@ import { syncResource } from './resources/sync';
 import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
-import { concurrencyField } from './run/concurrency';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
-import type { Operation, Resource } from './run/operation';
+import { concurrencyField, type Operation, type Resource } from './run/operation';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [

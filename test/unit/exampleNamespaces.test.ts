@@ -3,7 +3,10 @@ import path from 'node:path';
 
 import { example, exampleNames } from '../../harness/examples';
 import { ROOT } from '../../harness/n8n/cache';
-import { baseNamespaceField, namespace } from '../../nodes/Bctrl/resources/tool/definition/names';
+import {
+	baseNamespaceField,
+	namespace,
+} from '../../nodes/Bctrl/resources/tool/definition/settings';
 import { refusal } from '../support/refusal';
 
 const DOCS = path.join(ROOT, 'docs');

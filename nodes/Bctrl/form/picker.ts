@@ -9,8 +9,7 @@ import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
 import { EDITOR_LIMITS } from '../http/retries';
 import { explained, Problem } from '../problem';
-import { editorValues } from './nodeValues';
-import type { Field, Values } from './values';
+import { editorValues, type Field, type Values } from './values';
 
 /** The editor asks for more only when its list scrolls, so one answer has to fill it. */
 const ENOUGH_TO_SCROLL = 20;

@@ -1,10 +1,131 @@
 import type { JsonObject } from 'n8n-workflow';
 
-import { json, jsonObject } from '../parse/jsonText';
-import { oneOf } from '../parse/scalars';
+import { sameJson } from '../json';
+import { assertUndamaged } from '../parse/cellText';
+import { asObject, json, jsonObject } from '../parse/jsonText';
+import { flag, oneOf, quote, text, trimmed } from '../parse/scalars';
+import { labelled, Problem } from '../problem';
 import { jsonSchema, notASchema, schemaFromExample } from '../schema/userSchema';
-import { rowFields, schemaFromFieldList } from './fieldList';
-import type { Field, Values } from './values';
+import { Values, type Field } from './values';
+
+const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;
+
+const name: Field = {
+	displayName: 'Name',
+	name: 'name',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	placeholder: 'e.g. email',
+};
+
+const type: Field = {
+	displayName: 'Type',
+	name: 'type',
+	type: 'options',
+	kind: 'setting',
+	default: 'string',
+	options: [
+		{ name: 'Array', value: 'array' },
+		{ name: 'Boolean', value: 'boolean' },
+		{ name: 'Integer', value: 'integer' },
+		{ name: 'Number', value: 'number' },
+		{ name: 'Object', value: 'object' },
+		{ name: 'String', value: 'string' },
+	],
+};
+
+const entryType: Field = {
+	displayName: 'Array Of',
+	name: 'entryType',
+	type: 'options',
+	kind: 'setting',
+	default: 'any',
+	displayOptions: { show: { type: ['array'] } },
+	description: 'What each entry is. Some AI models take only an array that says so.',
+	options: [
+		{ name: 'Anything', value: 'any' },
+		{ name: 'Booleans', value: 'boolean' },
+		{ name: 'Integers', value: 'integer' },
+		{ name: 'Numbers', value: 'number' },
+		{ name: 'Objects', value: 'object' },
+		{ name: 'Strings', value: 'string' },
+	],
+};
+
+const description: Field = {
+	displayName: 'Description',
+	name: 'description',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	placeholder: "e.g. The customer's email address",
+};
+
+const required: Field = {
+	displayName: 'Required',
+	name: 'required',
+	type: 'boolean',
+	kind: 'setting',
+	default: false,
+	description: 'Whether the field must always be there',
+};
+
+const rowFields = [name, type, entryType, description, required];
+
+/** Undefined when no row is filled in. */
+function schemaFromFieldList(list: unknown): JsonObject | undefined {
+	const rows: unknown[] = [asObject(list ?? {}).field ?? []].flat();
+	const properties = new Map<string, JsonObject>();
+	const requiredNames: string[] = [];
+
+	for (const [index, row] of rows.entries()) {
+		labelled(`Field ${index + 1}`, () => {
+			const values = new Values(withKnownKeys(asObject(row)));
+			Object.values(asObject(row)).forEach(assertUndamaged);
+			const schema = schemaOfRow(values);
+			const isRequired = values.optional(required, flag);
+			const isUntouched = !isRequired && sameJson(schema, { type: type.default });
+			const key = isUntouched ? values.optional(name, trimmed) : values.read(name, trimmed);
+			if (key === undefined) return;
+			if (properties.has(key)) {
+				throw new Problem(`repeats the name "${key}"`, 'Give each field a name of its own');
+			}
+			properties.set(key, schema);
+			if (isRequired) requiredNames.push(key);
+		});
+	}
+	if (properties.size === 0) return undefined;
+	return {
+		type: 'object',
+		properties: Object.fromEntries(properties),
+		...(requiredNames.length > 0 && { required: requiredNames }),
+	};
+}
+
+/** Rows that come as JSON may say more than the form can. */
+function withKnownKeys(row: JsonObject): JsonObject {
+	const keys = rowFields.map((field) => field.name);
+	const unknown = Object.keys(row).find((key) => !keys.includes(key));
+	if (unknown === undefined) return row;
+	throw new Problem(
+		`has ${quote(unknown)}, which a list of fields cannot hold`,
+		`A field takes only ${keys.join(', ')}. For anything more, give a JSON Schema instead`,
+	);
+}
+
+function schemaOfRow(values: Values): JsonObject {
+	const schema: JsonObject = {
+		type: values.optional(type, oneOf([...ENTRY_TYPES, 'array'])) ?? 'string',
+	};
+	if (schema.type === 'array') {
+		const entries = values.optional(entryType, oneOf(['any', ...ENTRY_TYPES])) ?? 'any';
+		// Model providers refuse an array without `items`.
+		schema.items = entries === 'any' ? {} : { type: entries };
+	}
+	const meaning = values.optional(description, text);
+	return meaning ? { ...schema, description: meaning } : schema;
+}
 
 interface SchemaForm {
 	fields: Field[];

@@ -1,21 +1,18 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { isAgentVariant, itemValues } from '../form/nodeValues';
+import { isAgentVariant, itemValues } from '../form/values';
 import type { Client } from '../http/client';
 import { hashOf } from '../json';
 import { oncePerObject } from '../memo';
 import { Problem } from '../problem';
 import { assertAgentTellsItem } from './aiAgent';
 import { itemClients } from './clients';
-import { readConcurrency } from './concurrency';
 import { assertNoDryRunBefore } from './dryRun';
-import type { Item, Job, Operation, Run } from './operation';
-import { inOrder } from './order';
+import { readConcurrency, type Item, type Job, type Operation, type Run } from './operation';
+import { inOrder, TimeSlices } from './order';
 import { Outcomes } from './outcomes';
 import { forModel, forWorkflow, type Output } from './output';
-import type { Owner, Progress } from './progress';
-import { RetryRecord } from './retryRecord';
-import { TimeSlices } from './timeSlices';
+import { RetryRecord, type Owner, type Progress } from './progress';
 
 interface ReadyJob extends Job {
 	progress: Progress;

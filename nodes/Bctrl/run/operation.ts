@@ -5,13 +5,14 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 
-import type { Values } from '../form/values';
+import type { Field, Values } from '../form/values';
 import type { Client } from '../http/client';
+import { MAX_IN_FLIGHT } from '../http/requestQueue';
+import { wholeNumber } from '../parse/scalars';
 import type { Problem } from '../problem';
 import { withoutConflicts, type Claim } from './conflicts';
 import type { Output } from './output';
-import type { Progress } from './progress';
-import type { RetryRecord } from './retryRecord';
+import type { Progress, RetryRecord } from './progress';
 
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
@@ -115,3 +116,23 @@ export const eachItem =
 		}));
 		return withoutConflicts(run, jobs, ({ claims }) => claims);
 	};
+
+const field: Field = {
+	displayName: 'Concurrency',
+	name: 'concurrency',
+	type: 'number',
+	kind: 'setting',
+	default: 256,
+	description: 'How many items to work on at once',
+};
+
+export const concurrencyField = ({ concurrency }: Operation): INodeProperties => ({
+	...field,
+	default: concurrency?.usual ?? MAX_IN_FLIGHT,
+	typeOptions: { minValue: 1, maxValue: concurrency?.most ?? MAX_IN_FLIGHT },
+});
+
+export function readConcurrency(values: Values, { concurrency }: Operation): number {
+	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
+	return Math.min(values.options.optional(field, wholeNumber(1)) ?? usual, most);
+}

@@ -1,3 +1,5 @@
+import { sleep } from 'n8n-workflow';
+
 /**
  * Works through the entries in order, `limit` at a time.
  * Entries with the same key never overlap; one without a key waits for no other.
@@ -42,4 +44,24 @@ export function oneAtATimeByKey(): <T>(key: string, work: () => Promise<T>) => P
 		last.set(key, turn);
 		return await turn.finally(() => last.get(key) === turn && last.delete(key));
 	};
+}
+
+const SLICE_MS = 4;
+
+/** Lets n8n send and receive between stretches of checking, which would otherwise never give way. */
+export class TimeSlices {
+	private endsAt = Date.now() + SLICE_MS;
+	private pause?: Promise<void>;
+
+	get isUsedUp(): boolean {
+		return Date.now() > this.endsAt;
+	}
+
+	/** Callers go on in the order in which they came. */
+	async next(): Promise<void> {
+		await (this.pause ??= sleep(0).then(() => {
+			this.pause = undefined;
+			this.endsAt = Date.now() + SLICE_MS;
+		}));
+	}
 }

@@ -4,8 +4,7 @@ import { listed, Problem } from '../problem';
 import { failToolCall } from './aiAgent';
 import { executionOf, isInExecution, isStopped } from './execution';
 import type { Output } from './output';
-import type { Owner } from './progress';
-import type { RetryRecord } from './retryRecord';
+import type { Owner, RetryRecord } from './progress';
 import type { Started } from './started';
 
 const FINISH_THE_REST =

@@ -4,8 +4,6 @@ import { asObject, exactJson, json, looksNested } from '../parse/jsonText';
 import { assertIntact, isBlank } from '../parse/scalars';
 import { labelled, unlessThrown } from '../problem';
 import { Budget, Visits } from './budget';
-import { refuse } from './explain';
-import { fieldsOf } from './inputs';
 import {
 	ANYTHING,
 	normalised,
@@ -14,8 +12,8 @@ import {
 	unionsOf,
 	type Schema,
 } from './normalForm';
-import { listReadingsOf, readingsOf } from './readings';
-import { shapeOf } from './shape';
+import { listReadingsOf, readingsOf, refuse } from './readings';
+import { fieldsOf, shapeOf } from './shape';
 import { isMismatch, nearest, Validator, type Mismatch } from './validator';
 
 /**

@@ -3,7 +3,6 @@ import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 import { listOf, objectOf, sameJson, valuesByKey } from '../json';
 import { quote } from '../parse/scalars';
 import { unlessThrown } from '../problem';
-import { topLevelOf } from './inputs';
 import {
 	ANYTHING,
 	HOLDS_LIST,
@@ -16,7 +15,7 @@ import {
 	schemaTypeOf,
 	type Schema,
 } from './normalForm';
-import { shapeOf, type Shape } from './shape';
+import { shapeOf, topLevelOf, type Shape } from './shape';
 
 /** Gemini's rule for a name, without those that n8n takes for keywords and drops. */
 const FIELD_NAME =

@@ -4,13 +4,13 @@ import { isObject, objectOf } from '../json';
 import { asObject, exactJson } from '../parse/jsonText';
 import { quote } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
-import type { Tool } from '../resources/tool/types';
+import type { Tool } from '../resources/tool/routes';
 import { sortFields } from '../resources/toolCall/input';
 import { takesBrowser } from '../resources/toolCall/invoke';
 import { hasPageIdField } from '../resources/toolCall/pageTools';
 import { fitInput } from '../schema/fit';
-import { fieldsOf } from '../schema/inputs';
 import { modelSchema } from '../schema/modelSchema';
+import { fieldsOf } from '../schema/shape';
 
 /** AI Agent 3 lays the arguments over its own item, so they are all kept under one name. */
 export const argumentsSchema = ({ inputSchema }: Tool): JsonObject => ({

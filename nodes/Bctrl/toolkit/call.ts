@@ -1,6 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import { itemValues } from '../form/nodeValues';
+import { itemValues } from '../form/values';
 import type { Wait } from '../form/waitFields';
 import { Client } from '../http/client';
 import { RUN_LIMITS } from '../http/retries';

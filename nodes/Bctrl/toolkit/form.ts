@@ -6,7 +6,7 @@ import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
 import { browserField, browserRef } from '../resources/browser/locator';
 import { spaceField, spaceRef } from '../resources/space/locator';
-import { baseNamespaceField, namespace } from '../resources/tool/definition/names';
+import { baseNamespaceField, namespace } from '../resources/tool/definition/settings';
 import { someToolsField } from '../resources/tool/locator';
 
 const include: Field = {

@@ -9,8 +9,7 @@ import {
 
 import { explained, Problem } from '../problem';
 import { agentRequest, restoreAgentItem } from '../run/internals';
-import { Progress } from '../run/progress';
-import { RetryRecord } from '../run/retryRecord';
+import { Progress, RetryRecord } from '../run/progress';
 import { callForModel } from './call';
 import { offersForAgent } from './offers';
 

@@ -1,7 +1,6 @@
 import type { ISupplyDataFunctions, JsonObject } from 'n8n-workflow';
 
-import { itemValues } from '../form/nodeValues';
-import type { Values } from '../form/values';
+import { itemValues, type Values } from '../form/values';
 import type { Client } from '../http/client';
 import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
@@ -12,11 +11,9 @@ import { adding, Problem } from '../problem';
 import { locateBrowser } from '../resources/browser/locator';
 import { readBrowser } from '../resources/browser/routes';
 import { readSpace } from '../resources/space/locator';
-import { isUnder } from '../resources/tool/definition/names';
+import { isUnder } from '../resources/tool/definition/settings';
 import { toolReader } from '../resources/tool/reader';
-import { toolList } from '../resources/tool/routes';
-import { isTestCopy } from '../resources/tool/served';
-import { isBuiltIn, type Tool } from '../resources/tool/types';
+import { isBuiltIn, isTestCopy, toolList, type Tool } from '../resources/tool/routes';
 import { agentItemCount, assertAgentTellsItem } from '../run/aiAgent';
 import { itemClients } from '../run/clients';
 import { executionOf, type Caller, type RunContext } from '../run/execution';

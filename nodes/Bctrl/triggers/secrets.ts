@@ -4,9 +4,9 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { optionsField, Values, type Field } from '../form/values';
 import { Client } from '../http/client';
 import type { TimeLimits } from '../http/retries';
+import { BoundedMap } from '../memo';
 import { wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
-import { BoundedMap } from './boundedMap';
 import { isTest, ownUrl, refuse, type TriggerContext } from './endpoint';
 
 /** Anyone can send a wrong secret, so BCTRL is asked about one trigger at most this often. */

@@ -1,7 +1,6 @@
 import { extractFromAICalls } from 'n8n-workflow';
 
-import { argumentGuide } from '../../../nodes/Bctrl/form/argumentGuide';
-import { forModel, mapperFields } from '../../../nodes/Bctrl/form/mapperFields';
+import { argumentGuide, forModel, mapperFields } from '../../../nodes/Bctrl/form/mapperFields';
 
 const text = { type: 'string' };
 

@@ -1,5 +1,5 @@
 import { limiter, type RateLimit } from '../../../harness/stand-in/rateLimit';
-import { RateLimiter } from '../../../nodes/Bctrl/http/rateLimiter';
+import { RateLimiter } from '../../../nodes/Bctrl/http/requestQueue';
 
 /** Runs send `count` requests each, from 64 workers, on a simulated clock. Each takes 50 ms, and 2 ms of the one CPU. */
 function simulate(limit: RateLimit, start: number, runs: number, count: number) {

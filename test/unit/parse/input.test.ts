@@ -8,7 +8,7 @@ import { parseKeepingDigits } from '../../../nodes/Bctrl/longNumbers';
 import { exactJson, json, jsonObject } from '../../../nodes/Bctrl/parse/jsonText';
 import { flag, setOf, text, trimmed, upTo, wholeNumber } from '../../../nodes/Bctrl/parse/scalars';
 import { httpUrl } from '../../../nodes/Bctrl/parse/urls';
-import { toolName } from '../../../nodes/Bctrl/resources/tool/definition/names';
+import { toolName } from '../../../nodes/Bctrl/resources/tool/definition/settings';
 import { refusal } from '../../support/refusal';
 
 fc.configureGlobal({ seed: 3 });

@@ -4,7 +4,7 @@ import { conforms } from '../../../harness/stand-in/contract';
 import type { Json } from '../../../harness/stand-in/state';
 import { mapperFields } from '../../../nodes/Bctrl/form/mapperFields';
 import { schemaFromExample } from '../../../nodes/Bctrl/schema/userSchema';
-import { fieldsOf, takesField } from '../../../nodes/Bctrl/schema/inputs';
+import { fieldsOf, takesField } from '../../../nodes/Bctrl/schema/shape';
 
 const fieldFor = (schema, rest = {}) => mapperFields({ properties: { a: schema }, ...rest })[0];
 

@@ -1,4 +1,4 @@
-import { BoundedMap } from '../../../nodes/Bctrl/triggers/boundedMap';
+import { BoundedMap } from '../../../nodes/Bctrl/memo';
 
 test('a full map drops the entry that was set longest ago', () => {
 	const map = new BoundedMap<string, number>(2);

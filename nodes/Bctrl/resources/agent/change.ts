@@ -10,11 +10,11 @@ import {
 	isAsDecided,
 	lacksApproval,
 	type Decision,
+	type ToolNames,
 	type Wanted,
 } from './decision';
 import { TURN_ON_APPROVE } from './promotion';
 import { agentPath, isAgent, readAgent, type Agent } from './routes';
-import type { ToolNames } from './toolSet';
 
 /** How long another worker may take from its update to its promotion. */
 const OTHER_WRITER_MS = 2000;

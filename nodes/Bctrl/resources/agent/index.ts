@@ -1,9 +1,18 @@
+import { listOperation } from '../../run/listOperation';
 import type { Resource } from '../../run/operation';
-import { getAll } from './getAll';
-import { searchAgents } from './locator';
-import { searchModels } from './models';
+import { readSpace } from '../space/locator';
+import { agentList, searchAgents } from './routes';
 import { setTools } from './setTools';
-import { upsert } from './upsert';
+import { searchModels, upsert } from './upsert';
+
+const getAll = listOperation({
+	resource: 'agent',
+	plural: 'agents',
+	description: 'List the Agents of a Space, with their tools',
+	read: async ({ values, client }) => ({
+		list: agentList(await readSpace(values, client)),
+	}),
+});
 
 export const agentResource: Resource = {
 	entry: { name: 'Agent', value: 'agent', defaultOperation: 'setTools' },

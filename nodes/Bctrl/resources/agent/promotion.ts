@@ -1,5 +1,4 @@
-import { isAgentVariant } from '../../form/nodeValues';
-import type { Field } from '../../form/values';
+import { isAgentVariant, type Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';

@@ -1,12 +1,15 @@
 import type { JsonObject } from 'n8n-workflow';
 
+import { locator, picker } from '../../form/picker';
+import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { collect, type List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { isObject } from '../../json';
-import { quote } from '../../parse/scalars';
+import { nameOrId, quote } from '../../parse/scalars';
 import { ifMissing } from '../../problem';
 import type { Reference } from '../../run/reference';
+import { locate, readSpace } from '../space/locator';
 
 export type AgentVersion = {
 	id: string;
@@ -70,4 +73,27 @@ export async function readDrafts(client: Client, agent: Agent): Promise<AgentVer
 		version > promotedVersion && version <= latestVersion;
 	const drafts = await collect(client, list, latestVersion - promotedVersion, isDraft);
 	return drafts.sort((a, b) => b.version - a.version);
+}
+
+export const agentField = locator(
+	{ displayName: 'Agent', name: 'agent', required: true },
+	'searchAgents',
+	{ id: 'e.g. agt_u3fQ…', name: 'e.g. Sales assistant' },
+);
+
+export const searchAgents = picker({
+	list: async (values, client) => agentList(await readSpace(values, client)),
+	row: ({ id, name }) => ({ name, value: id }),
+});
+
+export const agentRef = nameOrId(200);
+
+/** The Agent of this name or ID in the form's Space, read once for all items. */
+export async function findAgent(values: Values, client: Client, ref: string): Promise<Agent> {
+	// No name has the form of an ID, so the locator's mode does not matter.
+	return await client.once(readAgent, await locate(values, client, 'agt', ref));
+}
+
+export async function chosenAgent(values: Values, client: Client): Promise<Agent> {
+	return await findAgent(values, client, values.read(agentField, agentRef));
 }

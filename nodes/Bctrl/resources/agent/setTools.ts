@@ -13,11 +13,16 @@ import { removedSoFar } from '../../run/removals';
 import { someToolsField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import { changeAgent, checkChange, previewChange } from './change';
-import { wantTool, type Decision, type Wanted } from './decision';
-import { agentField, chosenAgent } from './locator';
+import {
+	MAX_TOOLS,
+	TOOL_ACTIONS,
+	wantTool,
+	type Decision,
+	type ToolChange,
+	type Wanted,
+} from './decision';
 import { promoteField, promotionOptions, readPromotion, type Promotion } from './promotion';
-import type { Agent } from './routes';
-import { MAX_TOOLS, TOOL_ACTIONS, type ToolChange } from './toolSet';
+import { agentField, chosenAgent, type Agent } from './routes';
 
 const actionField: Field = {
 	displayName: 'Action',

@@ -1,13 +1,30 @@
+import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
+import { objectWith } from '../../http/request';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
 import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
 import { changeAgent } from './change';
 import { hasSettings } from './decision';
-import { modelField } from './models';
 import { promoteField, promotionOptions, readPromotion } from './promotion';
 import { agentList, type Agent } from './routes';
+
+type Model = { id: string; displayName?: string; status?: string };
+
+const modelField = locator(
+	{ displayName: 'Model', name: 'model', required: true },
+	'searchModels',
+	{ id: 'e.g. provider/model' },
+);
+
+export const searchModels = picker({
+	list: () => ({ path: '/v1/ai/models', isEntry: objectWith<Model>('id') }),
+	row: ({ id, displayName = id, status }) => ({
+		name: status ? `${displayName} (${status})` : displayName,
+		value: id,
+	}),
+});
 
 const nameField: Field = {
 	displayName: 'Name',

@@ -1,16 +1,86 @@
+import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
-import { groupBy } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { adding, hasStatus, Problem } from '../../problem';
+import { hasRoute } from '../../http/connection';
+import { collect } from '../../http/pager';
+import { groupBy, remembered } from '../../memo';
+import { oneOf, quote } from '../../parse/scalars';
+import { adding, hasStatus, listed, Problem } from '../../problem';
+import type { Item } from '../../run/operation';
 import { notFirstPlanned } from '../../run/removals';
 import { changeAgent, checkChange, needsApproval } from '../agent/change';
-import { lacksApproval, type Wanted } from '../agent/decision';
-import type { Agent } from '../agent/routes';
-import type { ToolChange } from '../agent/toolSet';
+import { lacksApproval, type ToolChange, type Wanted } from '../agent/decision';
+import { promotionOptions, readPromotionOptions, type PromotionOptions } from '../agent/promotion';
+import { agentList, readDrafts, type Agent } from '../agent/routes';
 import { ToolReader } from '../tool/reader';
-import type { Tool } from '../tool/types';
-import { readHolders, type Holder, type HoldersOf } from './holders';
-import { inUse, type InUse } from './toolsInUse';
+import type { Tool } from '../tool/routes';
+
+const toolsInUseField: Field = {
+	displayName: 'Tools in Use',
+	name: 'toolsInUse',
+	type: 'options',
+	kind: 'setting',
+	default: 'refuse',
+	description: 'What to do when an Agent, or a draft of one, has a tool that is to be deleted',
+	options: [
+		{ name: 'Refuse', value: 'refuse', description: 'Write nothing, and name the Agents' },
+		{
+			name: 'Take From Agents',
+			value: 'release',
+			description: 'First give each Agent a new version without it',
+		},
+		{ name: 'Delete Anyway', value: 'ignore', description: 'The Agents go on listing it' },
+	],
+};
+
+export const inUseOptions = [toolsInUseField, ...promotionOptions];
+
+const CHOICES = ['refuse', 'release', 'ignore'] as const;
+
+export interface InUse extends PromotionOptions {
+	toolsInUse: (typeof CHOICES)[number];
+}
+
+export const readInUse = (item: Item): InUse => ({
+	toolsInUse: item.values.options.optional(toolsInUseField, oneOf(CHOICES)) ?? 'refuse',
+	...readPromotionOptions(item),
+});
+
+function inUse(name: string, holders: Holder[]): Problem {
+	const agents = holders.map(
+		({ agent, isPromoted }) => quote(agent.name) + (isPromoted ? '' : ' (in a draft)'),
+	);
+	return new Problem(
+		`The tool ${quote(name)} cannot be deleted while ${agents.length > 1 ? 'these Agents have' : 'this Agent has'} it: ${listed(agents.sort())}`,
+		`If they can do without it, set the option '${toolsInUseField.displayName}' to Take From Agents`,
+	);
+}
+
+/** An Agent that lists a tool. */
+interface Holder {
+	agent: Agent;
+	/** False if only a draft lists it. */
+	isPromoted: boolean;
+}
+
+type HoldersOf = (tool: Tool) => Holder[];
+
+export const hasAgents = ({ version }: Client): boolean => hasRoute(version, agentList().path);
+
+/** Reads the Agents of a Space, with their drafts. */
+export async function readHolders(client: Client, space: string | undefined): Promise<HoldersOf> {
+	const agents = hasAgents(client) ? await collect(client, agentList(space)) : [];
+	const drafts = await Promise.all(agents.map(async (agent) => await readDrafts(client, agent)));
+	const byRef = new Map<string, Agent[]>();
+	for (const [at, agent] of agents.entries()) {
+		const refs = [agent.version, ...drafts[at]].flatMap(({ tools }) => tools);
+		for (const ref of refs) remembered(byRef, ref, () => []).push(agent);
+	}
+	return ({ id, name }) =>
+		[...new Set([id, name].flatMap((ref) => byRef.get(ref) ?? []))].map((agent) => ({
+			agent,
+			isPromoted: [id, name].some((ref) => agent.version.tools.includes(ref)),
+		}));
+}
 
 export interface Deletion {
 	tool: Tool;

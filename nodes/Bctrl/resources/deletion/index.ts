@@ -9,11 +9,21 @@ import type { Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import type { Tool } from '../tool/types';
+import type { Tool } from '../tool/routes';
 import { deleteTool } from '../tool/writer';
-import { Deletions, refusalOfRetry, seenIn, usedBy, type Deletion, type Seen } from './deletions';
-import { hasAgents, readHolders } from './holders';
-import { inUseOptions, readInUse, type InUse } from './toolsInUse';
+import {
+	Deletions,
+	hasAgents,
+	inUseOptions,
+	readHolders,
+	readInUse,
+	refusalOfRetry,
+	seenIn,
+	usedBy,
+	type Deletion,
+	type InUse,
+	type Seen,
+} from './deletions';
 
 interface Request {
 	index: number;

@@ -1,15 +1,13 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
-import { isAgentVariant } from '../../form/nodeValues';
-import type { Field } from '../../form/values';
+import { isAgentVariant, type Field } from '../../form/values';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/nodeVersions';
 import type { Item } from '../../run/operation';
-import { inUseOptions, readInUse, type InUse } from '../deletion/toolsInUse';
-import { definitionFields } from '../tool/definition/form';
-import { baseNamespaceField } from '../tool/definition/names';
-import { definitionOptions } from '../tool/definition/options';
+import { inUseOptions, readInUse, type InUse } from '../deletion/deletions';
+import { definitionFields, definitionOptions } from '../tool/definition/form';
+import { baseNamespaceField } from '../tool/definition/settings';
 
 const dryRun: Field = {
 	displayName: 'Dry Run',

@@ -1,9 +1,8 @@
 import { groupBy } from '../../memo';
 import { Problem } from '../../problem';
 import type { Item, Operation, Resource, Run } from '../../run/operation';
-import { definesNothing, isTypedDefinition } from '../tool/definition/form';
-import { readDefinitions } from '../tool/definition/items';
-import { namespace as namespaceName } from '../tool/definition/names';
+import { definesNothing, isTypedDefinition, readDefinitions } from '../tool/definition/form';
+import { namespace as namespaceName } from '../tool/definition/settings';
 import { readToolSpace } from '../tool/locator';
 import { namespaceField, readSyncSettings, syncFields, syncOptions } from './form';
 import type { RowSet } from './plan';

@@ -7,7 +7,7 @@ import type { Progress } from '../../run/progress';
 import { usedBy, type Deletion } from '../deletion/deletions';
 import { rowOf } from '../tool/export';
 import { report } from '../tool/output';
-import type { Tool } from '../tool/types';
+import type { Tool } from '../tool/routes';
 import { deleteTool, saveTool, type Decision } from '../tool/writer';
 import type { SyncSettings } from './form';
 import { asPlanned, saveKey, type Verdict } from './permission';

@@ -9,7 +9,7 @@ import type { Progress } from '../../run/progress';
 import { removedSoFar } from '../../run/removals';
 import { refusalOfRetry, seenIn, type Seen } from '../deletion/deletions';
 import { canBeMadeAgain } from '../tool/export';
-import type { Tool } from '../tool/types';
+import type { Tool } from '../tool/routes';
 import type { SyncSettings } from './form';
 import type { SetPlan, Step } from './plan';
 

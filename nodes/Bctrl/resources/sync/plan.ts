@@ -4,13 +4,11 @@ import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
-import { Deletions } from '../deletion/deletions';
-import { readHolders } from '../deletion/holders';
-import type { DefinedTool } from '../tool/definition/items';
+import { Deletions, readHolders } from '../deletion/deletions';
+import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
-import { isSyncable } from '../tool/served';
-import type { Tool } from '../tool/types';
+import { isSyncable, type Tool } from '../tool/routes';
 import { decide, type Decision, type Wanted } from '../tool/writer';
 import type { SyncSettings } from './form';
 

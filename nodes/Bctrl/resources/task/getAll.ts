@@ -1,7 +1,7 @@
 import { listOperation } from '../../run/listOperation';
 import { isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
-import { agentField, agentRef, findAgent } from '../agent/locator';
+import { agentField, agentRef, findAgent } from '../agent/routes';
 import { readSpace } from '../space/locator';
 import { tasks } from './routes';
 

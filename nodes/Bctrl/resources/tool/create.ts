@@ -2,11 +2,10 @@ import { quote } from '../../parse/scalars';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Operation } from '../../run/operation';
 import { addressKey } from '../../run/reference';
-import { assertCanCreate } from './definition/bodies';
-import { definitionFields } from './definition/form';
-import { readDefinitions } from './definition/items';
-import { definitionOptions } from './definition/options';
-import { withoutToken } from './served';
+import { assertCanCreate } from './definition/compare';
+import { definitionFields, definitionOptions, readDefinitions } from './definition/form';
+import { saveWork } from './output';
+import { withoutToken } from './routes';
 import { createTool } from './writer';
 
 export const create: Operation = {
@@ -39,4 +38,22 @@ export const create: Operation = {
 			}),
 		}));
 	},
+};
+
+export const upsert: Operation = {
+	resource: 'tool',
+	entry: {
+		name: 'Create or Update',
+		value: 'upsert',
+		action: 'Create or update tool',
+		description: 'Create a new record, or update the current one if it already exists (upsert)',
+	},
+	fields: definitionFields,
+	options: definitionOptions,
+	plan: async (run) =>
+		(await readDefinitions(run)).map(({ index, client, tool, definition }) => ({
+			client,
+			items: [index],
+			...saveWork(client, tool, definition),
+		})),
 };

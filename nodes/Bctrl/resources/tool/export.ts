@@ -7,14 +7,12 @@ import { CELL_LIMIT, jsonCell, KEPT_SCHEMA, toCell } from '../../parse/cellText'
 import { flag } from '../../parse/scalars';
 import { unlessThrown } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { assertCanCreate } from './definition/bodies';
-import { settingsOf } from './definition/compare';
+import { assertCanCreate, settingsOf } from './definition/compare';
 import { definitionFromJson } from './definition/fromJson';
-import { baseNamespaceField, isUnder, namespace } from './definition/names';
+import { baseNamespaceField, isUnder, namespace } from './definition/settings';
 import { readToolSpace } from './locator';
 import { toolReader } from './reader';
-import { isSyncable } from './served';
-import { implementationOf, type Tool } from './types';
+import { implementationOf, isSyncable, type Tool } from './routes';
 
 const namespaceField: Field = {
 	...baseNamespaceField,

@@ -1,8 +1,36 @@
+import type { IDataObject } from 'n8n-workflow';
+
+import type { Field, Values } from '../../form/values';
+import { empty, flag, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
+import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation } from '../../run/operation';
-import { readTool, toolField } from './locator';
+import { fieldsOf } from '../../schema/shape';
+import { KINDS } from './definition/settings';
+import { readTool, readToolSpace, toolField } from './locator';
 import { toolReader } from './reader';
-import { pathInSpace } from './routes';
-import { readView, simplifyField } from './simplify';
+import { implementationOf, pathInSpace, toolList, withoutToken, type Tool } from './routes';
+
+const simplifyField: Field = {
+	displayName: 'Simplify',
+	name: 'simplify',
+	type: 'boolean',
+	kind: 'setting',
+	default: false,
+	description: 'Whether to return a simplified version of the response instead of the raw data',
+};
+
+/** How the user wants tools shown. */
+function readView(values: Values): (tool: Tool) => IDataObject {
+	const isSimple = values.optional(simplifyField, flag);
+	return (tool) => (isSimple ? simplify(withoutToken(tool)) : withoutToken(tool));
+}
+
+function simplify(tool: Tool): IDataObject {
+	const { type, url = null, timeoutMs = null } = implementationOf(tool);
+	const { id, name, description, spaceId, updatedAt = null } = tool;
+	const inputs = [...fieldsOf(tool.inputSchema).keys()];
+	return { id, name, description, type, url, timeoutMs, inputs, spaceId, updatedAt };
+}
 
 export const get: Operation = {
 	resource: 'tool',
@@ -24,3 +52,51 @@ export const get: Operation = {
 		return { run: async () => ({ json: view(await reader.get(tool, path)) }) };
 	}),
 };
+
+const nameContains: Field<'target'> = {
+	displayName: 'Name Contains',
+	name: 'nameContains',
+	type: 'string',
+	kind: 'target',
+	default: '',
+	placeholder: 'e.g. crm',
+	description: 'Matches in any letter case',
+};
+
+const type: Field<'target'> = {
+	displayName: 'Type',
+	name: 'type',
+	type: 'options',
+	kind: 'target',
+	default: 'webhook',
+	options: [
+		{ name: 'Built-In', value: 'builtin' },
+		{ name: 'Code', value: 'code' },
+		{ name: 'Webhook', value: 'webhook' },
+		{ name: 'Workflow', value: 'workflow' },
+	],
+};
+
+const someTypes: Parser<string[]> = (value) => {
+	const types = setOf(oneOf<string>(['builtin', ...KINDS]))(value);
+	if (types.length === 0) throw empty();
+	return types;
+};
+
+export const getAll = listOperation({
+	resource: 'tool',
+	plural: 'tools',
+	description: 'List the custom and built-in tools of a Space',
+	fields: [simplifyField],
+	filters: [nameContains, type],
+	async read({ values, client }, filters) {
+		const jsonOf = readView(values);
+		const part = filters.optional(nameContains, trimmed)?.toLowerCase();
+		const types = filters.optional(type, someTypes);
+		const list = toolList(client.version, await readToolSpace(values, client));
+		const matches = (tool: Tool): boolean =>
+			(!part || tool.name.toLowerCase().includes(part)) &&
+			(!types || types.includes(implementationOf(tool).type));
+		return { list, matches: part || types ? matches : undefined, jsonOf };
+	},
+});

@@ -1,11 +1,9 @@
 import type { Resource } from '../../run/operation';
-import { create } from './create';
+import { create, upsert } from './create';
 import { exportTools } from './export';
-import { get } from './get';
-import { getAll } from './getAll';
+import { get, getAll } from './get';
 import { getTools, searchTools } from './locator';
 import { update } from './update';
-import { upsert } from './upsert';
 
 export const toolResource: Resource = {
 	entry: { name: 'Tool', value: 'tool', defaultOperation: 'create', defaultForAgent: 'call' },

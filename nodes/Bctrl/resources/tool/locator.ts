@@ -7,8 +7,7 @@ import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
 import { isIdOf, type Reference } from '../../run/reference';
 import { locate, readSpace, spaceField } from '../space/locator';
-import { toolList } from './routes';
-import { isBuiltIn, type Tool } from './types';
+import { isBuiltIn, toolList, type Tool } from './routes';
 
 export const toolField = locator(
 	{ displayName: 'Tool', name: 'tool', required: true },

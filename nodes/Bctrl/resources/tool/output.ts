@@ -1,10 +1,14 @@
 import type { IDataObject } from 'n8n-workflow';
 
+import type { Client } from '../../http/client';
 import { hideToken } from '../../problem';
+import type { Work } from '../../run/operation';
+import type { Reference } from '../../run/reference';
 import type { Changes } from './definition/compare';
 import type { ToolSettings } from './definition/settings';
-import { withoutToken } from './served';
-import type { Decision, Saved } from './writer';
+import { toolReader } from './reader';
+import { withoutToken } from './routes';
+import { decide, saveTool, type Decision, type Saved } from './writer';
 
 const TURN_NOT_KNOWN =
 	'BCTRL does not tell which turn an existing workflow tool replays, and cannot change it. To use this Turn ID, delete the tool first.';
@@ -25,8 +29,22 @@ export const report = (
 });
 
 /** What was done comes first, as the editor has room for the first few keys only. */
-export function savedTool(saved: Saved, settings: ToolSettings): IDataObject {
+function savedTool(saved: Saved, settings: ToolSettings): IDataObject {
 	const { action, ...details } = report(saved, settings);
 	const { name, ...tool } = withoutToken(saved.tool);
 	return { action, name, ...details, ...tool };
+}
+
+/** One item of Update or Create or Update. What BCTRL cannot change is refused before any write. */
+export function saveWork(client: Client, tool: Reference, settings: ToolSettings): Work {
+	const wanted = { reference: tool, settings };
+	toolReader(client).want(tool);
+	return {
+		changes: toolReader(client).orderKey(tool),
+		sends: wanted,
+		precheck: async () => await decide(client, wanted),
+		run: async (progress) => ({
+			json: savedTool(await saveTool(client, wanted, progress), settings),
+		}),
+	};
 }

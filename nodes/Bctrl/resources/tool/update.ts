@@ -10,7 +10,7 @@ import { assertNoneDamaged } from './definition/columns';
 import * as fields from './definition/fields';
 import { readSettings } from './definition/settings';
 import { readTool, toolField } from './locator';
-import { saveWork } from './saveWork';
+import { saveWork } from './output';
 
 const removeAuthSecret: Field = {
 	displayName: 'Remove Signing Secret',

@@ -4,13 +4,17 @@ import { quote } from '../../parse/scalars';
 import { hasStatus, ifMissing, isMissing, Problem } from '../../problem';
 import { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
-import { assertCanCreate, createBody, patchBody } from './definition/bodies';
-import { compare, type Changes, type Field } from './definition/compare';
+import {
+	assertCanCreate,
+	compare,
+	createBody,
+	patchBody,
+	type Changes,
+	type Field,
+} from './definition/compare';
 import { withDefaults, type Definition, type ToolSettings } from './definition/settings';
 import { noSuchTool, toolReader } from './reader';
-import { createRequest, toolPath } from './routes';
-import { isServed, isServedUrl } from './served';
-import { isTool, type Tool } from './types';
+import { createRequest, isServed, isServedUrl, isTool, toolPath, type Tool } from './routes';
 
 const MAX_CONFLICTS = 10;
 

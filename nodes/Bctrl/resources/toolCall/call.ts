@@ -9,7 +9,7 @@ import { BrowserUse } from '../browser/use';
 import { readSpace } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import type { Tool } from '../tool/types';
+import type { Tool } from '../tool/routes';
 import { readInput } from './input';
 import { inputFields } from './inputForm';
 import { invokeTool, needsBrowser, noBrowser } from './invoke';

@@ -6,7 +6,7 @@ import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
 import { readSpace } from '../space/locator';
-import { TOOL_NAME } from '../tool/definition/names';
+import { TOOL_NAME } from '../tool/definition/settings';
 import { toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
 import { calls, type ToolCall } from './routes';

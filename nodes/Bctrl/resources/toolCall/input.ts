@@ -5,8 +5,8 @@ import { asObject, exactJson } from '../../parse/jsonText';
 import { isBlank, oneOf, quote } from '../../parse/scalars';
 import { labelled, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
-import { takesField } from '../../schema/inputs';
-import type { Tool } from '../tool/types';
+import { takesField } from '../../schema/shape';
+import type { Tool } from '../tool/routes';
 import { inputJson, inputMode, mapper } from './inputForm';
 
 const mappedValues = { name: 'value', displayName: 'Input', kind: 'input' } as const;

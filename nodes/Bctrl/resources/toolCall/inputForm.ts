@@ -7,18 +7,16 @@ import type {
 	ResourceMapperTypeOptions,
 } from 'n8n-workflow';
 
-import { argumentGuide } from '../../form/argumentGuide';
-import { forModel, mapperFields } from '../../form/mapperFields';
-import { editorValues, isAgentVariant } from '../../form/nodeValues';
+import { argumentGuide, forModel, mapperFields } from '../../form/mapperFields';
 import { forEditor } from '../../form/picker';
-import type { Field, Values } from '../../form/values';
+import { editorValues, isAgentVariant, type Field, type Values } from '../../form/values';
 import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
-import { inputsOf, takesAnyField } from '../../schema/inputs';
+import { inputsOf, takesAnyField } from '../../schema/shape';
 import { spaceField } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import type { Tool } from '../tool/types';
+import type { Tool } from '../tool/routes';
 
 /*
  * The editor erases the values of a mapper when a parameter that it depends on changes, and notices

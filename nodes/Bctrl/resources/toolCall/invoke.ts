@@ -15,8 +15,7 @@ import { firstPoll } from '../../run/waiting';
 import { noSuchBrowser, readWithLastRun } from '../browser/routes';
 import { defaultSpaceId } from '../space/locator';
 import { noSuchTool, toolReader } from '../tool/reader';
-import { toolPath } from '../tool/routes';
-import { isBuiltIn, type Tool } from '../tool/types';
+import { isBuiltIn, toolPath, type Tool } from '../tool/routes';
 import { withResult, type CallOutcome } from './output';
 import { calls, type ToolCall } from './routes';
 

@@ -10,7 +10,7 @@ import type { Caller } from '../../run/execution';
 import { Progress } from '../../run/progress';
 import { endBrowser, startTemporary } from '../browser/lifeCycle';
 import { BrowserUse } from '../browser/use';
-import { isBuiltIn, type Tool } from '../tool/types';
+import { isBuiltIn, type Tool } from '../tool/routes';
 import { invokeTool, isBrowserGone, takesBrowser, type Invocation } from './invoke';
 import type { CallOutcome, Page } from './output';
 import { needsPage, PageTools, takesPageId, usesPage, USUAL_WAIT } from './pageTools';

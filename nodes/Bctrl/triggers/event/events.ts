@@ -1,7 +1,6 @@
 import { dedupe, type IHookFunctions, type INodeProperties } from 'n8n-workflow';
 
-import { triggerValues } from '../../form/nodeValues';
-import type { Field } from '../../form/values';
+import { triggerValues, type Field } from '../../form/values';
 import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 

@@ -6,8 +6,8 @@ import type {
 } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
+import { BoundedMap } from '../../memo';
 import { oneAtATime } from '../../run/order';
-import { BoundedMap } from '../boundedMap';
 import { accept, isTest, ownUrl } from '../endpoint';
 
 /** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, IRun } from 'n8n-workflow';
 
-import { itemValues } from '../../form/nodeValues';
+import { itemValues } from '../../form/values';
 import { Problem, unlessThrown } from '../../problem';
 import { markFailed, onRunEnd, pendingNodes } from '../../run/internals';
 import { FAILED, failure, failureAfterWork, PAUSED, send, success, type Reply } from './protocol';

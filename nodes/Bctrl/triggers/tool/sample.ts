@@ -1,8 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData, JsonObject } from 'n8n-workflow';
 
-import { itemValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
-import type { Field } from '../../form/values';
+import { itemValues, type Field } from '../../form/values';
 import { objectOf } from '../../json';
 import { parseKeepingDigits } from '../../longNumbers';
 import { jsonObject } from '../../parse/jsonText';

@@ -1,9 +1,8 @@
 import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { createHash } from 'node:crypto';
 
-import { triggerValues } from '../../form/nodeValues';
 import { inputForm } from '../../form/schemaForm';
-import type { Values } from '../../form/values';
+import { triggerValues, type Values } from '../../form/values';
 import { Client } from '../../http/client';
 import { requireDated } from '../../http/connection';
 import { collect } from '../../http/pager';
@@ -11,15 +10,14 @@ import { hasStatus, Problem, unlessMissing } from '../../problem';
 import { isLive, readSpace, spaceList } from '../../resources/space/locator';
 import { compare } from '../../resources/tool/definition/compare';
 import * as fields from '../../resources/tool/definition/fields';
-import { toolName } from '../../resources/tool/definition/names';
 import {
 	description,
 	NO_FIELDS,
 	timeoutMs,
+	toolName,
 	type Definition,
 } from '../../resources/tool/definition/settings';
-import { toolList } from '../../resources/tool/routes';
-import type { Tool } from '../../resources/tool/types';
+import { toolList, type Tool } from '../../resources/tool/routes';
 import { decide, deleteTool, saveTool, type Wanted } from '../../resources/tool/writer';
 import { isTest, ownUrl, refuse } from '../endpoint';
 import { urlParameter } from './protocol';

@@ -5,13 +5,12 @@ import {
 	type IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { triggerValues } from '../../form/nodeValues';
-import type { Field } from '../../form/values';
+import { triggerValues, type Field } from '../../form/values';
 import * as fields from '../../resources/tool/definition/fields';
-import { toolName } from '../../resources/tool/definition/names';
+import { toolName } from '../../resources/tool/definition/settings';
 import { toolNamed } from '../../resources/tool/locator';
 import { toolReader } from '../../resources/tool/reader';
-import type { Tool } from '../../resources/tool/types';
+import type { Tool } from '../../resources/tool/routes';
 import { ownUrl, type TriggerContext } from '../endpoint';
 import { isSameSecret, Secrets, versionField } from '../secrets';
 import { urlParameter } from './protocol';

@@ -10,9 +10,16 @@ import { nearlyNamed } from '../../../parse/nearest';
 import { quote } from '../../../parse/scalars';
 import { listed, Problem } from '../../../problem';
 import { secretKey } from '../routes';
-import { fieldFor, FORM_FIELDS, isEmpty, plainKey, type Sorted } from './columns';
+import {
+	fieldFor,
+	FORM_FIELDS,
+	isEmpty,
+	NOTION_PREFIX,
+	plainKey,
+	type Entry,
+	type Sorted,
+} from './columns';
 import * as fields from './fields';
-import { NOTION_PREFIX, type Entry } from './formats';
 
 const USE_EXPORT = 'To put tools in a table, use the operation Export';
 const SET_HEADER_ROW =

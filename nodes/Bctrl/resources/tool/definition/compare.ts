@@ -3,9 +3,8 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 import type { ApiVersion } from '../../../http/connection';
 import { sameJson, sameMembers } from '../../../json';
 import { Problem } from '../../../problem';
-import { secretKey } from '../routes';
-import type { Implementation, Tool } from '../types';
-import { assertSuitsKind, type Definition, type ToolSettings } from './settings';
+import { implementationOf, secretKey, type Implementation, type Tool } from '../routes';
+import { assertSuitsKind, NO_FIELDS, type Definition, type ToolSettings } from './settings';
 
 /** The settings that an existing tool can change. */
 export type Field = Exclude<keyof ToolSettings, 'type' | 'sourceTurnId'>;
@@ -85,4 +84,57 @@ function changeableImplementation(
 	if (nothingToRun && implementation.type === 'webhook') throw nothingToRun;
 	assertSuitsKind(wanted, implementation.type);
 	return implementation;
+}
+
+const IN_IMPLEMENTATION: Field[] = ['url', 'source', 'authSecret', 'timeoutMs'];
+
+/** Refuses a definition that will do only for a tool that exists. */
+export function assertCanCreate({ refusedIfWritten = {} }: Partial<Definition>): void {
+	const [refusal] = Object.values(refusedIfWritten);
+	if (refusal) throw refusal;
+}
+
+/** Keys that are undefined fall away when the body is serialized. */
+export function createBody(definition: Definition, version: ApiVersion): object {
+	const { name, description, runtimeTypes, modes, type, url, source, sourceTurnId } = definition;
+	const { authSecret, timeoutMs, inputSchema = NO_FIELDS, outputSchema = {} } = definition;
+	return {
+		name,
+		description,
+		implementation: {
+			type,
+			url,
+			source,
+			sourceTurnId,
+			timeoutMs,
+			[secretKey(version)]: authSecret ?? undefined,
+		},
+		...(type !== 'workflow' && { inputSchema, outputSchema }),
+		runtimeTypes,
+		modes,
+	};
+}
+
+/** Sets these fields of the tool to the wanted values. */
+export function patchBody(
+	tool: Tool,
+	wanted: ToolSettings,
+	fields: Field[],
+	version: ApiVersion,
+): object {
+	const topLevel = fields.filter((field) => !IN_IMPLEMENTATION.includes(field));
+	const body = Object.fromEntries(topLevel.map((field) => [field, wanted[field]]));
+	if (topLevel.length === fields.length) return body;
+
+	// The API resets whatever is left out of `implementation`, so it is always sent whole.
+	const held = settingsOf(tool, version);
+	const {
+		source,
+		url = held.url,
+		timeoutMs = held.timeoutMs,
+		authSecret = held.authSecret,
+	} = wanted;
+	const { type } = implementationOf(tool);
+	const own = type === 'code' ? { source } : { url, [secretKey(version)]: authSecret };
+	return { ...body, implementation: { type, timeoutMs, ...own } };
 }

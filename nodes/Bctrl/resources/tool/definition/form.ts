@@ -2,26 +2,93 @@ import { updateDisplayOptions, type INodeProperties, type JsonObject } from 'n8n
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
+import type { Client } from '../../../http/client';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
 import { jsonObject } from '../../../parse/jsonText';
-import { isBlank, oneOf } from '../../../parse/scalars';
-import type { Item } from '../../../run/operation';
+import { flag, isBlank, oneOf, quote, setOf, trimmed, type Parser } from '../../../parse/scalars';
+import { labelled, Problem } from '../../../problem';
+import { withoutConflicts } from '../../../run/conflicts';
+import type { Item, Run } from '../../../run/operation';
+import { addressKey, type Reference } from '../../../run/reference';
 import { secretField } from '../../secret/locator';
-import { assertNoneDamaged, isBlankRow } from './columns';
+import { toolNamed } from '../locator';
+import { assertNoneDamaged, isBlankRow, plainKey } from './columns';
 import * as fields from './fields';
+import { name } from './fields';
 import { definitionFromJson } from './fromJson';
-import { typedName } from './names';
-import { readDefaultUrl, readIgnored } from './options';
 import {
 	assertSuitsKind,
 	description,
+	inNamespace,
+	isUnder,
 	KINDS,
+	notAToolName,
 	readImplementation,
 	readSettings,
+	suggestName,
+	toolName,
+	typedName,
+	webhookUrl,
 	type Definition,
 	type Kind,
 } from './settings';
+
+const forJson = { show: { '/definitionMode': ['json'] } };
+
+const defaultUrl: Field = {
+	displayName: 'Default URL',
+	name: 'defaultUrl',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	displayOptions: forJson,
+	placeholder: 'e.g. https://example.com/hooks/lookup',
+	description:
+		'The webhook for a definition that names nothing to run, such as an MCP tool. Use an expression to give each tool its own.',
+};
+
+const fixNames: Field = {
+	displayName: 'Fix Names',
+	name: 'fixNames',
+	type: 'boolean',
+	kind: 'setting',
+	default: false,
+	description:
+		'Whether to turn a name that BCTRL would refuse into one that it takes, such as getJiraIssue into get_jira_issue',
+};
+
+const ignoreFields: Field = {
+	displayName: 'Ignore Fields',
+	name: 'ignoreFields',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	displayOptions: forJson,
+	placeholder: 'e.g. Owner, Notes',
+	description: 'Keys or columns to leave out, separated by commas',
+};
+
+export const definitionOptions = [defaultUrl, fixNames, ignoreFields];
+
+const keySet: Parser<Set<string>> = (value) => new Set(setOf(trimmed)(value).map(plainKey));
+
+const readIgnored = (values: Values): Set<string> =>
+	values.options.optional(ignoreFields, keySet) ?? new Set();
+
+const readDefaultUrl = (values: Values): string | undefined =>
+	values.options.optional(defaultUrl, webhookUrl);
+
+/** The name to send, fixed if the user asks for that and it stays in the namespace. */
+function readName(values: Values, given: string, namespace?: string): string {
+	const mayFix = values.options.optional(fixNames, flag);
+	return labelled(name.displayName, () => {
+		const fixed = suggestName(given);
+		if (!fixed || !isUnder(namespace, fixed)) throw notAToolName(given);
+		if (mayFix || fixed === given) return toolName(fixed);
+		throw notAToolName(given, fixed).with("The option 'Fix Names' does that for you");
+	});
+}
 
 const definitionMode: Field = {
 	displayName: 'Define Tool Using',
@@ -109,7 +176,7 @@ export function definesNothing({ values, json }: Item): boolean {
 }
 
 /** The definition with its name as typed. */
-export function readDefinition(values: Values, version: ApiVersion): Definition {
+function readDefinition(values: Values, version: ApiVersion): Definition {
 	if (isJsonMode(values)) {
 		const options = { version, defaultUrl: readDefaultUrl(values), ignored: readIgnored(values) };
 		return values.read(definitionJson, (value) => definitionFromJson(jsonObject(value), options));
@@ -128,4 +195,46 @@ export function readDefinition(values: Values, version: ApiVersion): Definition 
 	assertNoneDamaged(definition);
 	assertSuitsKind(definition, type);
 	return definition;
+}
+
+export interface DefinedTool {
+	index: number;
+	client: Client;
+	tool: Reference;
+	definition: Definition;
+}
+
+/**
+ * The valid definitions among these items. Two names that are fixed into one fail both.
+ * @param inSync Only Sync has a namespace, and deletes.
+ */
+export async function readDefinitions(
+	run: Run,
+	items: Item[] = run.items,
+	inSync?: { namespace?: string },
+): Promise<DefinedTool[]> {
+	const read = await run.check(items, async ({ values, client }) => {
+		const typed = readDefinition(values, client.version);
+		if (typed.isDeleted && !inSync) {
+			throw new Problem(
+				`The row of ${quote(typed.name)} says Delete, which only Sync does`,
+				'Use Sync, or filter such rows out',
+			);
+		}
+		const givenName = inNamespace(inSync?.namespace, typed.name);
+		const definition = { ...typed, name: readName(values, givenName, inSync?.namespace) };
+		return {
+			client,
+			definition,
+			givenName,
+			tool: await toolNamed(definition.name, values, client),
+		};
+	});
+	return withoutConflicts(run, read, ({ client, tool, givenName }) => ({
+		key: addressKey(client, tool),
+		label: quote(tool.ref),
+		cause: "is what 'Fix Names' makes of several names",
+		values: givenName,
+		hint: 'Rename one of those tools',
+	}));
 }
