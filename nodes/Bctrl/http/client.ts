@@ -7,10 +7,10 @@ import { NONE } from '../parse/cellText';
 import { quote } from '../parse/scalars';
 import { Problem } from '../problem';
 import { abortedBy } from '../run/internals';
-import { IDENTITY_PATH, readConnection, type ApiVersion, type Connection } from './connection';
-import { saveWhole, SilenceLimit, type Destination } from './download';
+import { readConnection, type ApiVersion, type Connection } from './connection';
+import { abortOnSilence, saveWhole, type Destination } from './download';
 import { failureOfError, failureOfReply } from './failure';
-import type { ApiRequest, Expected, Reply } from './request';
+import type { ApiRequest, Expected } from './request';
 import { AccountState, RequestQueue } from './requestQueue';
 import { CLEAN_UP_LIMITS, Retries, RUN_LIMITS, type Attempt, type TimeLimits } from './retries';
 import { CREDENTIAL, stopOf, Transport, type Context } from './transport';
@@ -48,10 +48,7 @@ export class Client {
 
 	private readonly transport: Transport;
 	private readonly retries: Retries;
-	private readonly state: AccountState;
-	/** For a subaccount, the client with the same key outside of it. */
-	private readonly organization?: Client;
-	private keyCheck?: Promise<void>;
+	private readonly state = new AccountState();
 	private readonly shared = new Map<unknown, Map<string, unknown>>();
 
 	constructor(
@@ -64,9 +61,6 @@ export class Client {
 		this.connection = this.transport.connection;
 		this.version = this.connection.version;
 		this.isRetry = run.context.getMode?.() === 'retry';
-		if (this.connection.subaccountId)
-			this.organization = run.for({ ...credential, subaccountId: NONE });
-		this.state = new AccountState(this.organization?.state);
 		this.retries = new Retries(run.queue, this.state, run.limits);
 	}
 
@@ -115,20 +109,22 @@ export class Client {
 	async download<T>(wanted: Read, destination: Promise<Destination<T>>): Promise<T> {
 		const request: ApiRequest = { ...wanted, method: 'GET' };
 		const attempt = async (): Promise<Attempt<T>> => {
-			const silence = new SilenceLimit(this.retries.timeoutMs(request));
+			const transfer = new AbortController();
 			try {
-				const reply = await this.retries.send(request, async (timeoutMs) => {
-					return await this.transport.receive(request, { timeoutMs, signal: silence.signal });
+				const reply = await this.run.queue.send(this.state, request, async () => {
+					const timeoutMs = this.retries.timeoutMs(request);
+					return await this.transport.receive(request, { timeoutMs, signal: transfer.signal });
 				});
 				const target = reply.statusCode === 200 && (await destination);
-				void silence.watch();
+				const onData = abortOnSilence(transfer, this.retries.timeoutMs(request));
 				return target
-					? await saveWhole(reply.body, target, silence)
+					? await saveWhole(reply.body, target, onData)
 					: failureOfReply(await this.transport.asText(reply), this.transport, request);
 			} catch (error) {
 				return failureOfError(error, this.transport);
 			} finally {
-				silence.end();
+				// Closes the connection, if it is still open.
+				transfer.abort();
 			}
 		};
 		return await this.retries.run(request, attempt);
@@ -176,11 +172,15 @@ export class Client {
 		expected: Expected<T>,
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
+		const { queue } = this.run;
 		try {
-			const reply = await this.retries.send(request, async (timeoutMs) => {
+			const reply = await queue.send(this.state, request, async () => {
+				const timeoutMs = this.retries.timeoutMs(request);
 				const sent = await this.transport.send(request, { timeoutMs, idempotencyKey });
 				// Before this request's slot goes to another with the same wrong key.
-				if (sent.statusCode === 401) await this.noteRefusal(sent, request);
+				if (sent.statusCode === 401) {
+					queue.refuse(this.state, failureOfReply(sent, this.transport, request).problem);
+				}
 				return sent;
 			});
 			const parse = request.keepsDigits ? parseKeepingDigits : parseOrUndefined;
@@ -190,22 +190,5 @@ export class Client {
 		} catch (error) {
 			return failureOfError(error, this.transport);
 		}
-	}
-
-	private async noteRefusal(reply: Reply, request: ApiRequest): Promise<void> {
-		this.state.refusedWith = failureOfReply(reply, this.transport, request).problem;
-		await this.organization?.checkKey();
-	}
-
-	/** A 401 in a subaccount may be for that alone or for the key. One request outside of it tells which. */
-	private async checkKey(): Promise<void> {
-		const request: ApiRequest = { method: 'GET', path: IDENTITY_PATH };
-		const ask = async (): Promise<void> => {
-			const sending = { timeoutMs: this.retries.timeoutMs(request) };
-			const reply = await this.transport.send(request, sending).catch(() => undefined);
-			if (reply?.statusCode === 401) await this.noteRefusal(reply, request);
-			this.keyCheck = undefined;
-		};
-		if (!this.state.refusedWith) await (this.keyCheck ??= ask());
 	}
 }

@@ -5,7 +5,7 @@ import type { Failure } from './failure';
 import { streamOver, type Stream } from './request';
 
 /** n8n writes each chunk by itself, and those of a connection are too small for that. */
-const BATCH_BYTES = 1024 * 1024;
+const CHUNKS_PER_WRITE = 32;
 
 /** Where the bytes of a download go. */
 export interface Destination<T> {
@@ -14,64 +14,41 @@ export interface Destination<T> {
 	save(bytes: Stream): Promise<T>;
 }
 
-/** Aborts its signal after a silence. n8n's own timeout ends with a reply's headers. */
-export class SilenceLimit {
-	private readonly controller = new AbortController();
-	readonly signal = this.controller.signal;
-	isExceeded = false;
-	private heardAt = Date.now();
-
-	constructor(readonly ms: number) {}
-
-	noteData(): void {
-		this.heardAt = Date.now();
-	}
-
-	/** Also closes the connection, if it is still open. */
-	end(): void {
-		this.controller.abort();
-	}
-
-	async watch(): Promise<void> {
-		this.noteData();
-		while (this.msLeft() > 0) {
-			await sleep(this.msLeft(), this.signal).catch(() => undefined);
-			if (this.signal.aborted) return;
-		}
-		this.isExceeded = true;
-		this.end();
-	}
-
-	private msLeft(): number {
-		return this.heardAt + this.ms - Date.now();
-	}
+/**
+ * Aborts after a silence, as n8n's own timeout ends with a reply's headers.
+ * @returns A function to call whenever data arrives.
+ */
+export function abortOnSilence(request: AbortController, ms: number): () => void {
+	let endsAt = Date.now() + ms;
+	const watch = async (): Promise<void> => {
+		while (Date.now() < endsAt) await sleep(endsAt - Date.now(), request.signal);
+		request.abort();
+	};
+	watch().catch(() => undefined);
+	return () => (endsAt = Date.now() + ms);
 }
 
 /** Saves all of the bytes, or says why not. The storage gets an error in place of a short file. */
 export async function saveWhole<T>(
 	source: Stream,
 	{ size, save }: Destination<T>,
-	silence: SilenceLimit,
+	onData: () => void,
 ): Promise<{ body: T } | Failure> {
-	let received = 0;
 	let broken: Problem | undefined;
 
 	async function* counted(): AsyncGenerator<Buffer> {
 		const batch: Buffer[] = [];
-		let passedOn = 0;
+		let received = 0;
 		try {
 			for await (const chunk of source as AsyncIterable<Buffer>) {
-				silence.noteData();
+				onData();
 				if ((received += chunk.length) > size) break;
-				batch.push(chunk);
-				if (received - passedOn < BATCH_BYTES) continue;
-				passedOn = received;
-				yield Buffer.concat(batch.splice(0));
+				if (batch.push(chunk) === CHUNKS_PER_WRITE) yield Buffer.concat(batch.splice(0));
 			}
 		} catch {
 			// The count says what is missing. The error must go no further, as it holds the key.
 		}
-		if (received !== size) throw (broken = brokeOff(received, size, silence));
+		if (received !== size) throw (broken = wrongSize(received, size));
 		yield Buffer.concat(batch);
 	}
 
@@ -85,15 +62,11 @@ export async function saveWhole<T>(
 	);
 }
 
-function brokeOff(received: number, size: number, { isExceeded, ms }: SilenceLimit): Problem {
-	const how = isExceeded ? `went silent for ${ms / 1000} s` : 'broke off';
-	return new Problem(
-		received > size
-			? `The download is longer than the file's ${size} bytes`
-			: `The download ${how} after ${received} of ${size} bytes`,
+const wrongSize = (received: number, size: number): Problem =>
+	new Problem(
+		`The download gave ${received} bytes, but the file has ${size}`,
 		'Try again. If it persists, check any proxy between n8n and BCTRL',
 	);
-}
 
 const notStored = ({ message }: Error): Problem =>
 	new Problem(

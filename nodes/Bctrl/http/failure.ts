@@ -33,8 +33,8 @@ const BROKEN_CONNECTION =
 /** Refusals for the key, the balance or the rate, which may come before BCTRL looks at a request. */
 const NOT_PROCESSED = [401, 402, 403, 429];
 
-/** As deep as BCTRL's own SDK looks into a reply. */
-const DEEPEST_UNKNOWN = 8;
+/** BCTRL's own SDK repeats no request whose reply says this, at whatever depth. */
+const SAYS_UNKNOWN = /"(status|reasonClass)"\s*:\s*"(outcome_)?unknown"/;
 
 export function failureOfError(error: unknown, transport: Transport): Failure {
 	if (error instanceof Problem) {
@@ -57,12 +57,11 @@ export function failureOfError(error: unknown, transport: Transport): Failure {
 
 export function failureOfReply(reply: Reply, transport: Transport, request: ApiRequest): Failure {
 	const { statusCode: status, headers } = reply;
-	const body = parseOrUndefined(hideToken(reply.body));
-	const envelope = readEnvelope(body);
+	const envelope = readEnvelope(parseOrUndefined(hideToken(reply.body)));
 	const shown = request.holdsSecret ? withoutWords(envelope, status) : envelope;
 	const problem = describe(reply, shown, transport);
 	const { code = '', requestId } = problem.facts;
-	const isUnknown = /outcome_unknown|uncertain/.test(code) || saysUnknown(body, DEEPEST_UNKNOWN);
+	const isUnknown = /outcome_unknown|uncertain/.test(code) || SAYS_UNKNOWN.test(reply.body);
 	const mayPass = status >= 500 || [408, 429].includes(status) || code.endsWith('_in_progress');
 	return {
 		problem,
@@ -77,16 +76,6 @@ export function failureOfReply(reply: Reply, transport: Transport, request: ApiR
 function withoutWords({ message, code, requestId }: JsonObject, status: number): JsonObject {
 	const own = `BCTRL answered ${status}, in words that are left out as they may repeat the secret`;
 	return { message: message ? own : null, code, requestId };
-}
-
-function saysUnknown(value: unknown, levelsLeft: number): boolean {
-	if (typeof value !== 'object' || value === null || levelsLeft < 0) return false;
-	const { status, reasonClass } = value as JsonObject;
-	return (
-		[status, reasonClass].includes('unknown') ||
-		reasonClass === 'outcome_unknown' ||
-		Object.values(value).some((child) => saysUnknown(child, levelsLeft - 1))
-	);
 }
 
 function outcomeOf(status: number, { facts, origin }: Problem): Failure['outcome'] {

@@ -49,17 +49,16 @@ export async function readFromBothEnds<T>(
 ): Promise<{ entries: T[]; isComplete: boolean; cursor?: string }> {
 	const newest = new End(client, list, { cursor });
 	const oldest = new End(client, list, { order: 'asc' });
+	const canMeet = client.version.isDated && !cursor;
 	for (let wantsBoth = isLong; ; wantsBoth = true) {
-		const canMeet = client.version.isDated && !cursor && newest.isSorted && oldest.isSorted;
 		const [fromNewest, fromOldest] = await Promise.all([
 			newest.readPage(),
 			wantsBoth && canMeet ? oldest.readPage() : [],
 		]);
-		// Entries of one time may come in any order, so ends that only meet can have some between them.
-		const haveCrossed = newest.timeReached < oldest.timeReached;
 		// Unordered entries that neither end has passed may come last in both orders.
 		const lacksUnordered = list.isUnordered && !newest.isPastUnordered && !oldest.isPastUnordered;
-		const isComplete = newest.isDone || oldest.isDone || (haveCrossed && !lacksUnordered);
+		const isComplete =
+			newest.isDone || oldest.isDone || (newest.hasCrossed(oldest) && !lacksUnordered);
 		if (isComplete || !goesOn(fromNewest, fromOldest)) {
 			const all = new Map([...newest.entries, ...[...oldest.entries].reverse()]);
 			return { entries: [...all.values()], isComplete, cursor: newest.query.cursor };
@@ -72,12 +71,8 @@ class End<T> {
 	readonly entries = new Map<unknown, T>();
 	isDone = false;
 	isPastUnordered = false;
-	/** No time of creation has gone against the order that was asked for. */
-	isSorted = true;
-	/** That of the last ordered entry, once this end has been seen to run in its own direction. Else NaN. */
-	timeReached = NaN;
 	private hasUnordered = false;
-	private readonly times: number[] = [];
+	private lastOrdered: { id?: unknown; createdAt?: string } = {};
 	private readonly usedCursors = new Set<string | undefined>();
 
 	constructor(
@@ -108,20 +103,23 @@ class End<T> {
 		return page.data.filter((entry) => this.add(entry));
 	}
 
+	/** Each end has read the other's last entry. Their times must differ, as entries of one time come in any order. */
+	hasCrossed(other: End<T>): boolean {
+		const [own, others] = [this.lastOrdered, other.lastOrdered];
+		return (
+			other.entries.has(own.id) && this.entries.has(others.id) && own.createdAt !== others.createdAt
+		);
+	}
+
 	private add(entry: T): boolean {
-		const { id = entry, createdAt = '' } = entry as { id?: string; createdAt?: string };
+		const { id = entry, createdAt } = entry as { id?: string; createdAt?: string };
 		if (this.entries.has(id)) return false;
 		this.entries.set(id, entry);
-		if (this.list.isUnordered?.(entry)) {
-			this.hasUnordered = true;
-			return true;
+		if (this.list.isUnordered?.(entry)) this.hasUnordered = true;
+		else {
+			this.isPastUnordered = this.hasUnordered;
+			this.lastOrdered = { id, createdAt };
 		}
-		this.isPastUnordered = this.hasUnordered;
-		const time = Date.parse(createdAt);
-		const last = this.times.at(-1) ?? time;
-		this.times.push(time);
-		this.isSorted &&= this.query.order === 'asc' ? time >= last : time <= last;
-		this.timeReached = this.isSorted && time !== this.times[0] ? time : NaN;
 		return true;
 	}
 }

@@ -36,6 +36,8 @@ export interface ApiRequest {
 	finishesAfterStop?: boolean;
 }
 
+export const timeLeft = ({ deadline = Infinity }: ApiRequest): number => deadline - Date.now();
+
 export interface Reply<Body = string> {
 	statusCode: number;
 	headers: Record<string, string | undefined>;

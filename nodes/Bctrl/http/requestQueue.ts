@@ -1,7 +1,7 @@
 import { sleep } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import type { ApiRequest, Reply } from './request';
+import { timeLeft, type ApiRequest, type Reply } from './request';
 
 /** How often to ask again while the replies that will tell the allowance are on their way. */
 const RECHECK_MS = 20;
@@ -80,8 +80,8 @@ const FIRST_IN_FLIGHT = 64;
 /** n8n opens a connection for each request, so on a real network most of their time is waiting. */
 export const MAX_IN_FLIGHT = 256;
 
-/** One round of sound replies opens all slots. */
-const SLOTS_PER_REPLY = MAX_IN_FLIGHT / FIRST_IN_FLIGHT - 1;
+/** How far past its deadline a request may run, so that a last attempt has a chance. */
+export const GRACE_MS = 1500;
 
 export const tooLongToWait = (ms: number): string =>
 	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;
@@ -91,11 +91,9 @@ const kindOf = ({ method }: ApiRequest) => (method === 'GET' ? 'reads' : 'writes
 
 /** What holds back the requests of one subaccount or organization, and of no other. */
 export class AccountState {
-	/** A 401. That of an organization means a wrong key, so it holds for its subaccounts too. */
+	/** A 401. */
 	refusedWith?: Problem;
 	readonly pausedUntil = { reads: 0, writes: 0 };
-
-	constructor(readonly organization?: AccountState) {}
 }
 
 /** Decides when a request may go out, and whether it still should. One serves all the accounts of a run. */
@@ -112,7 +110,8 @@ export class RequestQueue {
 		writes: new Set<AccountState>(),
 	};
 
-	private slots = FIRST_IN_FLIGHT;
+	private readonly refused = new Set<AccountState>();
+	private keyWorks = false;
 	private freeSlots = FIRST_IN_FLIGHT;
 	private readonly waitingForSlot: Array<() => void> = [];
 
@@ -124,6 +123,17 @@ export class RequestQueue {
 	/** Waits, unless Stop comes first. */
 	async pause(ms: number): Promise<void> {
 		if (ms > 0) await sleep(ms, this.stop).catch(() => undefined);
+	}
+
+	longestWaitMs(request: ApiRequest): number {
+		return request.deadline ? Math.max(timeLeft(request), GRACE_MS) : this.longestPauseMs;
+	}
+
+	/** A 401 fails this account alone, unless a whole round of accounts gets nothing else: then the key is wrong. */
+	refuse(account: AccountState, problem: Problem): void {
+		account.refusedWith = problem;
+		if (!this.keyWorks && this.refused.add(account).size >= FIRST_IN_FLIGHT)
+			this.gaveUpWith = problem;
 	}
 
 	/** A short wait holds back the whole run. A long one fails this account alone, until a whole round of accounts has met it. */
@@ -138,16 +148,16 @@ export class RequestQueue {
 	async send<T extends Reply<unknown>>(
 		account: AccountState,
 		request: ApiRequest,
-		longestWaitMs: number,
 		send: () => Promise<T>,
 	): Promise<T> {
-		const finish = await this.admit(account, request, longestWaitMs);
+		const finish = await this.admit(account, request);
 		let headers: Reply['headers'] | undefined;
 		try {
 			const reply = await send();
 			if (reply.statusCode < 300) {
 				this.pausedInARow[kindOf(request)].clear();
-				this.addSlots();
+				if (!this.keyWorks) this.releaseSlots(MAX_IN_FLIGHT - FIRST_IN_FLIGHT);
+				this.keyWorks = true;
 			}
 			const { remaining, resetMs } = announcedIn(reply.headers);
 			if (remaining === 0 && resetMs > this.longestPauseMs)
@@ -156,15 +166,11 @@ export class RequestQueue {
 			return reply;
 		} finally {
 			finish(Date.now(), headers);
-			this.releaseSlot();
+			this.releaseSlots(1);
 		}
 	}
 
-	private async admit(
-		account: AccountState,
-		request: ApiRequest,
-		longestWaitMs: number,
-	): Promise<Finish> {
+	private async admit(account: AccountState, request: ApiRequest): Promise<Finish> {
 		const kind = kindOf(request);
 		const limiter = this.limiters[kind];
 		for (;;) {
@@ -175,33 +181,23 @@ export class RequestQueue {
 			if (!obstacle && delay === 0) return limiter.start(Date.now());
 
 			// A write that waits for the rate limit must not keep a slot from a read.
-			this.releaseSlot();
+			this.releaseSlots(1);
 			if (obstacle) throw obstacle;
-			if (delay > longestWaitMs) {
+			if (delay > this.longestWaitMs(request)) {
 				throw new Problem("BCTRL's rate limit is used up", tooLongToWait(delay));
 			}
 			await this.pause(delay);
 		}
 	}
 
-	private obstacleTo(
-		{ refusedWith, organization }: AccountState,
-		request: ApiRequest,
-	): Problem | undefined {
+	private obstacleTo(account: AccountState, request: ApiRequest): Problem | undefined {
 		if (this.stop?.aborted) return new Problem('The execution was stopped', '');
-		return request.deadline
-			? undefined
-			: (refusedWith ?? organization?.refusedWith ?? this.gaveUpWith);
+		return request.deadline ? undefined : (account.refusedWith ?? this.gaveUpWith);
 	}
 
-	private addSlots(): void {
-		const wanted = Math.min(this.slots + SLOTS_PER_REPLY, MAX_IN_FLIGHT);
-		for (; this.slots < wanted; this.slots++) this.releaseSlot();
-	}
-
-	private releaseSlot(): void {
-		const next = this.waitingForSlot.shift();
-		if (next) next();
-		else this.freeSlots++;
+	private releaseSlots(count: number): void {
+		const next = this.waitingForSlot.splice(0, count);
+		this.freeSlots += count - next.length;
+		for (const resume of next) resume();
 	}
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../problem';
 import type { Failure } from './failure';
-import type { ApiRequest, Reply } from './request';
-import { tooLongToWait, type AccountState, type RequestQueue } from './requestQueue';
+import { timeLeft, type ApiRequest } from './request';
+import { GRACE_MS, tooLongToWait, type AccountState, type RequestQueue } from './requestQueue';
 
 export type Attempt<T> = { body: T } | Failure;
 
@@ -30,9 +30,6 @@ const SHORTEST_THROTTLE_MS = 100;
 /** A run gives up as a whole when a request fails for good after this long without a sound reply. */
 const OUTAGE_MS = 20_000;
 
-/** How far past its deadline a request may run, so that a last attempt has a chance. */
-const GRACE_MS = 1500;
-
 /** Repeats one account's failed requests, and gives up for the whole run when BCTRL is out of reach. */
 export class Retries {
 	constructor(
@@ -42,22 +39,10 @@ export class Retries {
 	) {}
 
 	/** How long the next attempt may stay silent. */
-	timeoutMs({ query, timeoutMs = this.limits.replyMs, deadline = Infinity }: ApiRequest): number {
+	timeoutMs(request: ApiRequest): number {
+		const { query, timeoutMs = this.limits.replyMs } = request;
 		const pollMs = (query?.wait ?? 0) * 1000;
-		return Math.min(pollMs + timeoutMs, Math.max(pollMs, deadline - Date.now()) + GRACE_MS);
-	}
-
-	private longestWaitMs({ deadline }: ApiRequest): number {
-		return deadline ? Math.max(deadline - Date.now(), GRACE_MS) : this.limits.retryMs;
-	}
-
-	/** Makes one attempt, when the queue lets it go. */
-	async send<T extends Reply<unknown>>(
-		request: ApiRequest,
-		send: (timeoutMs: number) => Promise<T>,
-	): Promise<T> {
-		const start = async (): Promise<T> => await send(this.timeoutMs(request));
-		return await this.queue.send(this.account, request, this.longestWaitMs(request), start);
+		return Math.min(pollMs + timeoutMs, Math.max(pollMs, timeLeft(request)) + GRACE_MS);
 	}
 
 	async run<T>(request: ApiRequest, attempt: () => Promise<Attempt<T>>): Promise<T> {
@@ -92,7 +77,8 @@ export class Retries {
 	/** A 429 is no fault of the request's, so it may meet any number as long as others get through. */
 	private throttle(request: ApiRequest, { problem, retryAfterMs = 1000 }: Failure): void {
 		this.queue.throttle(this.account, request, Math.max(retryAfterMs, SHORTEST_THROTTLE_MS));
-		if (retryAfterMs > this.longestWaitMs(request)) throw problem.with(tooLongToWait(retryAfterMs));
+		if (retryAfterMs > this.queue.longestWaitMs(request))
+			throw problem.with(tooLongToWait(retryAfterMs));
 		if (!request.deadline && this.failingForMs() > 2 * this.limits.retryMs) {
 			throw this.giveUp(problem);
 		}
@@ -116,8 +102,6 @@ export class Retries {
 		return Date.now() - (this.queue.failingSince ?? Date.now());
 	}
 }
-
-const timeLeft = ({ deadline = Infinity }: ApiRequest): number => deadline - Date.now();
 
 /** Doubles with each attempt; the jitter keeps parallel items from returning together. */
 const backoff = (attempt: number): number =>

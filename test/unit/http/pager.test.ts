@@ -85,8 +85,8 @@ test.each([
 test.each([
 	['cross in the middle', {}, 12],
 	['cross past built-in entries', { builtIns: 3, builtInsCome: 'oldest' }, 12],
-	['become one if the order is ignored', { fixedOrder: 'desc' }, 12],
-	['become one if there are no times', { hasTimes: false }, 12],
+	['each read it all if the order is ignored', { fixedOrder: 'desc' }, 22],
+	['each read it all if there are no times', { hasTimes: false }, 22],
 ])('the ends %s, and give the newest first', async (_, server, expected) => {
 	const { client, list, requests } = serve({ gaps: Array(105).fill(1), pageSize: 10, ...server });
 	const { entries } = await readFromBothEnds<Json>(client, list, { isLong: true });

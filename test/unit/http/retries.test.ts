@@ -18,7 +18,8 @@ async function outage(
 	limits = RUN_LIMITS,
 ) {
 	const queue = new RequestQueue(limits.retryMs);
-	const retries = new Retries(queue, new AccountState(), limits);
+	const account = new AccountState();
+	const retries = new Retries(queue, account, limits);
 	const problem = new Problem('Down', '', { httpStatus });
 	const start = Date.now();
 	let [sent, failed, seconds] = [0, 0, 0];
@@ -31,7 +32,7 @@ async function outage(
 		return { statusCode: httpStatus ?? 0, headers: {}, body: '' };
 	};
 	const attempt = async (): Promise<Failure> =>
-		await retries.send(request, send).then(
+		await queue.send(account, request, send).then(
 			() => ({ problem, isTransient: true, outcome: 'unanswered' }),
 			(error) => ({ problem: error, isTransient: false, outcome: 'notProcessed' }),
 		);

@@ -9,14 +9,13 @@ import {
 import type { Client } from '../../http/client';
 import { streamOver, type ApiRequest, type Content, type Stream } from '../../http/request';
 import { RUN_LIMITS } from '../../http/retries';
-import { hashOf, isObject } from '../../json';
+import { hashOf } from '../../json';
 import { entriesOf, quote, trimmed, type Parser } from '../../parse/scalars';
 import { Problem, unlessThrown } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { FILES_PATH, isStoredFile, readFile, type FileFacts, type StoredFile } from './routes';
 
-const LONGEST_NAME = 255;
 const CHUNK_BYTES = 1024 * 1024;
 
 /** A file in n8n that is to be uploaded. */
@@ -24,39 +23,22 @@ export interface Source extends FileFacts {
 	open(): Promise<Buffer | Stream>;
 }
 
-/** Takes names of the item's binary fields, * for all of them, or binary data from an expression. */
+/** Takes names of the item's binary fields, * for all of them, or one file from an expression, as n8n's nodes do. */
 export const binariesOf =
-	(item: Item): Parser<IBinaryData[]> =>
+	({ context, index, binary = {} }: Item): Parser<IBinaryData[]> =>
 	(value) => {
-		const own = item.binary ?? {};
-		const isOne = isBinaryValue(value) || (typeof value === 'string' && Object.hasOwn(own, value));
-		const given = isOne ? [value] : isObject(value) ? filesIn(value) : entriesOf(value);
-		const fields = given.flatMap((each) => (each === '*' ? Object.keys(own) : [each]));
-		return dedupe(fields).map((field) => binaryOf(item, field));
+		if (isBinaryValue(value)) return [value as IBinaryData];
+		const fields = Object.keys(binary);
+		const names = entriesOf(value).flatMap((name) => (name === '*' ? fields : trimmed(name)));
+		return dedupe(names).map((name) => {
+			const data = unlessThrown(() => context.helpers.assertBinaryData(index, name));
+			if (data && isBinaryValue(data)) return data;
+			throw new Problem(
+				`is ${quote(name)}, and the item has no binary field of that name`,
+				`It has: ${fields.join(', ') || 'no files at all'}. For whatever files an item has, enter *`,
+			);
+		});
 	};
-
-/** $binary may lack the files' content, and then only their names are of use. */
-const filesIn = (binary: object): unknown[] =>
-	Object.entries(binary).map(([name, data]) => (isBinaryValue(data) ? data : name));
-
-function binaryOf({ context, index, binary = {} }: Item, value: unknown): IBinaryData {
-	const field = isBinaryValue(value) ? (value as IBinaryData) : trimmed(value);
-	const data = unlessThrown(() => context.helpers.assertBinaryData(index, field));
-	if (!data || !isBinaryValue(data)) throw noSuchField(field, Object.keys(binary));
-	if ([...(data.fileName ?? '')].length <= LONGEST_NAME) return data;
-	throw new Problem(
-		`holds a file whose name is longer than ${LONGEST_NAME} characters`,
-		'Give the file a shorter name',
-	);
-}
-
-const noSuchField = (field: unknown, fields: string[]): Problem =>
-	new Problem(
-		`is ${quote(field)}, and the item has no binary field of that name`,
-		fields.length > 0
-			? `It has: ${fields.join(', ')}. For all of an item's files, enter *`
-			: 'It has no files at all. Check that the node before this one gives the file. For whatever files an item has, enter *',
-	);
 
 /** Reads none of the bytes yet. */
 export async function sourceOf({ helpers }: IExecuteFunctions, data: IBinaryData): Promise<Source> {
@@ -112,22 +94,18 @@ export async function uploadFile(
 		content: multipart(source, path, `n8n-${hashOf([progress.id, 'boundary'])}`),
 		timeoutMs: RUN_LIMITS.replyMs + Math.ceil(source.sizeBytes / SLOWEST_BYTES_PER_MS),
 	};
-	return await client.write(request, isStoredFile, progress).catch((error: unknown) => {
-		throw explain(Problem.from(error), source, path);
+	return await client.write(request, isStoredFile, progress).catch((problem: Problem) => {
+		const { code, httpStatus } = problem.facts;
+		if (code === 'storage_file.path_exists') {
+			throw problem.reworded(
+				`BCTRL already has a file at ${quote(path)}`,
+				"It overwrites none. Choose another 'Path', or leave it out for one that is always free",
+			);
+		}
+		if (code !== 'storage_file.too_large' && httpStatus !== 413) throw problem;
+		const message = `The file ${quote(source.filename)} is too large, at ${source.sizeBytes} bytes`;
+		throw new Problem(message, 'Split or compress it', problem.facts);
 	});
-}
-
-function explain(problem: Problem, { filename, sizeBytes }: Source, path: string): Problem {
-	const { code, httpStatus } = problem.facts;
-	if (code === 'storage_file.path_exists') {
-		return problem.reworded(
-			`BCTRL already has a file at ${quote(path)}`,
-			"It overwrites none. Choose another 'Path', or leave it out for one that is always free",
-		);
-	}
-	if (code !== 'storage_file.too_large' && httpStatus !== 413) return problem;
-	const message = `The file ${quote(filename)} is too large, at ${sizeBytes} bytes`;
-	return new Problem(message, 'Split or compress it', problem.facts);
 }
 
 /** Written out here, as n8n takes a form only from a library that shipped code may not import. */

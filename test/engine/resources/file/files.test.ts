@@ -93,9 +93,9 @@ test('a storage that is full is named as the cause, and nothing is fetched again
 
 describe('Download', () => {
 	test.concurrent.each<[Fault, RegExp]>([
-		['cut', /^The download broke off after \d+ of 3000000 bytes.*File ID: file_u/],
-		[{ status: 200, text: '<html>Sign in</html>' }, /broke off after 20 of 3000000 bytes/],
-		[{ status: 200, text: 'x'.repeat(3_000_001) }, /longer than the file's 3000000 bytes/],
+		['cut', /^The download gave \d+ bytes, but the file has 3000000.*File ID: file_u/],
+		[{ status: 200, text: '<html>Sign in</html>' }, /gave 20 bytes, but the file has 3000000/],
+		[{ status: 200, text: 'x'.repeat(3_000_001) }, /gave 3000001 bytes, but the file has 3000000/],
 	])('gives an error, and never another file: case %#', async (fault, expected) => {
 		const { api, engine } = await setUp();
 		api.intercept = first(outage(fault), isContent);
@@ -190,12 +190,12 @@ describe('Upload', () => {
 		[{ options: { path: '=in/{{ $json.pth }}' } }, /'Path' has an expression that gives no value/],
 		[{ options: { path: 'same.txt' } }, /path "same.txt" is given more than once/],
 		[{ options: { path: 'x'.repeat(4097) } }, /'Path' is longer than 4096/],
-		[{ binaryPropertyName: 'Data' }, /'Input Binary Field' is "Data".*It has: data, long/],
+		[{ binaryPropertyName: 'Data' }, /'Input Binary Field' is "Data".*It has: data, scan/],
+		[{ binaryPropertyName: '={{ $binary }}' }, /'Input Binary Field'/],
 		[{ binaryPropertyName: 'constructor' }, /no binary field of that name/],
-		[{ binaryPropertyName: 'long' }, /name is longer than 255/],
 	])('refuses case %# before anything is written', async (parameters, expected) => {
 		const { api, engine } = await setUp();
-		const files = { data: await stored('a'), long: await stored('a', 'é'.repeat(256)) };
+		const files = { data: await stored('a'), scan: await stored('b') };
 		const input = { items: [{ path: 'a' }, { path: 'a/../b' }], binary: [files, files] };
 		expect(await engine.failure(upload(parameters), input)).toMatch(expected);
 		expect(api.writes).toEqual([]);
@@ -209,6 +209,12 @@ describe('Upload', () => {
 		).toMatchObject([
 			{ file: { filename: 'file.png', sizeBytes: 3, contentType: 'application/octet-stream' } },
 		]);
+	});
+
+	test.concurrent('leaves a name that is too long to BCTRL to refuse', async () => {
+		const { api, engine } = await setUp();
+		expect(await engine.failure(upload(), await oneFile('a', 'é'.repeat(256)))).toMatch(/filename/);
+		expect(filesIn(api)).toEqual([]);
 	});
 
 	test.concurrent('says which file is too large', async () => {

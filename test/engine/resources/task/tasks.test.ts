@@ -206,17 +206,17 @@ describe('Run', () => {
 		expect(api.tasks.all.map(({ input }) => input)).toEqual([...'abcd']);
 	});
 
-	test.concurrent.each(['*', '={{ $binary }}'])("%s sends all of an item's files", async (all) => {
+	test.concurrent("* sends all of an item's files", async () => {
 		const { engine } = await withAgent(({ parts }) => parts.length - 1);
 		const binary = [{ a_0: await stored('A'), a_1: await stored('B') }, undefined];
-		const output = await engine.output(run({ inputBinaryFields: all }), {
+		const output = await engine.output(run({ inputBinaryFields: '*' }), {
 			items: [{}, {}],
 			binary,
 		});
 		expect(output.map(({ result }) => result)).toEqual([2, 0]);
 
 		const fifty = { ...Array(50).fill(binary[0]?.a_0) };
-		expect(await engine.failure(run({ inputBinaryFields: all }), { binary: [fifty] })).toMatch(
+		expect(await engine.failure(run({ inputBinaryFields: '*' }), { binary: [fifty] })).toMatch(
 			/names 50 files.*at most 49/,
 		);
 	});
