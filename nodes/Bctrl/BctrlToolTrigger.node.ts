@@ -1,7 +1,6 @@
 import {
 	NodeConnectionTypes,
 	type IExecuteFunctions,
-	type IHookFunctions,
 	type INodeExecutionData,
 	type INodeType,
 	type INodeTypeDescription,
@@ -13,7 +12,7 @@ import { inputForm } from './form/schemaForm';
 import { optionsField } from './form/values';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
-import { lifeCycleStep } from './triggers/endpoint';
+import { lifeCycle } from './triggers/endpoint';
 import { acceptCall } from './triggers/tool/protocol';
 import { replyWhenDone } from './triggers/tool/reply';
 import { resultFields } from './triggers/tool/result';
@@ -25,7 +24,7 @@ import {
 	wantsSample,
 } from './triggers/tool/sample';
 import { publishTool, refuseOldInputs } from './triggers/tool/servedTool';
-import { cacheToken, refuseWrongToken, tokenVersionField } from './triggers/tool/token';
+import { refuseWrongToken, tokenVersionField } from './triggers/tool/token';
 
 export class BctrlToolTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -86,20 +85,7 @@ export class BctrlToolTrigger implements INodeType {
 
 	methods = { listSearch: { searchSpaces } };
 
-	webhookMethods = {
-		default: {
-			// `create` finds what exists, and writes only what differs.
-			async checkExists(this: IHookFunctions): Promise<boolean> {
-				return false;
-			},
-			async create(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, publishTool);
-			},
-			async delete(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, cacheToken);
-			},
-		},
-	};
+	webhookMethods = lifeCycle(publishTool);
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
 		return (await refuseWrongToken(this)) ?? refuseOldInputs(this) ?? acceptCall(this);

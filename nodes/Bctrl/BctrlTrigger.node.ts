@@ -1,7 +1,6 @@
 import {
 	NodeConnectionTypes,
 	type IExecuteFunctions,
-	type IHookFunctions,
 	type INodeExecutionData,
 	type INodeType,
 	type INodeTypeDescription,
@@ -10,7 +9,7 @@ import {
 } from 'n8n-workflow';
 
 import { optionsField } from './form/values';
-import { lifeCycleStep } from './triggers/endpoint';
+import { lifeCycle } from './triggers/endpoint';
 import { eventFields, ownEventsNotice } from './triggers/event/events';
 import { acceptOnce, allowRepeatsField, dropRepeat } from './triggers/event/repeats';
 import { refuseWrongSignature, secretVersionField } from './triggers/event/signingSecret';
@@ -41,20 +40,7 @@ export class BctrlTrigger implements INodeType {
 		],
 	};
 
-	webhookMethods = {
-		default: {
-			// `create` finds what exists, and writes only what differs.
-			async checkExists(this: IHookFunctions): Promise<boolean> {
-				return false;
-			},
-			async create(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, subscribe);
-			},
-			async delete(this: IHookFunctions): Promise<boolean> {
-				return await lifeCycleStep(this, unsubscribe);
-			},
-		},
-	};
+	webhookMethods = lifeCycle(subscribe, unsubscribe);
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
 		return (await refuseWrongSignature(this)) ?? acceptOnce(this);

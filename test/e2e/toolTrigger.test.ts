@@ -255,13 +255,13 @@ describe('the canvas decides the result', () => {
 
 	test('Result Node takes a name for each side, and a side without one fails', async () => {
 		const trigger = toolTrigger('sided.tool', { resultNode: 'Yes' });
-		const nodes = [trigger, check('If', 'if'), set('Yes'), set('No, sorry'), set('Log')];
-		const links = ['Trigger>If', 'If>Yes', 'If:1>No, sorry', 'Trigger>Log'];
+		const nodes = [trigger, check('If', 'if'), set('Yes'), set('Sorry'), set('Log')];
+		const links = ['Trigger>If', 'If>Yes', 'If:1>Sorry', 'Trigger>Log'];
 		const id = await n8n.publish(graph(nodes, ...links));
 		expect(await call('sided.tool')).toMatch(/^422 .*no item from "Yes".*separated by commas/);
 
-		await republish(n8n, id, { resultNode: 'Yes, No, sorry' });
-		expect(await call('sided.tool')).toEqual({ from: 'No, sorry' });
+		await republish(n8n, id, { resultNode: 'Yes, Sorry' });
+		expect(await call('sided.tool')).toEqual({ from: 'Sorry' });
 		expect(await call('sided.tool', { keep: true })).toEqual({ from: 'Yes' });
 	});
 

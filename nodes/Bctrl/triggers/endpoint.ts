@@ -11,26 +11,27 @@ export const isTest = (context: TriggerContext): boolean => context.getMode() ==
 export const ownUrl = (context: TriggerContext): string =>
 	String(context.getNodeWebhookUrl('default'));
 
-/** Runs a life-cycle step, and explains the one refusal that nearly every new setup meets. */
-export async function lifeCycleStep(
-	context: IHookFunctions,
-	step: (context: IHookFunctions) => Promise<void>,
-): Promise<boolean> {
-	const explainAddress = (error: unknown): never => {
-		const problem = Problem.from(error);
-		if (!/url_(private|unresolvable)$/.test(problem.facts.code ?? '')) throw problem;
-		throw problem.reworded(
-			`n8n needs a public webhook URL, and it now has ${new URL(ownUrl(context)).origin}`,
-			'Set the environment variable WEBHOOK_URL to its public address and restart it',
-		);
-	};
-	await explained(context.getNode(), async () => await step(context).catch(explainAddress));
-	return true;
-}
+type Step = (context: IHookFunctions) => Promise<void>;
 
-/** Undefined for a multipart request, whose bytes n8n does not keep. */
-export const rawBodyOf = (context: IWebhookFunctions): Buffer | undefined =>
-	context.getRequestObject().rawBody;
+/** A trigger's `webhookMethods`. Nothing is said to exist, as `publish` finds what does and writes only what differs. */
+export const lifeCycle = (publish: Step, unpublish: Step = async () => {}) => ({
+	default: { checkExists: async () => false, create: hookFor(publish), delete: hookFor(unpublish) },
+});
+
+/** Explains the one refusal that nearly every new setup meets. */
+const hookFor = (step: Step) =>
+	async function (this: IHookFunctions): Promise<boolean> {
+		const explainAddress = (error: unknown): never => {
+			const problem = Problem.from(error);
+			if (!/url_(private|unresolvable)$/.test(problem.facts.code ?? '')) throw problem;
+			throw problem.reworded(
+				`n8n needs a public webhook URL, and it now has ${new URL(ownUrl(this)).origin}`,
+				'Set the environment variable WEBHOOK_URL to its public address and restart it',
+			);
+		};
+		await explained(this.getNode(), async () => await step(this).catch(explainAddress));
+		return true;
+	};
 
 /** Answers without starting an execution. */
 export function refuse(
@@ -47,7 +48,8 @@ export function refuse(
  * @param notes Kept beside the item's JSON, for the trigger's own `execute`.
  */
 export function accept(context: IWebhookFunctions, notes?: object): IWebhookResponseData {
-	const body = rawBodyOf(context);
+	// n8n keeps no bytes of a multipart request.
+	const body: Buffer | undefined = context.getRequestObject().rawBody;
 	const json = body && parseKeepingDigits(body.toString().trim() || '{}');
 	if (!isObject(json)) return refuse(context, 400, 'The body must be a JSON object');
 	return { workflowData: [[{ json, ...notes }]] };

@@ -26,35 +26,24 @@ export const versionField = {
 	default: 1,
 } as const;
 
-/**
- * Where a trigger's token or signing secret is kept. BCTRL's record decides, because n8n files static
- * data under the node's name, and any run that ends may put back an older copy of it.
- */
-interface Sources {
-	fromBctrl(context: IWebhookFunctions, client: Client): Promise<string | undefined>;
-	/** Counts only while BCTRL's record is out of reach or holds none. */
-	fromStaticData(context: TriggerContext): string | undefined;
-}
-
 /** What this process knows of one trigger's secret, so that a valid request costs no lookup. */
-interface Cached {
+interface Known {
 	version: number;
 	secret?: string;
-	/** False until this process has published the trigger or finished a lookup. */
-	isChecked?: boolean;
 	lookup?: { startedAt: number; done: Promise<void> };
 }
 
-type Matches = (secret: string) => boolean;
-
 /** A trigger that is dropped costs one lookup at its next request. */
-const cacheByUrl = new BoundedMap<string, Cached>(10_000);
+const knownByUrl = new BoundedMap<string, Known>(10_000);
 
 /** The secrets of one kind of trigger. Users change `versionOption` to have one replaced. */
 export class Secrets {
 	constructor(
 		private readonly versionOption: Field,
-		private readonly sources: Sources,
+		private readonly fromBctrl: (
+			context: IWebhookFunctions,
+			client: Client,
+		) => Promise<string | undefined>,
 	) {}
 
 	version(context: TriggerContext): number {
@@ -62,62 +51,59 @@ export class Secrets {
 		return options.optional(this.versionOption, wholeNumber(1, MAX_VERSION)) ?? 1;
 	}
 
-	cached(context: TriggerContext): Cached {
-		const version = this.version(context);
-		const held = cacheByUrl.get(ownUrl(context));
-		const cached = held?.version === version ? held : { version };
-		cacheByUrl.set(ownUrl(context), cached);
-		return cached;
+	known(context: TriggerContext): Known {
+		const [url, version] = [ownUrl(context), this.version(context)];
+		if (knownByUrl.get(url)?.version !== version) knownByUrl.set(url, { version });
+		return knownByUrl.get(url) as Known;
 	}
 
 	/** Takes effect at once, while n8n saves static data only after all triggers are published. */
-	cache(context: IHookFunctions, secret: string): void {
-		cacheByUrl.set(ownUrl(context), { version: this.version(context), secret, isChecked: true });
+	remember(context: IHookFunctions, secret: string): void {
+		knownByUrl.set(ownUrl(context), { version: this.version(context), secret });
 	}
 
-	/** @param matches Undefined for a request that no secret could fit. */
+	/**
+	 * @param saved The secret in static data. It counts only where BCTRL's record gives none, because n8n
+	 * files static data under the node's name, and any run that ends may put back an older copy of it.
+	 */
 	async refuseUnless(
 		context: IWebhookFunctions,
-		matches: Matches | undefined,
-		message: string,
+		saved: string | undefined,
+		matches: (secret: string) => boolean,
 	): Promise<IWebhookResponseData | undefined> {
-		if (!matches) return refuse(context, 401, message);
-		const secret = await this.current(context, matches);
-		if (!secret) return refuse(context, 503, 'The trigger cannot check requests at the moment');
-		return matches(secret) ? undefined : refuse(context, 401, message);
-	}
-
-	private async current(context: IWebhookFunctions, matches: Matches): Promise<string | undefined> {
-		const saved = this.sources.fromStaticData(context);
+		const known = this.known(context);
 		// Nothing overwrites the static data of a test.
-		if (isTest(context)) return saved;
-		const cached = this.cached(context);
-		const secret = cached.secret ?? saved;
-		if (cached.isChecked && secret && matches(secret)) return secret;
-
-		if (!cached.lookup || Date.now() - cached.lookup.startedAt >= LOOKUP_GAP_MS) {
-			cached.lookup = { startedAt: Date.now(), done: this.lookUp(context, cached) };
+		if (!isTest(context) && !(known.secret && matches(known.secret))) {
+			if (Date.now() - (known.lookup?.startedAt ?? 0) >= LOOKUP_GAP_MS) {
+				known.lookup = { startedAt: Date.now(), done: this.lookUp(context, known) };
+			}
+			await known.lookup?.done;
 		}
-		await cached.lookup.done;
-		// The trigger may have been published meanwhile.
-		return this.cached(context).secret ?? saved;
+		// Read again, as the trigger may have been published meanwhile.
+		const secret = isTest(context) ? saved : (this.known(context).secret ?? saved);
+		if (secret) return matches(secret) ? undefined : refuseUnauthorized(context);
+		return refuse(
+			context,
+			503,
+			'The trigger cannot read its secret. If this lasts, unpublish the workflow and publish it again.',
+		);
 	}
 
-	private async lookUp(context: IWebhookFunctions, cached: Cached): Promise<void> {
-		const warn = (text: string): void =>
-			context.logger.warn(`"${context.getNode().name}" in "${context.getWorkflow().name}" ${text}`);
+	private async lookUp(context: IWebhookFunctions, known: Known): Promise<void> {
 		try {
 			const client = await Client.open(context, LOOKUP_LIMITS);
-			cached.secret = (await this.sources.fromBctrl(context, client)) ?? cached.secret;
-			if (!cached.secret && !this.sources.fromStaticData(context)) {
-				warn('has lost its secret. Unpublish the workflow and publish it again.');
-			}
+			known.secret = (await this.fromBctrl(context, client)) ?? known.secret;
 		} catch (error) {
-			warn(`could not read its secret from BCTRL: ${Problem.from(error).message}`);
+			const trigger = `"${context.getNode().name}" in "${context.getWorkflow().name}"`;
+			context.logger.warn(
+				`${trigger} could not read its secret from BCTRL: ${Problem.from(error).message}`,
+			);
 		}
-		cached.isChecked = true;
 	}
 }
+
+export const refuseUnauthorized = (context: IWebhookFunctions): IWebhookResponseData =>
+	refuse(context, 401, 'The token or signature is missing, wrong or too old');
 
 /** Takes the same time wherever the two differ. */
 export function isSameSecret(a: string, b: string): boolean {

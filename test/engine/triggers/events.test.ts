@@ -91,6 +91,15 @@ test('publishing repairs what it finds: doubles, changed, disabled, and with an 
 	expect(await deliver()).toBe(200);
 });
 
+test.each([
+	[{ events: [] }, /'Events' is empty/],
+	[{ otherEvents: 'task.*' }, /events/],
+])('%j is not published', async (parameters, message) => {
+	const { host, at } = await draft(parameters);
+	await expect(host.publish()).rejects.toThrow(message);
+	expect(at()).toEqual([]);
+});
+
 test('an outage is not read as "absent"', async () => {
 	const { host, api } = await draft();
 	api.intercept = () => ({

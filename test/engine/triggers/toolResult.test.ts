@@ -60,11 +60,11 @@ test.each<Case>([
 		['Start>Log', 'Log>End'],
 	],
 	[
-		'n8n sends the input of a node that throws down its success side, despite an error output',
-		{},
+		'a node after the result may throw, despite an error output',
+		{ resultNode: 'Answer' },
 		[step('Try', [[B]], { throws: 'no', ...ERROR_OUTPUT }), ...answerAndLog],
 		A,
-		tries,
+		['Start>Answer', 'Answer>Try', 'Try>Log'],
 	],
 	[
 		'an error output takes only the items that failed',
@@ -155,12 +155,6 @@ test.each<Case>([
 		{ c: 3 },
 	],
 	[
-		'also among others',
-		{ resultNode: 'Yes, No,thanks' },
-		[step('Yes', [[A]]), step('No', [[{}]]), step('No, thanks', [[B]])],
-		[A, B],
-	],
-	[
 		'a search before the end may find nothing',
 		all,
 		[step('Search', [[]]), step('End', [[A]])],
@@ -221,6 +215,13 @@ test.each<Case>([
 		['Start>If', 'If:1>More'],
 	],
 	['only the false side', {}, [step('If', [[], [A]], IF)], /stopped at "If"/],
+	[
+		'a node with an error output that throws as a whole, whose input n8n sends down the success side',
+		{},
+		[step('Try', [[B]], { throws: 'private', ...ERROR_OUTPUT }), ...answerAndLog],
+		/^"Try" did not succeed/,
+		tries,
+	],
 	['an alert after an error output', {}, failing, /^"Try" did not succeed/, tries],
 	['only a file', {}, [step('End', [[A, FILE]])], /"End" gave only a file/],
 	['only a file, kept in the JSON', {}, [step('End', [[{ _files: FILE.binary }]])], /only a file/],
@@ -319,12 +320,18 @@ test.each<Case>([
 		answerAndLog,
 		/'Result Node' names "answer", but no node.*"Log", "Answer"/,
 	],
+	[
+		'a name with a comma in a list',
+		{ resultNode: 'Yes, No, thanks' },
+		[step('Yes', [[A]]), step('No, thanks', [[B]])],
+		/names "No".*cannot hold a comma/,
+	],
 	['a name that is only a comma', { resultNode: ',' }, answerAndLog, /'Result Node' names ","/],
 	[
 		'a deactivated Result Node',
 		{ resultNode: 'End' },
 		[step('End', [[A]], OFF)],
-		/"End", which is deactivated/,
+		/names "End".*is active/,
 	],
 	[
 		'All Items with a schema for an object',

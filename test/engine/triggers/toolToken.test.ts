@@ -49,8 +49,8 @@ test.each([
 	['Space', { name: 'other.tool', space: { __rl: true, mode: 'id', value: 'staging' } }],
 ])('the tool of an earlier %s keeps working through a rename', async (_field, change) => {
 	const { host, urlOf, first } = await published();
-	host.restart();
 	await host.publish(change, 'Renamed');
+	host.restart();
 	await host.publish({}, 'Renamed again');
 
 	expect([urlOf(), urlOf('other.tool')]).toEqual([first, first]);

@@ -1,10 +1,8 @@
 import { dedupe, type IHookFunctions, type INodeProperties } from 'n8n-workflow';
 
 import { triggerValues, type Field } from '../../form/values';
-import { quote, setOf, trimmed, upTo, type Parser } from '../../parse/scalars';
+import { setOf, trimmed } from '../../parse/scalars';
 import { Problem } from '../../problem';
-
-const MAX_EVENTS = 100;
 
 /** BCTRL publishes no list for today's API. The first two are from a mock in its current SDK, and the rest from an earlier API. */
 const EVENTS = [
@@ -65,20 +63,10 @@ export const ownEventsNotice: INodeProperties = {
 
 export const eventFields = [events, otherEvents];
 
-const eventName: Parser<string> = (value) => {
-	const name = upTo(200, trimmed)(value);
-	if (/^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$/.test(name)) return name;
-	throw new Problem(
-		`cannot hold ${quote(name)}`,
-		'Use whole lowercase names, such as task.awaiting_input',
-	);
-};
-
+/** BCTRL itself refuses a name of the wrong form. */
 export function readEvents(context: IHookFunctions): string[] {
 	const values = triggerValues(context);
-	const names = dedupe(
-		eventFields.flatMap((field) => values.optional(field, setOf(eventName)) ?? []),
-	);
-	if (names.length > 0 && names.length <= MAX_EVENTS) return names;
-	throw new Problem(`'Events' holds ${names.length} events`, `Choose from 1 to ${MAX_EVENTS}`);
+	const names = eventFields.flatMap((field) => values.optional(field, setOf(trimmed)) ?? []);
+	if (names.length > 0) return dedupe(names);
+	throw new Problem("'Events' is empty", 'Choose at least one');
 }

@@ -2,9 +2,9 @@ import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8
 import { createCipheriv, createHash, createHmac } from 'node:crypto';
 
 import type { Field } from '../../form/values';
-import { ownUrl, rawBodyOf, type TriggerContext } from '../endpoint';
-import { isSameSecret, Secrets, versionField } from '../secrets';
-import { Subscriptions, type Subscription } from './routes';
+import type { TriggerContext } from '../endpoint';
+import { isSameSecret, refuseUnauthorized, Secrets, versionField } from '../secrets';
+import { subscriptionsOf, type Subscription } from './routes';
 
 const TOLERANCE_SECONDS = 5 * 60;
 const NAME_PREFIX = 'n8n ';
@@ -19,40 +19,33 @@ export const secretVersionField: Field = {
 		'BCTRL signs each event with a secret. To replace the secret, raise this number and publish.',
 };
 
-const secrets: Secrets = new Secrets(secretVersionField, {
-	fromStaticData,
-	async fromBctrl(context, client) {
-		const found = await new Subscriptions(client, ownUrl(context)).list();
-		return found.map((each) => secretInName(context, each)).find(Boolean);
-	},
+const secrets: Secrets = new Secrets(secretVersionField, async (context, client) => {
+	const found = await subscriptionsOf(context, client);
+	return found.map((each) => secretInName(context, each)).find(Boolean);
 });
 
 const keyOf = (secret: string): Buffer => Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
 
+/** Checks a delivery's Standard Webhooks signature. */
 export async function refuseWrongSignature(
 	context: IWebhookFunctions,
 ): Promise<IWebhookResponseData | undefined> {
-	const matches = signatureCheck(rawBodyOf(context), context.getHeaderData());
-	return await secrets.refuseUnless(context, matches, 'The signature is missing, wrong or too old');
-}
-
-/** Tells whether a delivery has a secret's Standard Webhooks signature. Undefined if it has no fresh one at all. */
-function signatureCheck(
-	body: Buffer | undefined,
-	headers: Record<string, unknown>,
-): ((secret: string) => boolean) | undefined {
+	const { rawBody } = context.getRequestObject();
+	const headers = context.getHeaderData();
 	const { 'webhook-id': id, 'webhook-timestamp': time, 'webhook-signature': signatures } = headers;
-	const isFresh =
-		/^\d+$/.test(String(time)) && Math.abs(Date.now() / 1000 - Number(time)) <= TOLERANCE_SECONDS;
-	if (!body || !isFresh || typeof id !== 'string' || typeof signatures !== 'string') {
-		return undefined;
-	}
-	return (secret) => {
+	const isFresh = Math.abs(Date.now() / 1000 - Number(time)) <= TOLERANCE_SECONDS;
+	if (!rawBody || !isFresh || !id || !signatures) return refuseUnauthorized(context);
+
+	return await secrets.refuseUnless(context, fromStaticData(context), (secret) => {
 		const key = keyOf(secret);
-		const hash = createHmac('sha256', key).update(`${id}.${time}.`).update(body).digest('base64');
+		const hash = createHmac('sha256', key)
+			.update(`${id}.${time}.`)
+			.update(rawBody)
+			.digest('base64');
 		// The header holds several while a secret is being rotated.
-		return key.length > 0 && signatures.split(' ').some((each) => isSameSecret(each, `v1,${hash}`));
-	};
+		const given = String(signatures).split(' ');
+		return key.length > 0 && given.some((each) => isSameSecret(each, `v1,${hash}`));
+	});
 }
 
 /** Undefined when BCTRL must make a new one. */
@@ -65,7 +58,7 @@ export function secretOf(context: IHookFunctions, subscription: Subscription): s
 export function saveSecret(context: IHookFunctions, subscriptionId: string, secret: string): void {
 	const version = secrets.version(context);
 	Object.assign(context.getWorkflowStaticData('node'), { subscriptionId, secret, version });
-	secrets.cache(context, secret);
+	secrets.remember(context, secret);
 }
 
 function fromStaticData(context: TriggerContext): string | undefined {
@@ -90,11 +83,8 @@ const holdsSecret = (name: string | null): name is string => /^n8n [\w-]{32,}$/.
 function secretInName(context: TriggerContext, { id, name }: Subscription): string | undefined {
 	if (!holdsSecret(name)) return undefined;
 	const bytes = Buffer.from(name.slice(NAME_PREFIX.length), 'base64url');
-	const key = crypt(
-		bytes.subarray(TAG_BYTES),
-		passwordOf(context, id),
-		bytes.subarray(0, TAG_BYTES),
-	);
+	const [tag, encrypted] = [bytes.subarray(0, TAG_BYTES), bytes.subarray(TAG_BYTES)];
+	const key = crypt(encrypted, passwordOf(context, id), tag);
 	const secret = `whsec_${key.toString('base64')}`;
 	return nameHolding(context, id, secret) === name ? secret : undefined;
 }

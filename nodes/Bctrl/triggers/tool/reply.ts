@@ -13,24 +13,21 @@ import { namedNodes } from './resultNodes';
  */
 export async function replyWhenDone(context: IExecuteFunctions): Promise<void> {
 	try {
-		watchRun(context, readResultSettings(context, itemValues(context)(0)));
+		const settings = readResultSettings(context, itemValues(context)(0));
+		let reply = FAILED;
+		onRunEnd(context, {
+			// The run may yet turn out to have failed.
+			beforeSaving: (run) => (reply = replyTo(run, context, settings)),
+			// So that the caller's next call sees the static data of this one.
+			afterSaving: async () => await send(context, reply),
+			// At once, as a worker drops a canceled job, and its way back to the caller, before the hooks end.
+			stopped: async () => await send(context, FAILED),
+		});
 	} catch (error) {
 		const problem = Problem.from(error);
 		await send(context, failure(problem.fullText));
-		throw toNodeError(problem, context);
+		throw problem.toMessageError(context.getNode());
 	}
-}
-
-function watchRun(context: IExecuteFunctions, settings: ResultSettings): void {
-	let reply = FAILED;
-	onRunEnd(context, {
-		// The run may yet turn out to have failed.
-		beforeSaving: (run) => (reply = replyTo(run, context, settings)),
-		// So that the caller's next call sees the static data of this one.
-		afterSaving: async () => await send(context, reply),
-		// At once, as a worker drops a canceled job, and its way back to the caller, before the hooks end.
-		stopped: async () => await send(context, FAILED),
-	});
 }
 
 /** Also marks a run that has no result as failed, so that it is never green while its caller got an error. */
@@ -47,7 +44,7 @@ function replyTo(run: IRun, context: IExecuteFunctions, settings: ResultSettings
 		return success(resultOf(resultData.runData, { ...settings, resultNodes }));
 	} catch (cause) {
 		const problem = Problem.from(cause);
-		if (!lastStep) markFailed(run, toNodeError(problem, context));
+		if (!lastStep) markFailed(run, problem.toMessageError(context.getNode()));
 		return failureAfterWork(problem.fullText);
 	}
 }
@@ -60,7 +57,3 @@ function replyToPaused(run: IRun, settings: ResultSettings): Reply {
 	const json = unlessThrown(() => resultOf(run.data.resultData.runData, settings));
 	return json ? success(json) : PAUSED;
 }
-
-/** The editor's notice shows only an error's message. */
-const toNodeError = (problem: Problem, context: IExecuteFunctions): Error =>
-	problem.toMessageError(context.getNode());

@@ -22,9 +22,6 @@ export interface ResultSettings {
 	respondWith: (typeof FORMATS)[number];
 	resultNodes: ResultNodes;
 	outputSchema: JsonObject;
-	/** Which forms of a result the output's description allows. */
-	mayBeList: boolean;
-	mayBeObject: boolean;
 }
 
 const respondWithField: Field = {
@@ -60,22 +57,19 @@ export function readResultSettings(context: FunctionsBase, values: Values): Resu
 	const isList = respondWith === 'all' && isPerItem && described.type === 'object';
 	const outputSchema = isList ? { type: 'array', items: described } : described;
 
-	const mayBeList = takesType(outputSchema, 'array');
-	const mayBeObject = takesType(outputSchema, 'object');
-	if (respondWith === 'all' && !mayBeList) {
+	if (respondWith === 'all' && !takesType(outputSchema, 'array')) {
 		throw new Problem(
 			"'Respond With' is All Items, but the tool's output is not described as a list",
 			'Describe it as a list',
 		);
 	}
-	const resultNodes = readResultNodes(context, values);
-	return { respondWith, resultNodes, outputSchema, mayBeList, mayBeObject };
+	return { respondWith, resultNodes: readResultNodes(context, values), outputSchema };
 }
 
 /** The result of a run that n8n has let go on. The caller sees a problem, so it names nodes but never their data. */
 export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject | IDataObject[] {
-	const { respondWith, resultNodes, mayBeList, mayBeObject } = settings;
-	assertLoopsFinished(runs, resultNodes);
+	const { respondWith, resultNodes, outputSchema } = settings;
+	assertNoFaultBefore(runs, resultNodes);
 	const given = [...resultNodes.outputs]
 		.map(([name, outputs]) => ({ name, items: itemsAt(runs[name], outputs) }))
 		.filter(({ items }) => items.length > 0);
@@ -94,7 +88,8 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 	}
 	const list = chosen.map(({ item }) => item.json);
 	const isSingle = list.length === 1 && respondWith !== 'all';
-	if (isSingle && (mayBeObject || !mayBeList)) return list[0];
+	const mayBeList = takesType(outputSchema, 'array');
+	if (isSingle && (takesType(outputSchema, 'object') || !mayBeList)) return list[0];
 	if (mayBeList) return list;
 	throw new Problem(
 		`"${names.join('" and "')}" gave ${list.length} items, but the tool's output is not described as a list`,
@@ -106,11 +101,19 @@ export function resultOf(runs: IRunData, settings: ResultSettings): IDataObject 
 const itemsAt = (nodeRuns: ITaskData[] | undefined, outputs: Output[]): INodeExecutionData[] =>
 	(nodeRuns ?? []).flatMap(({ data }) => outputs.flatMap(({ index }) => data?.main?.[index] ?? []));
 
-/** n8n counts a run as a success although a round never came back, and the later rounds never ran. */
-function assertLoopsFinished(runs: IRunData, { canvas, outputs }: ResultNodes): void {
+/** n8n counts a run as a success despite two faults on the way to its result. */
+function assertNoFaultBefore(runs: IRunData, { canvas, outputs }: ResultNodes): void {
 	for (const name of canvas.names) {
-		const lastRound = itemsAt(runs[name]?.slice(-1), canvas.outputs(name, 'loop'));
-		if (lastRound.length === 0 || !canvas.leadsTo([name], [...outputs.keys()])) continue;
+		// When a node throws as a whole, n8n sends its input down the success side, even if it has an error output.
+		const threw =
+			canvas.outputs(name, 'error').length > 0 && runs[name]?.some(({ error }) => error);
+		const isUnfinished = itemsAt(runs[name]?.slice(-1), canvas.outputs(name, 'loop')).length > 0;
+		if (!(threw || isUnfinished) || !canvas.leadsTo([name], [...outputs.keys()])) continue;
+		if (threw)
+			throw new Problem(
+				`"${name}" did not succeed, so there is no result`,
+				'See the execution in n8n',
+			);
 		throw new Problem(
 			`The loop "${name}" did not finish, as one round did not lead back to it`,
 			"Connect every path in the loop back to it, and turn on 'Always Output Data' where a node in it may give no item",

@@ -44,9 +44,12 @@ export function readResultNodes(context: FunctionsBase, values: Values): ResultN
 	const names = values.optional(resultNodeField, activeNodes(context, canvas));
 	if (names) return namedNodes(canvas, names);
 
-	const parallel = parallelEnds(canvas);
-	if (parallel.length > 0) throw unclearResult(parallel);
-	const outputs = new Map(endsOf(canvas).map((end) => [end, endOutputs(canvas, end)]));
+	const ends = endsOf(canvas);
+	const fork = canvas.names
+		.flatMap((name) => forksAt(canvas, name))
+		.find((ways) => ways.length > 1 && !meetAgain(canvas, ways, ends));
+	if (fork) throw unclearResult(ends.filter((end) => canvas.leadsTo(fork, [end])));
+	const outputs = new Map(ends.map((end) => [end, endOutputs(canvas, end)]));
 	return { canvas, outputs, areNamed: false };
 }
 
@@ -80,45 +83,22 @@ const activeNodes =
 	(value) => {
 		const later = context.getChildNodes(context.getNode().name).map(({ name }) => name);
 		const usable = canvas.names.slice(1).filter((name) => canvas.successOutputs(name).length > 0);
-		const hint =
-			usable.length > 0
-				? `Enter the node that gives the answer, out of ${listed(usable.toReversed().map(quote))}`
-				: 'Connect that node, or leave it empty';
-		const names = splitNames(text(value), later);
+		const names = later.includes(text(value)) ? [text(value)] : splitNames(text(value));
 		const unknown = names.find((name) => !later.includes(name));
-		if (unknown !== undefined) {
-			throw new Problem(
-				`names ${quote(unknown)}, but no node after the trigger has that name`,
-				hint,
-			);
-		}
 		const active = names.filter((name) => usable.includes(name));
-		if (active.length > 0) return active;
-		throw new Problem(`is ${quote(value)}, which is deactivated or has no output`, hint);
+		if (unknown === undefined && active.length > 0) return active;
+		throw new Problem(
+			`names ${quote(unknown ?? value)}, but no node after the trigger has that name, is active and has an output`,
+			`Enter the node that gives the answer, out of ${listed(usable.toReversed().map(quote)) || 'those that you connect'}. In a list, a name cannot hold a comma`,
+		);
 	};
 
 /** Without quotes, as messages show names in them and people paste them so. */
-const partsOf = (list: string): string[] =>
+const splitNames = (list: string): string[] =>
 	list
 		.split(',')
 		.map((part) => part.trim().replace(/^"|"$/g, ''))
 		.filter(Boolean);
-
-/** A node's name may hold commas itself, so the longest name that fits is taken first. */
-function splitNames(list: string, known: string[]): string[] {
-	const parts = partsOf(list);
-	if (known.includes(list) || parts.length === 0) return [list];
-	const longestFirst = known.toSorted((a, b) => b.length - a.length);
-	const comesNext = (name: string): boolean =>
-		partsOf(name).every((part, at) => part === parts[at]);
-	const names = new Set<string>();
-	while (parts.length > 0) {
-		const name = longestFirst.find(comesNext) ?? parts[0];
-		names.add(name);
-		parts.splice(0, partsOf(name).length || 1);
-	}
-	return [...names];
-}
 
 /** The nodes that send each item to just one output, with the option that makes them send it to several. */
 const ROUTERS = new Map<string, string | undefined>([
@@ -151,18 +131,6 @@ function endsOf(canvas: Canvas): string[] {
 	);
 }
 
-/** The ends after the first place where an item goes several ways that need not meet again. Empty if there is none. */
-function parallelEnds(canvas: Canvas): string[] {
-	const ends = endsOf(canvas);
-	const unavoidable = unavoidableNodes(canvas, ends);
-	const fork = canvas.names
-		.flatMap((name) => forksAt(canvas, name))
-		.map((ways) => ways.filter((way) => unavoidable.has(way)))
-		.find((ways) => ways.length > 1 && common(ways, unavoidable).size === 0);
-	const reached = canvas.from(fork ?? []);
-	return ends.filter((end) => reached.has(end));
-}
-
 /** The sets of nodes that one item goes to together. For an output that is an end, that is the node itself. */
 function forksAt(canvas: Canvas, name: string): string[][] {
 	const regular = canvas.successOutputs(name);
@@ -172,24 +140,11 @@ function forksAt(canvas: Canvas, name: string): string[][] {
 	return [[...itself, ...targetsOf(regular)], ...errors];
 }
 
-/** For each node that leads to an end, the nodes on every way from there to any end. */
-function unavoidableNodes(canvas: Canvas, ends: string[]): Map<string, Set<string>> {
-	const known = new Map(ends.map((end) => [end, new Set([end])]));
-	const others = canvas.names.filter((name) => !known.has(name)).reverse();
-	for (let isSettled = false; !isSettled;) {
-		isSettled = true;
-		for (const name of others) {
-			const next = targetsOf(canvas.outputs(name)).filter((target) => known.has(target));
-			if (next.length === 0) continue;
-			const nodes = common(next, known).add(name);
-			if (nodes.size !== known.get(name)?.size) isSettled = false;
-			known.set(name, nodes);
-		}
-	}
-	return known;
-}
-
-function common([first, ...others]: string[], sets: Map<string, Set<string>>): Set<string> {
-	const isInAll = (name: string): boolean => others.every((other) => sets.get(other)?.has(name));
-	return new Set([...(sets.get(first) ?? [])].filter(isInAll));
+/** Whether some node lies on every path from these to an end. */
+function meetAgain(canvas: Canvas, ways: string[], ends: string[]): boolean {
+	return [...canvas.from(ways)].some((node) => {
+		const stops = [node, ...ends];
+		const around = canvas.from(ways, (name) => (stops.includes(name) ? [] : canvas.outputs(name)));
+		return ends.every((end) => end === node || !around.has(end));
+	});
 }

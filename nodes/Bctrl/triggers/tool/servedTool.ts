@@ -22,7 +22,7 @@ import { decide, deleteTool, saveTool, type Wanted } from '../../resources/tool/
 import { isTest, ownUrl, refuse } from '../endpoint';
 import { urlParameter } from './protocol';
 import { readResultSettings } from './result';
-import { newToken, pointsHere, saveToken, tokenOf, tokenToKeep, urlWithToken } from './token';
+import { newToken, pointsHere, saveToken, tokenOf, tokenToKeep } from './token';
 
 /**
  * Writes only what differs. The tool stays when the workflow is unpublished or the test ends, as agents
@@ -39,7 +39,7 @@ export async function publishTool(context: IHookFunctions): Promise<void> {
 	const own = await collect(client, toolList(client.version, space), Infinity, isOwn);
 	const keptToken = tokenToKeep(context, own);
 	const token = keptToken ?? newToken(context);
-	const url = urlWithToken(context, token);
+	const url = `${ownUrl(context)}?token=${token}`;
 	const wanted: Wanted = {
 		reference: { space, ref: definition.name, isName: true },
 		settings: { ...definition, url },

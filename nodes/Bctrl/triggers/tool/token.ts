@@ -12,7 +12,7 @@ import { toolNamed } from '../../resources/tool/locator';
 import { toolReader } from '../../resources/tool/reader';
 import type { Tool } from '../../resources/tool/routes';
 import { ownUrl, type TriggerContext } from '../endpoint';
-import { isSameSecret, Secrets, versionField } from '../secrets';
+import { isSameSecret, refuseUnauthorized, Secrets, versionField } from '../secrets';
 import { urlParameter } from './protocol';
 
 export const tokenVersionField: Field = {
@@ -23,14 +23,11 @@ export const tokenVersionField: Field = {
 		"The tool's address holds a token that lets anyone who has it run this workflow. To replace the token, raise this number and publish.",
 };
 
-const tokens: Secrets = new Secrets(tokenVersionField, {
-	fromStaticData: savedToken,
-	async fromBctrl(context, client) {
-		const values = triggerValues(context);
-		const reference = await toolNamed(values.read(fields.name, toolName), values, client);
-		const tool = await toolReader(client).find(reference);
-		return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
-	},
+const tokens: Secrets = new Secrets(tokenVersionField, async (context, client) => {
+	const values = triggerValues(context);
+	const reference = await toolNamed(values.read(fields.name, toolName), values, client);
+	const tool = await toolReader(client).find(reference);
+	return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
 });
 
 /** A token ends in its version, so that BCTRL's record alone tells whether it is due to be replaced. */
@@ -45,9 +42,6 @@ const isWellFormed = (token: unknown): token is string =>
 const ifCurrent = (context: TriggerContext, token: unknown): string | undefined =>
 	isWellFormed(token) && versionOf(token) === tokens.version(context) ? token : undefined;
 
-export const urlWithToken = (context: TriggerContext, token: string): string =>
-	`${ownUrl(context)}?token=${token}`;
-
 export const pointsHere = (context: TriggerContext, tool: Tool): boolean =>
 	tool.implementation?.url?.split('?')[0] === ownUrl(context);
 
@@ -58,8 +52,9 @@ export async function refuseWrongToken(
 	context: IWebhookFunctions,
 ): Promise<IWebhookResponseData | undefined> {
 	const token = urlParameter(context, 'token');
-	const matches = isWellFormed(token) ? (secret: string) => isSameSecret(token, secret) : undefined;
-	return await tokens.refuseUnless(context, matches, 'The token is missing or wrong');
+	if (!isWellFormed(token)) return refuseUnauthorized(context);
+	const matches = (secret: string): boolean => isSameSecret(token, secret);
+	return await tokens.refuseUnless(context, savedToken(context), matches);
 }
 
 /** That of the node's newest tool, as any other copy may be one that was replaced. */
@@ -68,7 +63,7 @@ export function tokenToKeep(context: IHookFunctions, ownTools: Tool[]): string |
 		.toSorted((a, b) => `${a.updatedAt}`.localeCompare(`${b.updatedAt}`))
 		.at(-1);
 	if (newest) return ifCurrent(context, tokenOf(newest));
-	return tokens.cached(context).secret ?? savedToken(context);
+	return tokens.known(context).secret ?? savedToken(context);
 }
 
 function savedToken(context: TriggerContext): string | undefined {
@@ -77,10 +72,5 @@ function savedToken(context: TriggerContext): string | undefined {
 
 export function saveToken(context: IHookFunctions, token: string): void {
 	context.getWorkflowStaticData('node').token = token;
-	tokens.cache(context, token);
-}
-
-/** A node that is republished under another name and in another Space would find its token nowhere else. */
-export async function cacheToken(context: IHookFunctions): Promise<void> {
-	tokens.cached(context).secret ??= savedToken(context);
+	tokens.remember(context, token);
 }
