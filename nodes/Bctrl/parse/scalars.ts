@@ -108,7 +108,13 @@ export const wholeNumber =
 		);
 	};
 
-export const flag: Parser<boolean> = (value) => {
+/** Airtable's lookups and n8n's checkboxes give one value as a list of one. */
+export const onlyEntry = (value: unknown): unknown =>
+	Array.isArray(value) && value.length === 1 ? value[0] : value;
+
+export const flag: Parser<boolean> = (given) => {
+	const value = onlyEntry(given);
+	if (Array.isArray(value) && value.length === 0) return false;
 	const word = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
 	if (['true', 'yes', '1'].includes(word)) return true;
 	if (['false', 'no', '0'].includes(word)) return false;

@@ -1,12 +1,16 @@
 import { Problem, unlessThrown } from '../problem';
-import { quote, trimmed, type Parser } from './scalars';
+import { onlyEntry, quote, trimmed, type Parser } from './scalars';
 
 /** An http(s) URI as RFC 3986 has it, given that its host is sound and each % starts an escape. */
 const URI =
 	/^https?:\/\/([\w\-.~!$&'()*+,;=%:]*@)?([\w\-.~!$&'()*+,;=%]+|\[[\da-f:]+\])(:\d*)?([/?][\w\-.~!$&'()*+,;=%:@/?]*)?(#[\w\-.~!$&'()*+,;=%:@/?]*)?$/i;
 
+/** Copying from a web page or a chat can add a character such as a zero-width space. */
+const withoutInvisibleEnds: Parser<string> = (value) =>
+	/[^\s\p{Cf}](.*[^\s\p{Cf}])?/su.exec(trimmed(onlyEntry(value)))?.[0] ?? '';
+
 export const httpUrl: Parser<string> = (value) => {
-	const url = trimmed(value);
+	const url = withoutInvisibleEnds(value);
 	const parsed = /^https?:\/\/(?!\/)[^\s"<>\\{}]*$/i.test(url) ? URL.parse(url) : null;
 	const uri = parsed && (URI.test(url) ? url : escapedHref(parsed));
 	if (!uri || !URI.test(uri)) {
@@ -41,7 +45,7 @@ const UNFIT = /[{}\\]|%(?![\da-f]{2})/gi;
 
 /** An address as a browser's address bar takes it, as a URI. */
 export const pageAddress: Parser<string> = (value) => {
-	const typed = trimmed(value);
+	const typed = withoutInvisibleEnds(value);
 	const full = STARTS_WITH_HOST.test(typed) ? `https://${typed.replace(/^\/\//, '')}` : typed;
 	const isOne = /^https?:\/\//i.test(full) && !NOT_ONE_ADDRESS.test(full);
 	const url = isOne && (unlessThrown(() => httpUrl(full)) ?? unlessThrown(() => escaped(full)));

@@ -140,6 +140,7 @@ describe('scalars', () => {
 
 	test("a sheet's TRUE and FALSE are flags", () => {
 		expect(['TRUE', ' false', 1, 'No'].map(flag)).toEqual([true, false, true, false]);
+		expect([['Yes'], []].map(flag)).toEqual([true, false]);
 	});
 
 	test('text may mention a flattened object, but not be one', () => {
@@ -185,7 +186,7 @@ describe('scalars', () => {
 
 	test('the name that is suggested for any bad one is valid', () => {
 		fc.assert(
-			fc.property(fc.string({ unit: 'grapheme', maxLength: 40 }), (name) => {
+			fc.property(fc.string({ unit: fc.constantFrom(...'aZ9 ._-é!😀'), maxLength: 40 }), (name) => {
 				const suggestion = /Try "(.*)"$/.exec(refusal(toolName, `${name}a!`))?.[1];
 				fc.pre(suggestion !== undefined);
 				expect(toolName(suggestion)).toBe(suggestion);

@@ -254,10 +254,7 @@ describe('bad input names the item, the field and the fix, and nothing is sent',
 			get(id),
 			/'Tool' is not an ID/,
 		]),
-		[
-			fromItem('create', { definition: '{ "name": "a.b" }' }),
-			/'Definition' has no "implementation".*'Default URL'/,
-		],
+		[fromItem('create', { definition: '{ "name": "a.b" }' }), /has no "url".*'Default URL'/],
 	])('case %#', async (parameters, expected) => {
 		const { api, engine } = await setUp();
 		const failure = await engine.failure(parameters);

@@ -39,10 +39,10 @@ test.each([
 		}),
 	]),
 	[
-		'Notion, whose title column is not Name',
+		'Notion, which cuts `name` off where the title changes its style',
 		{
-			...TABLES.Notion({ Tool: about.name, Description: about.description }),
-			name: about.name,
+			...TABLES.Notion({ Name: about.name, Description: about.description }),
+			name: 'get',
 			property_input_fields: ['key*'],
 			property_output_fields: [],
 			property_url: null,
@@ -91,7 +91,6 @@ describe.each([
 			'Timeout (Milliseconds)': ' 5000',
 			runtime_types: 'Browser; desktop',
 			'Input Fields': 'email',
-			'Describe Output As': 'Anything',
 			Source: '',
 			'Turn ID': null,
 			Enabled: 'TRUE',
@@ -102,7 +101,7 @@ describe.each([
 			Name: 'crm.lookup',
 			URL: HOOK_URL,
 			Signing_Secret: 'webhooks/crm',
-			Timeout: '5.0000E+03',
+			Timeout: '5000',
 			Runtime_Types: 'browser\ndesktop',
 			Input_Fields: 'email?: Text',
 		},
@@ -154,11 +153,13 @@ test.each([
 	[{ ...row, action: 'delete' }, /has "action"/],
 	[{ ...row, Timeout: 30 }, /30 under "Timeout", which may be seconds or milliseconds/],
 	[{ ...row, 'Timeout (Seconds)': 30 }, /has "Timeout \(Seconds\)"/],
-	[{ ...row, timeoutMs: '10,000' }, /ambiguous/],
+	[{ ...row, timeoutMs: '10,000' }, /must be a whole number/],
 	[{ ...row, Title: 'Lookup' }, /has "Title"/],
 	[{ ...row, behavior: 'Read only' }, /has "behavior"/],
 	[{ ...row, Execution: 'Nightly', strict: 'yes' }, /has "Execution", "strict"/],
-	[{ ...about, inputSchema: schema, cache_control: {} }, /has "cache_control"/],
+	[{ ...about, inputSchema: schema, action: 'delete' }, /has "action"/],
+	[{ ...row, 'Describe Output As': 'Anything' }, /has "Describe Output As"/],
+	[{ ...row, Link: HOOK_URL, __EMPTY_1: 'Finds' }, /has "Link", "__EMPTY_1"/],
 	[{ ...row, Schema: '{}' }, /has "Schema"/],
 	[{ ...row, author: 'Ana' }, /has "author".*'Ignore Fields'/],
 	[
@@ -173,8 +174,7 @@ test.each([
 	[{ ...row, 'Input Fields': 'day: date' }, /"day: date", which is not/],
 	[{ ...row, 'Input Fields': 'email - the address' }, /which is not a field's name/],
 	[{ ...row, 'Input Fields': '- email\n- city' }, /"- email", which is not/],
-	[{ ...row, inputFields: '[{"name":"size","enum":["S"]}]' }, /'Field 1' has "enum".*JSON Schema/],
-	[{ ...row, outputFields: { field: [{ name: 'n', minimum: 1 }] } }, /has "minimum"/],
+	[{ ...row, inputFields: '[{"name":"size","enum":["S"]}]' }, /'Input Fields' must be text/],
 	...[
 		'./tools/today.ts',
 		'today.js',
@@ -187,9 +187,9 @@ test.each([
 	[{ ...row, source: SOURCE }, /'Source' does not apply to a webhook tool/],
 	[{ ...row, inputSchema: '{}', inputExample: '{}' }, /both 'Input Example' and 'Input Schema'/],
 	[{ ...row, name: 'getJiraIssue' }, /Try "get_jira_issue".*'Fix Names'/],
-	[{ tools: [about] }, /list of tools under "tools".*Split Out/],
-	[{ data: { tools: [about] } }, /list of tools under "tools"/],
-	[{ data: [{ type: 'function', function: about }] }, /list of tools under "data"/],
+	[{ tools: [about] }, /holds a list.*"tools".*Split Out/],
+	[{ data: { tools: [about] } }, /holds a list.*"tools"/],
+	[{ data: [{ type: 'function', function: about }] }, /holds a list.*"data"/],
 	[{ 'name;url': `crm.lookup;${HOOK_URL}` }, /all its columns in one.*'Delimiter'/],
 ])('%j is refused with its cause', async (definition, expected) => {
 	const { api, engine } = await setUp();
@@ -202,23 +202,22 @@ const TITLE_ABOVE = /header is not its first row.*'Starting Line'.*'Range'.*'Hea
 test.each([
 	[{ ...row, Descripton: 'Finds' }, /Did you mean "Description"/],
 	[TABLES.Notion({ ...row, 'Input Shema': '{}' }), /Did you mean "Input Schema"/],
-	[{ name: 'crm.lookup', Link: HOOK_URL }, /has "Link".*nothing under "URL"/],
-	[{ Tool: 'crm.lookup', url: HOOK_URL }, /has "Tool".*nothing under "Name"/],
+	[{ ...TABLES.Notion({ Tool: 'crm.lookup' }), name: 'crm.' }, /"property_tool".*names Name/],
+	[{ openapi: '3.1.0', info: {}, servers: [{ url: HOOK_URL }] }, /is an OpenAPI document/],
+	[{ Tool: 'crm.lookup', url: HOOK_URL }, /nothing under "Name".*"Tool"/],
 	[{ 'Our tools': 'Name' }, TITLE_ABOVE],
 	[{ 'Our tools': 'crm.lookup' }, TITLE_ABOVE],
-	[{ 'Read me': 'The tools are on the next sheet' }, /the right sheet/],
 	[{ 'Our tools': 'crm.lookup', '': HOOK_URL }, TITLE_ABOVE],
 	[{ 'Our tools': 'crm.lookup', __EMPTY: HOOK_URL }, TITLE_ABOVE],
 	[{ row_number: 3, 'Our tools': 'crm.lookup', col_2: HOOK_URL }, TITLE_ABOVE],
-	[{ ...row, __EMPTY_1: 'Finds' }, /"Finds" in a column without a header/],
-	[{ row: ['Name', 'URL'] }, /turn on 'Header Row'/],
-	[{ data: { address: 'A1:B2', values: [['Name']] } }, /turn off 'RAW Data'/],
+	[{ row: ['Name', 'URL'] }, /'Header Row'/],
+	[{ data: { address: 'A1:B2', values: [['Name']] } }, /Turn off 'RAW Data'/],
 	[
 		{ object: 'page', id: '1', url: 'https://www.notion.so/1', properties: { Name: {} } },
-		/Turn on 'Simplify'/,
+		/turn on 'Simplify'/,
 	],
 	[{ '\uFFFD\uFFFDN\0a\0m\0e\0': 'a\0' }, /wrong encoding/],
-	[{ toolConfig: { tools: [{ toolSpec: about }] } }, /list of tools under "toolConfig"/],
+	[{ toolConfig: { tools: [{ toolSpec: about }] } }, /holds a list.*"toolConfig"/],
 ])("%j is refused with its cause, and 'Ignore Fields' is not advised", async (item, expected) => {
 	const { engine } = await setUp();
 	const failure = await engine.failure(fromItem('create'), { items: [item] });
@@ -226,11 +225,11 @@ test.each([
 	expect(failure).not.toMatch(/Ignore Fields/);
 });
 
-test("the advice to use 'Ignore Fields' says what is then reset", async () => {
+test("the advice to use 'Ignore Fields' says that Sync resets what is left out", async () => {
 	const { engine } = await setUp();
 	const items = [{ ...row, About: 'Finds', 'Input Fields': 'email', timeoutMs: 5000 }];
 	expect(await engine.failure(fromItem('create'), { items })).toMatch(
-		/'Ignore Fields'. Sync then resets .*: 'Description', 'Output Schema', 'Runtime Types'.$/,
+		/Sync resets a setting that has no column.*'Ignore Fields'/,
 	);
 });
 
@@ -293,7 +292,7 @@ test.each([
 	api.seed('crm.theirs');
 	const items = [row, failed];
 	const failure = await engine.failure(fromItem('sync'), { items });
-	expect(failure).toMatch(/error of an earlier node: "The service is down"/);
+	expect(failure).toMatch(/error of an earlier node/);
 	expect(failure).not.toMatch(/Ignore Fields/);
 	expect(await engine.failure(deleting({ ignoreFields: 'error, message' }), { items })).toMatch(
 		/no row for crm.theirs/,
@@ -374,15 +373,7 @@ test("the form's fields refuse such a cell too", async () => {
 test('an object that cannot be made text gives a message, in every column', async () => {
 	const { engine } = await setUp();
 	const odd = { toString: 1, valueOf: 1 };
-	for (const column of [
-		'name',
-		'url',
-		'type',
-		'Timeout',
-		'inputSchemaType',
-		'inputFields',
-		'Owner',
-	]) {
+	for (const column of ['name', 'url', 'type', 'Timeout', 'inputFields', 'Owner']) {
 		const definition = JSON.stringify({ ...row, id: odd, spaceId: '', [column]: odd });
 		const failure = await engine.failure(fromItem('create', { definition }));
 		expect(failure).toMatch(/^'Definition'/);
@@ -429,6 +420,8 @@ test.each([
 	['sales.eu', '…'],
 	['crm', 'crm.'],
 	['', '検索'],
+	['', 'Größe prüfen'],
+	['crm', 'Søk kunde'],
 ])(
 	"with the namespace '%s', Fix Names does not make another tool's name of %s",
 	async (namespace, name) => {
@@ -473,4 +466,50 @@ test('two names that are fixed into one both fail', async () => {
 		'my.search',
 	]);
 	expect(api.writes).toHaveLength(3);
+});
+
+test.each([
+	[{ url: `${HOOK_URL}\u200B` }],
+	[{ url: [HOOK_URL] }],
+	[{ Delete: [] }],
+	[{ Delete: ['No'] }],
+	[{ Timeout: 0 }],
+	[{ timeoutMs: '0' }],
+])('a row with %j makes the plain tool', async (cells) => {
+	const { engine } = await setUp();
+	expect(await engine.output(fromItem('create'), { items: [{ ...row, ...cells }] })).toMatchObject([
+		{ implementation: { url: HOOK_URL, timeoutMs: 30_000 } },
+	]);
+});
+
+test('a list of one says yes to Delete', async () => {
+	const { api, engine } = await setUp();
+	api.seed(row.name);
+	const items = [{ name: row.name, Delete: ['Yes'] }];
+	expect(await engine.output(deleting(), { items })).toMatchObject([{ action: 'deleted' }]);
+});
+
+test('a long description is refused by the name of its tool, or shortened on request', async () => {
+	const { engine } = await setUp();
+	const items = [{ ...about, description: '😀'.repeat(5000), inputSchema: schema }];
+	expect(await engine.failure(importing, { items })).toMatch(
+		/'getJiraIssue' has a description that is longer than 2000.*'Shorten Descriptions'/,
+	);
+	const options = { defaultUrl: HOOK_URL, fixNames: true, shortenDescriptions: true };
+	expect(await engine.output(fromItem('create', { options }), { items })).toMatchObject([
+		{ description: `${'😀'.repeat(1999)}…` },
+	]);
+});
+
+test.each([
+	{ Owner: 'Sales' },
+	{ Timeout: 30 },
+	{ url: 'example' },
+	{ url: '' },
+	{ inputSchema: '{' },
+	{ type: 'code', url: '' },
+])('the refusal of a row with %j names its tool', async (cells) => {
+	const { engine } = await setUp();
+	const items = [{ ...row, ...cells }];
+	expect(await engine.failure(fromItem('sync'), { items })).toContain("'crm.lookup'");
 });

@@ -165,7 +165,7 @@ test('a value that is refused as a mistake passes only while the tool has it', a
 	]);
 	for (const edit of [{ inputSchema: '{"city":"Porto"}' }, { name: 'crm.new' }]) {
 		expect(await engine.failure(sync(), { items: [{ ...row, ...edit }] })).toMatch(
-			/'Definition' > 'Input Schema' looks like a sample/,
+			/'crm.(odd|new)' > 'Input Schema' looks like a sample/,
 		);
 	}
 	const leak = await engine.failure(sync(), { items: [{ ...row, authSecret: 'whsec_abc' }] });

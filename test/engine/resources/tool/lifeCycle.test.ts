@@ -238,7 +238,7 @@ describe('a JSON definition loses nothing silently', () => {
 		[{ implementation: { type: 'builtin' } }, /is a built-in tool/],
 		[
 			{ implementation: { ...webhook, authSecretName: 'crm' } },
-			/"authSecretName".*"implementation.authSecret"/,
+			/"authSecretName".*in "authSecret"/,
 		],
 		[{ execution: { ...webhook, auth: { type: 'hmac', secretId: 's' } } }, /has "auth"/],
 		[{ execution: webhook, enabled: false }, /has "enabled"/],

@@ -2,7 +2,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { ApiVersion } from '../../../http/connection';
 import { sameJson, sameMembers } from '../../../json';
-import { Problem } from '../../../problem';
+import { labelled, Problem } from '../../../problem';
 import { implementationOf, secretKey, type Implementation, type Tool } from '../routes';
 import { assertSuitsKind, NO_FIELDS, type Definition, type ToolSettings } from './settings';
 
@@ -41,13 +41,12 @@ export function compare(tool: Tool, wanted: Partial<Definition>, version: ApiVer
 	for (const [key, from = null] of Object.entries(settingsOf(tool, version))) {
 		const to = wanted[key as Field];
 		if (to === undefined || isSame(from, to)) continue;
-		const refusal = wanted.refusedIfWritten?.[key as Field];
-		if (refusal) throw refusal;
+		refuse(tool.name, wanted.refusedIfWritten?.[key as Field]);
 		changes[key as Field] = { from, to };
 	}
 	if (type === 'code' && changes.timeoutMs && !changes.source) {
 		throw new Problem(
-			"BCTRL cannot change a code tool's timeout without its source, which it never returns",
+			`BCTRL cannot change a code tool's timeout without its source, which it never returns: "${tool.name}"`,
 			`Set 'Source' as well, or keep 'Timeout' at ${changes.timeoutMs.from}`,
 		);
 	}
@@ -80,19 +79,22 @@ function changeableImplementation(
 		);
 	}
 	// A webhook's URL is returned, so a definition has no reason to lack it.
-	const nothingToRun = wanted.refusedIfWritten?.type;
-	if (nothingToRun && implementation.type === 'webhook') throw nothingToRun;
-	assertSuitsKind(wanted, implementation.type);
+	if (implementation.type === 'webhook') refuse(name, wanted.refusedIfWritten?.type);
+	labelled(name, () => assertSuitsKind(wanted, implementation.type));
 	return implementation;
 }
 
 const IN_IMPLEMENTATION: Field[] = ['url', 'source', 'authSecret', 'timeoutMs'];
 
 /** Refuses a definition that will do only for a tool that exists. */
-export function assertCanCreate({ refusedIfWritten = {} }: Partial<Definition>): void {
-	const [refusal] = Object.values(refusedIfWritten);
-	if (refusal) throw refusal;
+export function assertCanCreate({ name = '', refusedIfWritten = {} }: Partial<Definition>): void {
+	refuse(name, Object.values(refusedIfWritten)[0]);
 }
+
+const refuse = (name: string, refusal?: Problem): void =>
+	labelled(name, () => {
+		if (refusal) throw refusal;
+	});
 
 /** Keys that are undefined fall away when the body is serialized. */
 export function createBody(definition: Definition, version: ApiVersion): object {

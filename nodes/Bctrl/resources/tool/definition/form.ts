@@ -69,15 +69,22 @@ const ignoreFields: Field = {
 	description: 'Keys or columns to leave out, separated by commas',
 };
 
-export const definitionOptions = [defaultUrl, fixNames, ignoreFields];
+const shortenDescriptions: Field = {
+	displayName: 'Shorten Descriptions',
+	name: 'shortenDescriptions',
+	type: 'boolean',
+	kind: 'setting',
+	default: false,
+	displayOptions: forJson,
+	description: "Whether to cut a description off at BCTRL's limit of 2,000 characters",
+};
+
+export const definitionOptions = [defaultUrl, fixNames, ignoreFields, shortenDescriptions];
 
 const keySet: Parser<Set<string>> = (value) => new Set(setOf(trimmed)(value).map(plainKey));
 
 const readIgnored = (values: Values): Set<string> =>
 	values.options.optional(ignoreFields, keySet) ?? new Set();
-
-const readDefaultUrl = (values: Values): string | undefined =>
-	values.options.optional(defaultUrl, webhookUrl);
 
 /** The name to send, fixed if the user asks for that and it stays in the namespace. */
 function readName(values: Values, given: string, namespace?: string): string {
@@ -178,7 +185,12 @@ export function definesNothing({ values, json }: Item): boolean {
 /** The definition with its name as typed. */
 function readDefinition(values: Values, version: ApiVersion): Definition {
 	if (isJsonMode(values)) {
-		const options = { version, defaultUrl: readDefaultUrl(values), ignored: readIgnored(values) };
+		const options = {
+			version,
+			defaultUrl: values.options.optional(defaultUrl, webhookUrl),
+			ignored: readIgnored(values),
+			mayShorten: values.options.optional(shortenDescriptions, flag),
+		};
 		return values.read(definitionJson, (value) => definitionFromJson(jsonObject(value), options));
 	}
 	const name = values.read(fields.name, typedName);

@@ -1,30 +1,21 @@
-import type { INodePropertyOptions, JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import { Values } from '../../../form/values';
+import { Values, type Field } from '../../../form/values';
 import type { ApiVersion } from '../../../http/connection';
-import { isObject, parseOrUndefined } from '../../../json';
+import { parseOrUndefined } from '../../../json';
 import { fromCell, KEPT_SCHEMA } from '../../../parse/cellText';
-import { json, looksNested } from '../../../parse/jsonText';
-import {
-	entriesOf,
-	flag,
-	isBlank,
-	oneOf,
-	quote,
-	trimmed,
-	type Parser,
-} from '../../../parse/scalars';
+import { entriesOf, flag, isBlank, oneOf, quote, trimmed } from '../../../parse/scalars';
 import { labelled, Problem } from '../../../problem';
 import { secretField } from '../../secret/locator';
 import { assertIsDefinition, unknownKeys } from './causes';
-import { assertNoneDamaged, isEmpty, plainKey, recognise, sortIntoFields } from './columns';
+import { assertNoneDamaged, plainKey, readKeys, sortIntoFields, type Given } from './columns';
 import * as fields from './fields';
 import {
 	assertSuitsKind,
 	defaultsOf,
 	KINDS,
-	readImplementation,
+	LONGEST_DESCRIPTION,
 	readSettings,
 	typedName,
 	type Definition,
@@ -37,182 +28,146 @@ interface JsonOptions {
 	defaultUrl?: string;
 	/** Keys to leave out, as `plainKey` gives them. */
 	ignored: Set<string>;
+	mayShorten?: boolean;
 }
-
-type Refusals = NonNullable<Definition['refusedIfWritten']>;
 
 /** The field that each kind of tool cannot do without. */
 const NEEDED = { webhook: fields.url, code: fields.source, workflow: fields.sourceTurnId };
 
-/** Reads a definition in any of the known formats. Whatever would be lost is refused. */
-export function definitionFromJson(given: JsonObject, options: JsonOptions): Definition {
-	const { version, defaultUrl, ignored } = options;
-	const { entries, isRow, isBctrl, isFromGet } = recognise(given);
-	assertIsDefinition(entries);
-	const sorted = sortIntoFields(entries, ignored, version);
-	const { cells } = sorted;
-	if (new Values(cells).optional(fields.isDeleted, flag)) {
-		const name = new Values(cells).read(fields.name, (cell) => fromCell(typedName(cell)));
-		return { name, isDeleted: true };
+/** Reads a table row or a definition in any of the known formats. Whatever would be lost is refused. */
+export function definitionFromJson(json: JsonObject, options: JsonOptions): Definition {
+	const given = readKeys(json, options.ignored);
+	const [, name] = given.entries.find(([key]) => plainKey(key) === 'name') ?? [];
+	const read = (): Definition => {
+		assertIsDefinition(json);
+		return definitionOf(given, options);
+	};
+	const label = typeof name === 'string' && name.trim().slice(0, 200);
+	return label ? labelled(label, read) : read();
+}
+
+function definitionOf({ format, entries, isFromGet }: Given, options: JsonOptions): Definition {
+	const { cells, unknown } = sortIntoFields(entries, options.version);
+	const values = new Values(cells);
+	if (values.optional(fields.isDeleted, flag)) {
+		return { name: fromCell(values.read(fields.name, typedName)), isDeleted: true };
 	}
-	if (sorted.unknown.length > 0) throw unknownKeys(sorted, version, defaultUrl !== undefined);
+	if (unknown.length > 0) throw unknownKeys(unknown, 'name' in cells);
 
 	// A copy is to be what its original is.
 	if (!isFromGet) assertNoneDamaged(cells);
-	for (const [key, cell] of isRow ? Object.entries(cells) : []) {
+	for (const [key, cell] of format === 'row' ? Object.entries(cells) : []) {
 		if (typeof cell === 'string' && key !== fields.source.name) cells[key] = fromCell(cell);
 	}
+	if (cells.description) cells.description = withinLimit(cells.description, options.mayShorten);
+	const type = kindOf(values) ?? (options.defaultUrl ? 'webhook' : undefined);
+	if (type === 'webhook' && format !== 'bctrl') cells.url ??= options.defaultUrl ?? null;
+	// Get shows the schemas that BCTRL derived from a workflow tool's turn.
+	if (isFromGet && type === 'workflow') cells.inputSchema = cells.outputSchema = null;
 
-	const type = kindOf(cells, defaultUrl);
-	if (type === 'webhook' && isBlank(cells.url) && !isBctrl) cells.url = defaultUrl ?? '';
-	// A Data Table's number column makes 0 of a blank.
-	const isZero = cells.timeoutMs === 0 || cells.timeoutMs === '0';
-	if (isZero && type !== 'webhook' && type !== 'code') cells.timeoutMs = null;
-
-	const values = new Values(cells);
+	const refusedIfWritten = lacking(cells, type);
+	const reader = format === 'row' ? keepingOddCells(values, refusedIfWritten) : values;
 	const name = values.read(fields.name, typedName);
-	const { refusedIfWritten, ...settings } = isRow
-		? settingsOfRow(cells, version)
-		: { ...readSettings(values, version), refusedIfWritten: {} };
-	const lacking = lackingImplementation(cells, type);
+	const settings = readSettings(reader, options.version);
 	const definition = {
 		name,
 		type,
 		...settings,
-		...(type && !lacking && readImplementation(values, type)),
-		...schemasOf(cells),
-		...(type && isBctrl && cleared(cells, type)),
-		refusedIfWritten: { ...lacking, ...refusedIfWritten },
+		inputSchema: schemaFromOtherColumn(values, inputForm) ?? settings.inputSchema,
+		outputSchema: schemaFromOtherColumn(values, outputForm) ?? settings.outputSchema,
+		...(type && format === 'bctrl' && cleared(cells, type)),
+		refusedIfWritten,
 	};
-	// Get shows the schemas that BCTRL derived from a workflow tool's turn.
-	if (isFromGet && type === 'workflow') {
-		definition.inputSchema = definition.outputSchema = undefined;
-	}
 	if (type) assertSuitsKind(definition, type);
 	return definition;
 }
 
-function kindOf(cells: JsonObject, defaultUrl?: string): Kind | undefined {
-	const stated = new Values(cells).optional(fields.implementationType, (value): Kind | 'builtin' =>
-		value === 'builtin' ? value : oneOf(KINDS)(value),
+function withinLimit(description: JsonValue, mayShorten = false): JsonValue {
+	const characters = typeof description === 'string' ? [...description] : [];
+	if (characters.length <= LONGEST_DESCRIPTION) return description;
+	if (mayShorten) return `${characters.slice(0, LONGEST_DESCRIPTION - 1).join('')}…`;
+	throw new Problem(
+		`has a description that is longer than ${LONGEST_DESCRIPTION} characters`,
+		"Shorten it, or turn on the option 'Shorten Descriptions'",
 	);
-	if (stated === 'builtin') {
+}
+
+function kindOf(values: Values): Kind | undefined {
+	if (values.written(fields.implementationType) === 'builtin') {
 		throw new Problem(
 			'is a built-in tool, which every Space has already',
 			'Filter out built-in tools first',
 		);
 	}
-	const kind = stated ?? KINDS.find((each) => !isBlank(cells[NEEDED[each].name]));
-	return kind ?? (defaultUrl ? 'webhook' : undefined);
+	const stated = values.optional(fields.implementationType, oneOf(KINDS));
+	return stated ?? KINDS.find((kind) => !isBlank(values.written(NEEDED[kind])));
 }
 
 /** BCTRL never returns a source or a turn, so a tool that exists can do without. */
-function lackingImplementation(cells: JsonObject, type?: Kind): Refusals | undefined {
-	if (!type) {
-		const nothingToRun = new Problem(
-			`'Definition' has no "implementation", "url", "source" or "sourceTurnId", so BCTRL would have nothing to run`,
-			"Add one, or set the option 'Default URL' to the webhook that answers such tools",
+function lacking(cells: JsonObject, type?: Kind): Record<string, Problem> {
+	if (type && !isBlank(cells[NEEDED[type].name])) return {};
+	if (type && type !== 'webhook') {
+		const { name } = NEEDED[type];
+		const missing = new Problem(
+			`has no "${name}", which a new ${type} tool needs and BCTRL never returns`,
+			"Add it from your own records. If the tool should exist already, check its name and 'Space'",
 		);
-		return { type: nothingToRun };
+		return { [name]: missing };
 	}
-	const { name } = NEEDED[type];
-	if (type === 'webhook' || !isBlank(cells[name])) return undefined;
-	const missing = new Problem(
-		`'Definition' has no "${name}", which a new ${type} tool needs and BCTRL never returns`,
-		"Add it from your own records. If the tool should exist already, check its name and 'Space'",
+	const nothingToRun = new Problem(
+		'has no "url", "source" or "sourceTurnId", so BCTRL would have nothing to run',
+		"Add one, or set the option 'Default URL' to the webhook that answers such tools",
 	);
-	return { [name]: missing };
+	return { type: nothingToRun };
 }
 
 /** In these, BCTRL takes values that are refused here as likely mistakes. */
 const MAY_BE_ODD = [fields.description, secretField, inputForm.jsonField, outputForm.jsonField];
 
-/** An exported row must come back whatever its tool holds, so an odd value is refused only if it is new. */
-function settingsOfRow(
-	cells: JsonObject,
-	version: ApiVersion,
-): ToolSettings & { refusedIfWritten: Refusals } {
-	const blanks = Object.fromEntries(MAY_BE_ODD.map(({ name }) => [name, null]));
-	const settings = readSettings(new Values({ ...cells, ...blanks }), version);
-	const odd: Record<string, JsonValue | undefined> = {};
-	const refusedIfWritten: Record<string, Problem> = {};
-	for (const { name, displayName, type } of MAY_BE_ODD) {
-		const cell = cells[name];
-		if (isBlank(cell)) continue;
-		const isSchema = type === 'json';
-		if (isSchema && cell === KEPT_SCHEMA) {
-			refusedIfWritten[name] = new Problem(
-				`'Definition' > '${displayName}' was too long for a cell, and a new tool needs it`,
-				"Export again with the option 'Include Long Schemas', to a Data Table or a CSV file",
-			);
-			continue;
-		}
-		const read = (): ToolSettings => readSettings(new Values({ [name]: cell }), version);
+/** An exported row must come back whatever its tool holds, so an odd cell is refused only if it is new. */
+const keepingOddCells = (
+	values: Values,
+	refusals: Record<string, Problem>,
+): Pick<Values, 'optional'> => ({
+	optional<T>(field: Field, parse: (value: unknown) => T) {
+		const cell = values.written(field);
+		const isSchema = field.type === 'json';
 		try {
-			odd[name] = labelled('Definition', read)[name as keyof ToolSettings];
+			return values.optional(field, parse);
 		} catch (error) {
-			// What is not even of the right type stays as it is, and so differs from what any tool has.
-			odd[name] = (isSchema && typeof cell === 'string' && parseOrUndefined(cell)) || cell;
-			refusedIfWritten[name] = Problem.from(error);
+			if (!MAY_BE_ODD.includes(field) || typeof cell !== 'string') throw error;
+			if (isSchema && cell === KEPT_SCHEMA) {
+				refusals[field.name] = new Problem(
+					`'${field.displayName}' was too long for a cell, and a new tool needs it`,
+					"Export again with the option 'Include Long Schemas', to a Data Table or a CSV file",
+				);
+				return undefined;
+			}
+			refusals[field.name] = Problem.from(error);
+			return ((isSchema && parseOrUndefined(cell)) || cell) as T;
 		}
-	}
-	return { ...settings, ...odd, refusedIfWritten };
-}
+	},
+});
 
-/** An explicit null, "" or [] clears a field. */
+/** In BCTRL's own format, an explicit null, "" or [] clears a setting. */
 function cleared(cells: JsonObject, type: Kind): ToolSettings {
 	const blanks = { ...defaultsOf(type), ...(type === 'webhook' && { authSecret: null }) };
-	const isCleared = ([key]: [string, unknown]): boolean => key in cells && isEmpty(cells[key]);
-	return Object.fromEntries(Object.entries(blanks).filter(isCleared));
+	return Object.fromEntries(Object.entries(blanks).filter(([key]) => cells[key] === null));
 }
 
-/** A row may describe each side in any of the form's ways. */
-function schemasOf(cells: JsonObject): ToolSettings {
-	const sides = Object.entries({ inputSchema: inputForm, outputSchema: outputForm });
-	const described = sides.flatMap(([setting, form]) => {
-		const [wayField, list, example, schema] = form.fields;
-		const ways = Object.entries({ fields: list, example, jsonSchema: schema });
-		const stated = new Values(cells).optional(
-			wayField,
-			wayAmong(wayField.options as INodePropertyOptions[]),
-		);
-		const isFilled = (name: string): boolean =>
-			!(name === list.name ? isEmpty : isBlank)(cells[name]);
-		const filled = ways.filter(([way, { name }]) => (stated ?? way) === way && isFilled(name));
-		if (filled.length > 1) {
-			const labels = filled.map(([, { displayName }]) => `'${displayName}'`).join(' and ');
-			throw new Problem(`has both ${labels}`, 'Fill in only one of them');
-		}
-		// A JSON Schema is among the settings already.
-		if (!stated && (filled.length === 0 || filled[0][1] === schema)) return [];
-		const rows = labelled(list.displayName, () => fieldRows(cells[list.name]));
-		const asForm = { ...cells, [wayField.name]: stated ?? filled[0][0], [list.name]: rows };
-		return [[setting, form.read(new Values(asForm))]];
-	});
-	return Object.fromEntries(described) as ToolSettings;
-}
-
-/** By its label or its stored value. */
-const wayAmong =
-	(ways: INodePropertyOptions[]): Parser<string> =>
-	(value) => {
-		const isMeant = (way: INodePropertyOptions): boolean =>
-			[way.name, way.value].some((each) => plainKey(String(each)) === plainKey(trimmed(value)));
-		return String(ways.find(isMeant)?.value ?? oneOf(ways.map(({ name }) => name))(value));
-	};
-
-/** A cell lists the fields, or holds the form's rows as JSON. */
-function fieldRows(cell: JsonValue | undefined): unknown {
-	if (isBlank(cell)) return {};
-	const list = typeof cell === 'string' && looksNested(cell) ? json(cell) : cell;
-	if (!isObject(list)) {
-		return { field: entriesOf(list).map((entry) => (isObject(entry) ? entry : fieldRow(entry))) };
+/** In place of a schema, a row may give a list of fields or an example. */
+function schemaFromOtherColumn(values: Values, form: typeof inputForm): JsonObject | undefined {
+	const [way, list, example, schema] = form.fields;
+	const [filled, second] = [list, example, schema].filter((each) => !isBlank(values.written(each)));
+	if (second) {
+		const labels = `'${filled.displayName}' and '${second.displayName}'`;
+		throw new Problem(`has both ${labels}`, 'Fill in only one of them');
 	}
-	if ('field' in list && Object.keys(list).length === 1) return list;
-	throw new Problem(
-		'holds an object, not a list of fields',
-		'List their names, separated by commas',
-	);
+	const read = (chosen: string, cell: unknown): JsonObject | undefined =>
+		form.read(new Values({ [way.name]: chosen, [filled.name]: cell }));
+	if (filled === example) return read('example', values.written(example));
+	const field = values.optional(list, (cell) => entriesOf(cell).map(fieldRow));
+	return field && read('fields', { field });
 }
 
 /** A name, then perhaps * or ?, then perhaps a type: `email*`, `amount?: number`, `tags: string[]`. */
@@ -220,7 +175,6 @@ const FIELD =
 	/^([\p{L}\p{M}\p{N}_$@.-]+(?: [\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)*) ?([*?]?)(?: ?: ?(string|text|number|integer|boolean|object|array)(\[\])? ?(\*?))?$/iu;
 
 function fieldRow(entry: unknown): JsonObject {
-	if (isBlank(entry)) return {};
 	const written = trimmed(entry).replace(/\s+/g, ' ');
 	const [, name, mark, named = 'string', isList, lateMark] = FIELD.exec(written) ?? [];
 	// As a list's bullet, or the dash before a description.

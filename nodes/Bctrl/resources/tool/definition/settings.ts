@@ -4,7 +4,6 @@ import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/connection';
 import { assertUndamaged, isNone } from '../../../parse/cellText';
-import { numberIn } from '../../../parse/numberText';
 import {
 	isBlank,
 	oneOf,
@@ -41,13 +40,12 @@ export const notAToolName = (name: string, suggestion?: string): Problem =>
 		suggestion ? `Try "${suggestion}"` : 'Write each word with the letters a to z',
 	);
 
-/** The nearest name that BCTRL takes. There is none if a part between dots would be lost, as the rest may name another tool. */
+/** The nearest name that BCTRL takes. There is none if a letter or a part between dots would be lost. */
 export function suggestName(name: string): string | undefined {
 	if (TOOL_NAME.test(name)) return name;
 	const latin = name.normalize('NFKD').replace(/\p{M}/gu, '');
-	const isLost = (part: string): boolean => !(/\p{L}/u.test(part) ? /[a-z]/i : /\d/).test(part);
-	const parts = latin.split('.').filter(Boolean);
-	if (parts.length === 0 || parts.some(isLost)) return undefined;
+	const isLost = (part: string): boolean => !/[a-z\d]/i.test(part);
+	if (/(?![a-z\d])[\p{L}\p{N}]/iu.test(latin) || latin.split('.').some(isLost)) return undefined;
 	const joined = latin
 		.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2_')
 		.toLowerCase()
@@ -131,13 +129,11 @@ export function withDefaults(
 	return whole;
 }
 
-export const description = upTo(2000, text);
+export const LONGEST_DESCRIPTION = 2000;
 
-const milliseconds = wholeNumber(1, 120_000);
+export const description = upTo(LONGEST_DESCRIPTION, text);
 
-/** A spreadsheet may save 10000 as 1.0000E+04. */
-export const timeoutMs: Parser<number> = (value) =>
-	milliseconds((typeof value === 'string' && numberIn(value, false)) || value);
+export const timeoutMs = wholeNumber(1, 120_000);
 
 /** One line that is a web address, or the path or name of a file. */
 const PLACE_OF_CODE =
@@ -190,7 +186,7 @@ export function readImplementation(values: Values, type: Kind): ToolSettings {
 }
 
 /** Every setting, each one optional. */
-export function readSettings(values: Values, version: ApiVersion): ToolSettings {
+export function readSettings(values: Pick<Values, 'optional'>, version: ApiVersion): ToolSettings {
 	const read = <T>(field: Field, parse: Parser<T>): T | undefined => values.optional(field, parse);
 	const settings = {
 		description: read(fields.description, description),
