@@ -57,7 +57,7 @@ export class Client {
 		/** Tells its account from others, in which the same names may mean other things. */
 		readonly account: string,
 	) {
-		this.transport = new Transport(run.context, credential);
+		this.transport = new Transport(run.context, credential, run.limits.replyMs);
 		this.connection = this.transport.connection;
 		this.version = this.connection.version;
 		this.isRetry = run.context.getMode?.() === 'retry';
@@ -111,12 +111,10 @@ export class Client {
 		const attempt = async (): Promise<Attempt<T>> => {
 			const transfer = new AbortController();
 			try {
-				const reply = await this.run.queue.send(this.state, request, async () => {
-					const timeoutMs = this.retries.timeoutMs(request);
-					return await this.transport.receive(request, { timeoutMs, signal: transfer.signal });
-				});
+				const receive = async () => await this.transport.receive(request, transfer.signal);
+				const reply = await this.run.queue.send(this.state, request, receive);
 				const target = reply.statusCode === 200 && (await destination);
-				const onData = abortOnSilence(transfer, this.retries.timeoutMs(request));
+				const onData = abortOnSilence(transfer, this.run.limits.replyMs);
 				return target
 					? await saveWhole(reply.body, target, onData)
 					: failureOfReply(await this.transport.asText(reply), this.transport, request);
@@ -144,11 +142,8 @@ export class Client {
 			const { unconfirmed } = record;
 			// Set first, as Stop saves the execution without waiting for the reply.
 			record.unconfirmed = 'unanswered';
-			const result = await this.attempt(
-				request,
-				expected,
-				hasKeys ? record.idempotencyKey : undefined,
-			);
+			const key = hasKeys ? record.idempotencyKey : undefined;
+			const result = await this.attempt(request, expected, key);
 			if ('body' in result) {
 				record.useUpKey();
 				record.resultId = (result.body as { id?: string }).id;
@@ -172,14 +167,12 @@ export class Client {
 		expected: Expected<T>,
 		idempotencyKey?: string,
 	): Promise<Attempt<T>> {
-		const { queue } = this.run;
 		try {
-			const reply = await queue.send(this.state, request, async () => {
-				const timeoutMs = this.retries.timeoutMs(request);
-				const sent = await this.transport.send(request, { timeoutMs, idempotencyKey });
+			const reply = await this.run.queue.send(this.state, request, async () => {
+				const sent = await this.transport.send(request, idempotencyKey);
 				// Before this request's slot goes to another with the same wrong key.
 				if (sent.statusCode === 401) {
-					queue.refuse(this.state, failureOfReply(sent, this.transport, request).problem);
+					this.run.queue.refuse(this.state, failureOfReply(sent, this.transport, request).problem);
 				}
 				return sent;
 			});

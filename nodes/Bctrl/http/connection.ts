@@ -14,8 +14,6 @@ export interface ApiVersion {
 const current: ApiVersion = { name: '2026-10-03', isDated: true };
 const unversioned: ApiVersion = { name: 'unversioned', isDated: false };
 
-const versions = [current, unversioned];
-
 export function unsupported(version: ApiVersion, feature: string): Problem {
 	const other = version.isDated ? unversioned : current;
 	return new Problem(
@@ -82,7 +80,9 @@ function cleanedUp(credential: ICredentialDataDecryptedObject): Connection {
 	if (!FIT_FOR_HEADER.test(subaccountId)) {
 		throw invalid('subaccountId', 'holds a space or an unusual character');
 	}
-	const version = versions.find(({ name }) => name === (field('apiVersion') || versions[0].name));
+	const version = [current, unversioned].find(
+		({ name }) => name === (field('apiVersion') || current.name),
+	);
 	if (!version) throw invalid('apiVersion', 'is not one of those offered');
 
 	return {

@@ -36,6 +36,9 @@ export interface ApiRequest {
 	finishesAfterStop?: boolean;
 }
 
+/** How far past its deadline a request may run, so that a last attempt has a chance. */
+export const GRACE_MS = 1500;
+
 export const timeLeft = ({ deadline = Infinity }: ApiRequest): number => deadline - Date.now();
 
 export interface Reply<Body = string> {

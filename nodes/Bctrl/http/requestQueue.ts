@@ -1,7 +1,7 @@
 import { sleep } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { timeLeft, type ApiRequest, type Reply } from './request';
+import { GRACE_MS, timeLeft, type ApiRequest, type Reply } from './request';
 
 /** How often to ask again while the replies that will tell the allowance are on their way. */
 const RECHECK_MS = 20;
@@ -79,9 +79,6 @@ const FIRST_IN_FLIGHT = 64;
 
 /** n8n opens a connection for each request, so on a real network most of their time is waiting. */
 export const MAX_IN_FLIGHT = 256;
-
-/** How far past its deadline a request may run, so that a last attempt has a chance. */
-export const GRACE_MS = 1500;
 
 export const tooLongToWait = (ms: number): string =>
 	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;

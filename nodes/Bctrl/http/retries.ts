@@ -1,7 +1,7 @@
 import type { Problem } from '../problem';
 import type { Failure } from './failure';
 import { timeLeft, type ApiRequest } from './request';
-import { GRACE_MS, tooLongToWait, type AccountState, type RequestQueue } from './requestQueue';
+import { tooLongToWait, type AccountState, type RequestQueue } from './requestQueue';
 
 export type Attempt<T> = { body: T } | Failure;
 
@@ -37,13 +37,6 @@ export class Retries {
 		private readonly account: AccountState,
 		private readonly limits: TimeLimits,
 	) {}
-
-	/** How long the next attempt may stay silent. */
-	timeoutMs(request: ApiRequest): number {
-		const { query, timeoutMs = this.limits.replyMs } = request;
-		const pollMs = (query?.wait ?? 0) * 1000;
-		return Math.min(pollMs + timeoutMs, Math.max(pollMs, timeLeft(request)) + GRACE_MS);
-	}
 
 	async run<T>(request: ApiRequest, attempt: () => Promise<Attempt<T>>): Promise<T> {
 		let since = Date.now();

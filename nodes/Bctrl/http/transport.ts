@@ -10,7 +10,14 @@ import type {
 import { Problem } from '../problem';
 import { abortedBy } from '../run/internals';
 import { hasRoute, readConnection, unsupported, type Connection } from './connection';
-import { withErrorListener, type ApiRequest, type Reply, type Stream } from './request';
+import {
+	GRACE_MS,
+	timeLeft,
+	withErrorListener,
+	type ApiRequest,
+	type Reply,
+	type Stream,
+} from './request';
 
 export type Context =
 	| IExecuteFunctions
@@ -18,13 +25,6 @@ export type Context =
 	| ILoadOptionsFunctions
 	| ISupplyDataFunctions
 	| IWebhookFunctions;
-
-export interface Sending {
-	timeoutMs: number;
-	idempotencyKey?: string;
-	/** Aborts the request, as Stop does. */
-	signal?: AbortSignal;
-}
 
 export const CREDENTIAL = 'bctrlApi';
 const MASK = '[hidden BCTRL API key]';
@@ -43,6 +43,7 @@ export class Transport {
 	constructor(
 		private readonly context: Context,
 		private readonly credential: ICredentialDataDecryptedObject,
+		private readonly replyMs: number,
 	) {
 		this.connection = readConnection(credential);
 		const { apiKey } = this.connection;
@@ -52,10 +53,10 @@ export class Transport {
 	}
 
 	/** Throws only when no reply arrives. */
-	async send(request: ApiRequest, sending: Sending): Promise<Reply> {
+	async send(request: ApiRequest, idempotencyKey?: string): Promise<Reply> {
 		const bytes = await request.content?.open();
 		try {
-			const reply = await this.exchange<string>(request, sending, 'text', bytes);
+			const reply = await this.exchange<string>(request, 'text', { idempotencyKey, bytes });
 			return { ...reply, body: this.mask(reply.body) };
 		} finally {
 			// A request that ends early would leave the file open.
@@ -63,9 +64,9 @@ export class Transport {
 		}
 	}
 
-	/** Like `send`, but the body is left unread. */
-	async receive(request: ApiRequest, sending: Sending): Promise<Reply<Stream>> {
-		const reply = await this.exchange<Stream>(request, sending, 'stream');
+	/** Like `send`, but the body is left unread. The signal aborts the request, as Stop does. */
+	async receive(request: ApiRequest, signal: AbortSignal): Promise<Reply<Stream>> {
+		const reply = await this.exchange<Stream>(request, 'stream', { signal });
 		return { ...reply, body: withErrorListener(reply.body) };
 	}
 
@@ -78,14 +79,19 @@ export class Transport {
 	}
 
 	private async exchange<Body>(
-		{ method, path, space, query, body, content, finishesAfterStop }: ApiRequest,
-		{ timeoutMs, idempotencyKey, signal }: Sending,
+		request: ApiRequest,
 		encoding: 'text' | 'stream',
-		bytes?: Buffer | Stream,
+		{
+			idempotencyKey,
+			bytes,
+			signal,
+		}: { idempotencyKey?: string; bytes?: Buffer | Stream; signal?: AbortSignal },
 	): Promise<Reply<Body>> {
+		const { method, path, space, query, body, content, timeoutMs = this.replyMs } = request;
+		const pollMs = (query?.wait ?? 0) * 1000;
 		const { baseUrl, version } = this.connection;
 		if (!hasRoute(version, path)) throw unsupported(version, 'more than managing tools');
-		const stop = finishesAfterStop ? undefined : stopOf(this.context);
+		const stop = request.finishesAfterStop ? undefined : stopOf(this.context);
 		return (await this.context.helpers.httpRequestWithAuthentication.call(
 			abortedBy(this.context, signal && stop ? AbortSignal.any([signal, stop]) : (signal ?? stop)),
 			CREDENTIAL,
@@ -101,7 +107,7 @@ export class Transport {
 					...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
 				},
 				body: body === undefined ? (bytes as Buffer) : serialize(body),
-				timeout: timeoutMs,
+				timeout: Math.min(pollMs + timeoutMs, Math.max(pollMs, timeLeft(request)) + GRACE_MS),
 				encoding,
 				disableFollowRedirect: true,
 				ignoreHttpStatusErrors: true,

@@ -26,9 +26,7 @@ async function outage(
 
 	const send = async () => {
 		sent++;
-		await new Promise((resolve) =>
-			setTimeout(resolve, httpStatus ? 50 : retries.timeoutMs(request)),
-		);
+		await new Promise((resolve) => setTimeout(resolve, httpStatus ? 50 : limits.replyMs));
 		return { statusCode: httpStatus ?? 0, headers: {}, body: '' };
 	};
 	const attempt = async (): Promise<Failure> =>

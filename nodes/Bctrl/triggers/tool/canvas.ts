@@ -1,11 +1,4 @@
-import {
-	dedupe,
-	NodeConnectionTypes,
-	NodeHelpers,
-	type IConnection,
-	type INode,
-	type Workflow,
-} from 'n8n-workflow';
+import { dedupe, NodeConnectionTypes, NodeHelpers, type INode, type Workflow } from 'n8n-workflow';
 
 /** One of a node's outputs on the canvas. A Filter's discards have none. */
 export interface Output {
@@ -85,16 +78,14 @@ export class Canvas {
 
 	/** A deactivated node passes its first input on to its first output. */
 	private activeTargets(name: string, output: number): string[] {
-		const connections = new Set(this.connections(name, output));
+		const leaving = (from: string, at: number) =>
+			this.workflow.connectionsBySourceNode[from]?.main?.[at] ?? [];
+		const connections = new Set(leaving(name, output));
 		for (const { node, index } of connections) {
 			if (!this.node(node)?.disabled || index > 0) continue;
-			for (const next of this.connections(node, 0)) connections.add(next);
+			for (const next of leaving(node, 0)) connections.add(next);
 		}
 		const names = [...connections].map(({ node }) => node);
 		return names.filter((target) => this.node(target) && !this.node(target).disabled);
-	}
-
-	private connections(name: string, output: number): IConnection[] {
-		return this.workflow.connectionsBySourceNode[name]?.main?.[output] ?? [];
 	}
 }

@@ -1,21 +1,11 @@
-import type { IExecuteFunctions, INodeExecutionData, JsonObject } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
 import { inputForm } from '../../form/schemaForm';
 import { itemValues, type Field } from '../../form/values';
-import { objectOf } from '../../json';
+import { isObject, objectOf } from '../../json';
 import { parseKeepingDigits } from '../../longNumbers';
-import { jsonObject } from '../../parse/jsonText';
-import type { Parser } from '../../parse/scalars';
 import { labelled } from '../../problem';
 import { sampleOf } from '../../schema/sample';
-
-const exampleField: Field = {
-	displayName: 'Input Example',
-	name: 'inputExample',
-	type: 'json',
-	kind: 'setting',
-	default: '',
-};
 
 export const testWithField: Field = {
 	displayName: 'Test With',
@@ -46,14 +36,12 @@ export const METHOD_TO_LISTEN_FOR =
 export const wantsSample = (context: IExecuteFunctions): boolean =>
 	context.getMode() === 'manual' && context.getNode().parameters.testWith === 'sample';
 
-/** A number too long to hold exactly arrives as text. */
-const asInACall: Parser<JsonObject> = (value) =>
-	jsonObject((typeof value === 'string' && parseKeepingDigits(value)) || value);
-
 export function sampleItem(context: IExecuteFunctions): INodeExecutionData {
 	const values = itemValues(context)(0);
 	const schema = inputForm.read(values) ?? {};
-	const isExample = context.getNode().parameters.inputSchemaType === 'example';
-	const example = isExample ? values.optional(exampleField, asInACall) : undefined;
-	return { json: example ?? labelled('Input Schema', () => objectOf(sampleOf(schema))) };
+	const { inputSchemaType, inputExample } = context.getNode().parameters;
+	const example = inputSchemaType === 'example' && parseKeepingDigits(String(inputExample));
+	return {
+		json: isObject(example) ? example : labelled('Input Schema', () => objectOf(sampleOf(schema))),
+	};
 }
