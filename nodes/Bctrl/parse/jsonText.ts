@@ -6,26 +6,6 @@ import { Problem } from '../problem';
 import { assertIntact, empty, flattened, type Parser } from './scalars';
 
 const MAX_DEPTH = 200;
-/** After any comments: a document marker, a list entry or a bare key. */
-const YAML = /^\s*(#[^\n]*\n\s*){0,50}(---|- |[\w$-]+:(\s|$))/;
-
-const COMMON_MISTAKES: Array<[outsideStrings: RegExp, hint: string]> = [
-	[/[“”„‘’]/, 'Replace the curly quotes with straight ones (")'],
-	[/\{\{/, 'To use {{ }}, switch the field from Fixed to Expression'],
-	[/\/[/*]/, 'Remove the comments: JSON has none'],
-	[/,\s*[}\]]/, 'Remove the comma before the closing bracket'],
-	[/'/, 'Use double quotes instead of single ones'],
-	[/[^\S \t\r\n]|\p{Cf}/u, 'Replace the non-breaking or invisible spaces with plain ones'],
-	[
-		/\b(NaN|Infinity|undefined)\b/,
-		'Write null for a missing value: JSON has no NaN, Infinity or undefined',
-	],
-	[
-		/[:,[]\s*(True|False|None)\b/,
-		"Write true, false and null instead of Python's True, False and None",
-	],
-	[/""""/, 'Undo the doubled quotes, which a spreadsheet adds on copying'],
-];
 
 /** JSON as text or as a ready value. */
 export const json: Parser<JsonValue> = (value) => read(value, () => true);
@@ -97,25 +77,13 @@ function parse(text: string): unknown {
 	try {
 		return JSON.parse(text);
 	} catch (error) {
-		throw explainSyntax(text, error as SyntaxError);
-	}
-}
-
-function explainSyntax(text: string, error: SyntaxError): Problem {
-	const syntax = outsideStrings(text);
-	if (syntax.includes('[object Object]')) return flattened();
-	if (YAML.test(text)) {
-		return new Problem(
-			'is YAML, not JSON',
-			'Convert it to JSON, which has curly braces around an object and double quotes around keys',
+		if (outsideStrings(text).includes('[object Object]')) throw flattened();
+		assertIntact(text);
+		throw new Problem(
+			`is not valid JSON: ${(error as SyntaxError).message}`,
+			'Put text and keys in straight double quotes, and leave out comments and a comma before a closing bracket. To use {{ }}, switch the field from Fixed to Expression',
 		);
 	}
-	assertIntact(text);
-	const mistake = COMMON_MISTAKES.find(([pattern]) => pattern.test(syntax));
-	return new Problem(
-		`is not valid JSON: ${error.message}`,
-		mistake?.[1] ?? 'Check the brackets and commas, and put text and keys in double quotes',
-	);
 }
 
 const outsideStrings = (text: string): string =>

@@ -13,19 +13,11 @@ export const httpUrl: Parser<string> = (value) => {
 	const url = withoutInvisibleEnds(value);
 	const parsed = /^https?:\/\/(?!\/)[^\s"<>\\{}]*$/i.test(url) ? URL.parse(url) : null;
 	const uri = parsed && (URI.test(url) ? url : escapedHref(parsed));
-	if (!uri || !URI.test(uri)) {
-		throw new Problem(
-			`is not an http(s) URL: ${quote(url)}`,
-			'Enter a full address without spaces or braces, such as https://example.com/hook',
-		);
-	}
-	if (/%(?![\da-f]{2})/i.test(uri)) {
-		throw new Problem(
-			`has a % that starts no escape: ${quote(url)}`,
-			'Write a percent sign as %25',
-		);
-	}
-	return uri;
+	if (uri && URI.test(uri) && !/%(?![\da-f]{2})/i.test(uri)) return uri;
+	throw new Problem(
+		`is not an http(s) URL: ${quote(url)}`,
+		'Enter a full address without spaces or braces, such as https://example.com/hook. Write a percent sign as %25',
+	);
 };
 
 /** Browsers take characters that a URI may not hold. */

@@ -38,21 +38,13 @@ describe('JSON', () => {
 	});
 
 	test.each([
-		['{“a”: 1}', /curly quotes/],
+		['{“a”: 1}', /straight double quotes/],
 		['{"a": 1 // one\n}', /position \d+.*comments/],
-		["{'a': 1}", /double quotes instead/],
-		['{"a":\u00a01}', /non-breaking/],
 		['{"a": {{ $json.a }} }', /Fixed to Expression/],
-		['"{""a"": 1}"', /doubled quotes/],
 		['{"a": [object Object]}', /turned into text/],
-		['name: crm.lookup\ndescription: "Finds it"', /is YAML/],
-		['```yaml\n# A tool\ntype: object\n```', /is YAML/],
-		['---\r\n- a', /is YAML/],
-		['{"a": NaN}', /JSON has no NaN/],
-		['{"a": True}', /Python/],
+		['name: crm.lookup', /is not valid JSON/],
 		['{"a": 1e999}', /holds Infinity/],
 		['"{}"', /must be a JSON object, but is of type string/],
-		['{"a": "https://x", "b"}', /Check the brackets/],
 		[`${'{"a":'.repeat(20_000)}1${'}'.repeat(20_000)}`, /more than 200 levels/],
 	])('names the cause: case %#', (value, expected) => {
 		expect(refusal(jsonObject, value)).toMatch(expected);

@@ -40,24 +40,16 @@ export const exportTools: Operation = {
 	fields: [namespaceField],
 	options: [includeLongSchemas],
 	mayFollowDryRun: true,
-	plan: eachItem(async ({ values, client, context }) => {
+	plan: eachItem(async ({ values, client }) => {
 		const prefix = values.optional(namespaceField, namespace);
 		const longest = values.options.optional(includeLongSchemas, flag) ? Infinity : CELL_LIMIT;
 		const space = await readToolSpace(values, client);
 		return {
 			async run() {
-				const rows = (await toolReader(client).all(space))
+				return (await toolReader(client).all(space))
 					.filter((tool) => isSyncable(tool) && isUnder(prefix, tool.name))
 					.sort((a, b) => (a.name < b.name ? -1 : 1))
-					.map((tool) => rowOf(tool, client.version, longest));
-				if (rows.some((row) => [row.inputSchema, row.outputSchema].includes(KEPT_SCHEMA))) {
-					context.addExecutionHints({
-						message: `A schema that is too long for a spreadsheet's cell was left out, and its cell says so. To get it, turn on the option '${includeLongSchemas.displayName}'.`,
-						type: 'warning',
-						location: 'outputPane',
-					});
-				}
-				return rows.map((json) => ({ json }));
+					.map((tool) => ({ json: rowOf(tool, client.version, longest) }));
 			},
 		};
 	}),

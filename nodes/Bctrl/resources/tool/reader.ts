@@ -17,53 +17,13 @@ interface Listing {
 	/** The tools that were seen, by ID and by name. */
 	tools: Map<string, Tool>;
 	/** The whole list was read, so the Space holds no other tool. */
-	isComplete: boolean;
+	isComplete?: boolean;
 }
-
-/** Reads the list until all of `refs` are found, or until `isWorthAnotherRound` says no. */
-async function listWanted(
-	client: Client,
-	space: string | undefined,
-	refs: Set<string>,
-	isWorthAnotherRound: (rounds: number, found: number) => boolean = () => true,
-): Promise<Listing> {
-	const missing = new Set(refs);
-	let rounds = 0;
-	const { entries, isComplete } = await readFromBothEnds(client, toolList(client.version, space), {
-		isLong: refs.size > LARGEST_PAGE,
-		goesOn(fromNewest, fromOldest) {
-			for (const ref of [...fromNewest, ...fromOldest].flatMap(refsOf)) missing.delete(ref);
-			return missing.size > 0 && isWorthAnotherRound(++rounds, refs.size - missing.size);
-		},
-	});
-	return listingOf(entries.filter(isIn(space)), isComplete);
-}
-
-/** BCTRL does not promise that a list keeps to the Space in its header. */
-const isIn =
-	(space = '') =>
-	({ spaceId }: Tool): boolean =>
-		!isIdOf('sp', space) || (spaceId ?? space) === space;
-
-const refsOf = ({ id, name }: Tool): string[] => [id, name];
-
-const listingOf = (tools: Tool[], isComplete: boolean): Listing => ({
-	tools: new Map(tools.flatMap((tool) => refsOf(tool).map((ref) => [ref, tool] as const))),
-	isComplete,
-});
-
-/** Each tool found saves one single read. Paging stops once it has cost that much, plus the allowed waste. */
-const isCheaperThanSingleReads =
-	(wanted: number) =>
-	(rounds: number, found: number): boolean =>
-		rounds * READS_PER_ROUND < found + wanted * ALLOWED_WASTE;
-
-const nothingListed = (): Listing => listingOf([], false);
 
 /** What one run reads from one Space. */
 interface SpaceReads {
 	wanted: Set<string>;
-	mustList: boolean;
+	mustList?: boolean;
 	listing?: Promise<Listing>;
 	builtIns?: Promise<Tool[]>;
 	byRef: Map<string, Promise<Tool | undefined>>;
@@ -108,8 +68,9 @@ export class ToolReader {
 
 	async find(tool: Reference, path?: string): Promise<Tool | undefined> {
 		if (this.changed.has(tool.ref)) return await this.readOne(tool);
-		return await remembered(this.readsIn(tool.space).byRef, tool.ref, async () => {
-			const { tools, isComplete } = await this.listing(tool.space);
+		const reads = this.readsIn(tool.space);
+		return await remembered(reads.byRef, tool.ref, async () => {
+			const { tools, isComplete } = await (reads.listing ??= this.listIfUseful(tool.space));
 			// Without a chosen Space, an ID may be of any Space, and the list shows only one.
 			if (tools.has(tool.ref) || (isComplete && tool.isName)) return tools.get(tool.ref);
 			return await this.readOne(tool, path);
@@ -126,20 +87,12 @@ export class ToolReader {
 		expected = 0,
 		onRead?: (tools: Tool[]) => void,
 	): Promise<Tool[]> {
-		const reads = this.readsIn(space);
-		const list = toolList(this.client.version, space);
-		const isLong = expected > LARGEST_PAGE;
-		const { entries } = await readFromBothEnds(this.client, list, {
-			isLong,
-			goesOn(fromNewest, fromOldest) {
-				onRead?.([...fromNewest, ...fromOldest].filter(isIn(space)));
-				return true;
-			},
+		const listing = await this.list(space, expected, (tools) => {
+			onRead?.(tools);
+			return true;
 		});
-		const tools = entries.filter(isIn(space));
-		reads.builtIns = Promise.resolve(tools.filter(isBuiltIn));
-		reads.listing = Promise.resolve(listingOf(tools, true));
-		return tools;
+		this.readsIn(space).listing = Promise.resolve(listing);
+		return [...new Set(listing.tools.values())];
 	}
 
 	/** For a job's `changes`. A name is looked up only if another job gives an ID. */
@@ -169,13 +122,7 @@ export class ToolReader {
 		if (!this.isOnlyInList(tool)) {
 			return await this.client.read({ path, space }, isTool).catch(unlessMissing);
 		}
-		const { tools } = await this.listing(space);
-		const id = tools.get(ref)?.id;
-		const found =
-			(id && (await this.readOne({ space, ref: id, isName: false }))) ||
-			(await listWanted(this.client, space, new Set([ref]))).tools.get(ref);
-		if (found) tools.set(ref, found);
-		return found;
+		return (await this.listWanted(space, new Set([ref]))).tools.get(ref);
 	}
 
 	/** BCTRL describes its Get route as serving custom tools, so a built-in may be in the list alone. */
@@ -183,40 +130,56 @@ export class ToolReader {
 		// Every built-in has a dot in its name, which no ID has.
 		if (!ref.includes('.')) return undefined;
 		const list = toolList(this.client.version, space);
-		const builtIns = (this.readsIn(space).builtIns ??= collect(
-			this.client,
-			list,
-			Infinity,
-			isBuiltIn,
-		));
-		return (await builtIns).find(({ name }) => name === ref);
+		const reads = this.readsIn(space);
+		reads.builtIns ??= collect(this.client, list, Infinity, isBuiltIn);
+		return (await reads.builtIns).find(({ name }) => name === ref);
 	}
 
 	private readsIn(space: string | undefined): SpaceReads {
-		return remembered(this.spaces, space, () => ({
-			wanted: new Set(),
-			mustList: false,
-			byRef: new Map(),
-		}));
+		return remembered(this.spaces, space, () => ({ wanted: new Set(), byRef: new Map() }));
 	}
 
-	private async listing(space: string | undefined): Promise<Listing> {
-		const reads = this.readsIn(space);
-		return await (reads.listing ??= this.listIfUseful(space, reads));
-	}
-
-	private async listIfUseful(space: string | undefined, reads: SpaceReads): Promise<Listing> {
-		const { client } = this;
-		const { wanted, mustList } = reads;
-		if (mustList) return await listWanted(client, space, wanted);
+	private async listIfUseful(space: string | undefined): Promise<Listing> {
+		const { wanted, mustList } = this.readsIn(space);
+		if (mustList) return await this.listWanted(space, wanted);
 		// An unversioned list may show less of a tool than Get does.
-		if (!client.version.isDated || wanted.size < READS_PER_ROUND) return nothingListed();
-		const list = async (): Promise<Listing> => {
-			const listed = space ?? (await defaultSpaceId(client));
-			return await listWanted(client, listed, wanted, isCheaperThanSingleReads(wanted.size));
-		};
-		// Only a short cut: a key that may not list can still read.
-		return await list().catch(nothingListed);
+		if (!this.client.version.isDated || wanted.size < READS_PER_ROUND) return { tools: new Map() };
+		try {
+			return await this.listWanted(space ?? (await defaultSpaceId(this.client)), wanted, true);
+		} catch {
+			// Only a short cut: a key that may not list can still read.
+			return { tools: new Map() };
+		}
+	}
+
+	/** @param mayGiveUp Stop once the pages cost more than the single reads that they have saved. */
+	private async listWanted(space: string | undefined, refs: Set<string>, mayGiveUp = false) {
+		const missing = new Set(refs);
+		let cost = 0;
+		return await this.list(space, refs.size, (tools) => {
+			for (const ref of tools.flatMap(({ id, name }) => [id, name])) missing.delete(ref);
+			cost += READS_PER_ROUND;
+			const isWorthIt = cost < refs.size * (1 + ALLOWED_WASTE) - missing.size;
+			return missing.size > 0 && (isWorthIt || !mayGiveUp);
+		});
+	}
+
+	private async list(
+		space: string | undefined,
+		expected: number,
+		goesOn: (tools: Tool[]) => boolean,
+	): Promise<Listing> {
+		// BCTRL does not promise that a list keeps to the Space in its header.
+		const isInSpace = ({ spaceId }: Tool): boolean =>
+			!spaceId || spaceId === space || !isIdOf('sp', space ?? '');
+		const list = toolList(this.client.version, space);
+		const { entries, isComplete } = await readFromBothEnds(this.client, list, {
+			isLong: expected > LARGEST_PAGE,
+			goesOn: (newest, oldest) => goesOn([...newest, ...oldest].filter(isInSpace)),
+		});
+		const tools = new Map<string, Tool>();
+		for (const tool of entries.filter(isInSpace)) tools.set(tool.id, tool).set(tool.name, tool);
+		return { tools, isComplete };
 	}
 }
 

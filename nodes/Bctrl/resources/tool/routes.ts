@@ -2,7 +2,7 @@ import type { JsonObject } from 'n8n-workflow';
 
 import type { ApiVersion } from '../../http/connection';
 import type { List } from '../../http/pager';
-import { objectWith, type ApiRequest } from '../../http/request';
+import { objectWith } from '../../http/request';
 import { hideToken } from '../../problem';
 
 export type Implementation = {
@@ -36,31 +36,20 @@ export const implementationOf = (tool: Tool): Implementation =>
 
 export const isBuiltIn = (tool: Tool): boolean => implementationOf(tool).type === 'builtin';
 
-const ROOT = '/v1/tools';
+export const TOOLS_PATH = '/v1/tools';
 
-export const toolPath = (ref: string): string => `${ROOT}/${encodeURIComponent(ref)}`;
+export const toolPath = (ref: string): string => `${TOOLS_PATH}/${encodeURIComponent(ref)}`;
 
 /** The key under `implementation` that names the signing secret. */
 export const secretKey = ({ isDated }: ApiVersion): 'authSecret' | 'authSecretName' =>
 	isDated ? 'authSecret' : 'authSecretName';
 
 export const toolList = (version: ApiVersion, space?: string): List<Tool> => ({
-	path: ROOT,
+	path: TOOLS_PATH,
 	space,
 	query: version.isDated ? {} : { spaceId: space ?? 'default' },
 	isEntry: isTool,
 	isUnordered: isBuiltIn,
-});
-
-export const createRequest = (
-	version: ApiVersion,
-	space: string | undefined,
-	body: object,
-): ApiRequest => ({
-	method: 'POST',
-	path: ROOT,
-	space,
-	body: version.isDated ? body : { ...body, spaceId: space },
 });
 
 /** The route of BCTRL's Get page, which only the oldest unversioned servers have. */

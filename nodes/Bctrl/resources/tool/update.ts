@@ -72,18 +72,13 @@ export const update: Operation = {
 		const given = values.group(updateFields);
 		const settings = readSettings(given, client.version);
 		assertNoneDamaged(settings);
-		if (given.optional(removeAuthSecret, flag)) {
-			if (settings.authSecret) {
-				throw new Problem("'Signing Secret' and 'Remove Signing Secret' are both set", 'Keep one');
-			}
-			settings.authSecret = null;
+		function isRemoved(removal: Field, value: unknown): boolean {
+			if (!given.optional(removal, flag)) return false;
+			if (!value) return true;
+			throw new Problem(`'${removal.displayName}' and a new value are both set`, 'Keep one');
 		}
-		if (given.optional(removeRuntimeTypes, flag)) {
-			if (settings.runtimeTypes) {
-				throw new Problem("'Runtime Types' and 'Remove Runtime Types' are both set", 'Keep one');
-			}
-			settings.runtimeTypes = [];
-		}
+		if (isRemoved(removeAuthSecret, settings.authSecret)) settings.authSecret = null;
+		if (isRemoved(removeRuntimeTypes, settings.runtimeTypes)) settings.runtimeTypes = [];
 		if (Object.values(settings).every((value) => value === undefined)) {
 			throw new Problem(
 				"'Update Fields' holds no value, so there is nothing to change",

@@ -7,14 +7,14 @@ import type { Reference } from '../../run/reference';
 import {
 	assertCanCreate,
 	compare,
-	createBody,
+	createRequest,
 	patchBody,
 	type Changes,
 	type Field,
 } from './definition/compare';
 import { withDefaults, type Definition, type ToolSettings } from './definition/settings';
 import { noSuchTool, toolReader } from './reader';
-import { createRequest, isServed, isServedUrl, isTool, toolPath, type Tool } from './routes';
+import { isServed, isServedUrl, isTool, toolPath, type Tool } from './routes';
 
 const MAX_CONFLICTS = 10;
 
@@ -80,11 +80,17 @@ export async function saveTool(
 	progress: Progress<Notes> = new Progress(),
 ): Promise<Saved> {
 	const { reference, settings } = wanted;
-	if (progress.resultId) return await savedEarlier(client, wanted, progress);
-
-	let decision = await (progress.unconfirmed
-		? decidedEarlier(client, wanted, progress)
-		: decide(client, wanted));
+	if (progress.resultId) {
+		const tool = await readWritten(client, reference, progress);
+		return { tool, ...decidedEarlier(tool, wanted, progress.notes) };
+	}
+	let decision: Decision = { action: 'created', changes: {} };
+	if (!progress.unconfirmed) {
+		decision = await decide(client, wanted);
+	} else if (progress.notes.action !== 'created') {
+		const existing = await toolReader(client).get(reference);
+		decision = { existing, ...decidedEarlier(existing, wanted, progress.notes) };
+	}
 	for (let conflicts = 0; ; conflicts++) {
 		const { existing, action, changes } = decision;
 		const fields = Object.keys(changes) as Field[];
@@ -96,13 +102,9 @@ export async function saveTool(
 		}
 
 		toolReader(client).forget(reference.ref, ...(existing ? [existing.id, existing.name] : []));
-		const request: ApiRequest = existing
+		const request = existing
 			? patchRequest(client, existing, wanted, progress.notes)
-			: createRequest(
-					client.version,
-					reference.space,
-					createBody(settings as Definition, client.version),
-				);
+			: createRequest(settings as Definition, reference.space, client.version);
 		const tool = await client.write(request, isTool, progress).catch(async (error: unknown) => {
 			const mayBeOvertaken = hasStatus(error, 409) || isMissing(error);
 			if (!mayBeOvertaken || progress.unconfirmed || conflicts === MAX_CONFLICTS) throw error;
@@ -121,34 +123,13 @@ function patchRequest(client: Client, tool: Tool, wanted: Wanted, notes: Notes):
 	return { method: 'PATCH', path: toolPath(tool.id), space: wanted.reference.space, body };
 }
 
-async function decidedEarlier(
-	client: Client,
-	wanted: Wanted,
-	{ notes }: Progress<Notes>,
-): Promise<Decision> {
-	if (notes.action === 'created') return { action: 'created', changes: {} };
-	const existing = await toolReader(client).get(wanted.reference);
-	return { existing, action: 'updated', changes: earlierChanges(existing, wanted, notes) };
-}
-
-async function savedEarlier(
-	client: Client,
-	wanted: Wanted,
-	progress: Progress<Notes>,
-): Promise<Saved> {
-	const { notes } = progress;
-	const tool = await readWritten(client, wanted.reference, progress);
-	return { tool, action: notes.action ?? 'created', changes: earlierChanges(tool, wanted, notes) };
-}
-
 /** The old values are not kept for a retry. */
-const earlierChanges = (tool: Tool, wanted: Wanted, { fields = [] }: Notes): Changes =>
-	Object.fromEntries(
-		fields.map((field) => [
-			field,
-			{ from: '(changed by an earlier try)', to: settingsFor(tool, wanted)[field] },
-		]),
-	);
+function decidedEarlier(tool: Tool, wanted: Wanted, { action, fields = [] }: Notes): Decision {
+	const settings = settingsFor(tool, wanted);
+	const from = '(changed by an earlier try)';
+	const changes = Object.fromEntries(fields.map((field) => [field, { from, to: settings[field] }]));
+	return { action: action ?? 'created', changes };
+}
 
 async function readWritten(
 	client: Client,
@@ -172,11 +153,7 @@ export async function createTool(
 	progress: Progress,
 ): Promise<Tool> {
 	if (progress.resultId) return await readWritten(client, reference, progress);
-	const request = createRequest(
-		client.version,
-		reference.space,
-		createBody(definition, client.version),
-	);
+	const request = createRequest(definition, reference.space, client.version);
 	return await client.write(request, isTool, progress).catch((error: unknown) => {
 		if (!hasStatus(error, 409) || !error.facts.code?.endsWith('name_conflict')) throw error;
 		throw error.reworded(

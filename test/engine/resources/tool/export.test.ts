@@ -174,17 +174,14 @@ test('a value that is refused as a mistake passes only while the tool has it', a
 	expect(api.writes).toHaveLength(1);
 });
 
-test("a schema that no spreadsheet's cell holds is left out with a warning, unless it is asked for", async () => {
+test("a schema that no spreadsheet's cell holds is left out, unless it is asked for", async () => {
 	const { api, engine } = await setUp();
 	const inputSchema = { ...SCHEMA, description: 'a'.repeat(40_000) };
 	api.seed('crm.long', { inputSchema });
 	const toStaging = sync({ space: byId('staging') });
 
-	const { output, hints } = await engine.run(EXPORT);
-	expect([output[0].inputSchema, hints]).toEqual([
-		expect.stringMatching(/too long for a cell/),
-		[expect.stringMatching(/left out.*'Include Long Schemas'/)],
-	]);
+	const output = await engine.output(EXPORT);
+	expect(output[0].inputSchema).toMatch(/too long for a cell/);
 	expect(await engine.failure(toStaging, { items: output })).toMatch(/'Include Long Schemas'/);
 
 	const items = await engine.output({ ...EXPORT, options: { includeLongSchemas: true } });

@@ -1,9 +1,10 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { ApiVersion } from '../../../http/connection';
+import type { ApiRequest } from '../../../http/request';
 import { sameJson, sameMembers } from '../../../json';
 import { labelled, Problem } from '../../../problem';
-import { implementationOf, secretKey, type Implementation, type Tool } from '../routes';
+import { implementationOf, secretKey, TOOLS_PATH, type Implementation, type Tool } from '../routes';
 import { assertSuitsKind, NO_FIELDS, type Definition, type ToolSettings } from './settings';
 
 /** The settings that an existing tool can change. */
@@ -97,24 +98,24 @@ const refuse = (name: string, refusal?: Problem): void =>
 	});
 
 /** Keys that are undefined fall away when the body is serialized. */
-export function createBody(definition: Definition, version: ApiVersion): object {
+export function createRequest(
+	definition: Definition,
+	space: string | undefined,
+	version: ApiVersion,
+): ApiRequest {
 	const { name, description, runtimeTypes, modes, type, url, source, sourceTurnId } = definition;
 	const { authSecret, timeoutMs, inputSchema = NO_FIELDS, outputSchema = {} } = definition;
-	return {
+	const secret = { [secretKey(version)]: authSecret ?? undefined };
+	const body = {
 		name,
 		description,
-		implementation: {
-			type,
-			url,
-			source,
-			sourceTurnId,
-			timeoutMs,
-			[secretKey(version)]: authSecret ?? undefined,
-		},
+		implementation: { type, url, source, sourceTurnId, timeoutMs, ...secret },
 		...(type !== 'workflow' && { inputSchema, outputSchema }),
 		runtimeTypes,
 		modes,
+		spaceId: version.isDated ? undefined : space,
 	};
+	return { method: 'POST', path: TOOLS_PATH, space, body };
 }
 
 /** Sets these fields of the tool to the wanted values. */
@@ -130,13 +131,9 @@ export function patchBody(
 
 	// The API resets whatever is left out of `implementation`, so it is always sent whole.
 	const held = settingsOf(tool, version);
-	const {
-		source,
-		url = held.url,
-		timeoutMs = held.timeoutMs,
-		authSecret = held.authSecret,
-	} = wanted;
+	const { url = held.url, timeoutMs = held.timeoutMs, authSecret = held.authSecret } = wanted;
 	const { type } = implementationOf(tool);
-	const own = type === 'code' ? { source } : { url, [secretKey(version)]: authSecret };
+	const own =
+		type === 'code' ? { source: wanted.source } : { url, [secretKey(version)]: authSecret };
 	return { ...body, implementation: { type, timeoutMs, ...own } };
 }

@@ -207,21 +207,21 @@ export function readSettings(values: Pick<Values, 'optional'>, version: ApiVersi
 	return settings;
 }
 
-const ONLY_FOR: Array<[setting: keyof ToolSettings, label: string, kinds: string[]]> = [
-	['url', fields.url.displayName, ['webhook']],
-	['authSecret', secretField.displayName, ['webhook']],
-	['source', fields.source.displayName, ['code']],
-	['sourceTurnId', fields.sourceTurnId.displayName, ['workflow']],
-	['timeoutMs', fields.timeoutMs.displayName, ['webhook', 'code']],
-	['inputSchema', inputForm.jsonField.displayName, ['webhook', 'code']],
-	['outputSchema', outputForm.jsonField.displayName, ['webhook', 'code']],
+const ONLY_FOR: Array<[Field, kinds: string[]]> = [
+	[fields.url, ['webhook']],
+	[secretField, ['webhook']],
+	[fields.source, ['code']],
+	[fields.sourceTurnId, ['workflow']],
+	[fields.timeoutMs, ['webhook', 'code']],
+	[inputForm.jsonField, ['webhook', 'code']],
+	[outputForm.jsonField, ['webhook', 'code']],
 ];
 
 export function assertSuitsKind(settings: ToolSettings, kind: string): void {
-	for (const [setting, label, kinds] of ONLY_FOR) {
-		if (isBlank(settings[setting]) || kinds.includes(kind)) continue;
+	for (const [{ name, displayName }, kinds] of ONLY_FOR) {
+		if (isBlank(settings[name as keyof ToolSettings]) || kinds.includes(kind)) continue;
 		throw new Problem(
-			`'${label}' does not apply to a ${kind} tool`,
+			`'${displayName}' does not apply to a ${kind} tool`,
 			'Leave it out, as BCTRL cannot change the type of a tool',
 		);
 	}
