@@ -18,6 +18,7 @@ import {
 	LONGEST_DESCRIPTION,
 	readSettings,
 	typedName,
+	webhookUrl,
 	type Definition,
 	type Kind,
 	type ToolSettings,
@@ -68,6 +69,8 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	const refusedIfWritten = lacking(cells, type);
 	const reader = format === 'row' ? keepingOddCells(values, refusedIfWritten) : values;
 	const name = values.read(fields.name, typedName);
+	// A webhook's URL is returned, so a definition has no reason to lack it.
+	if (type === 'webhook') values.read(fields.url, webhookUrl);
 	const settings = readSettings(reader, options.version);
 	const definition = {
 		name,
@@ -106,7 +109,7 @@ function kindOf(values: Values): Kind | undefined {
 /** BCTRL never returns a source or a turn, so a tool that exists can do without. */
 function lacking(cells: JsonObject, type?: Kind): Record<string, Problem> {
 	if (type && !isBlank(cells[NEEDED[type].name])) return {};
-	if (type && type !== 'webhook') {
+	if (type) {
 		const { name } = NEEDED[type];
 		const missing = new Problem(
 			`has no "${name}", which a new ${type} tool needs and BCTRL never returns`,
