@@ -1,4 +1,5 @@
 import { byName } from '../../../harness/parameters';
+import { PAGE_TOOLS } from '../../../harness/stand-in/pages';
 import type { Json } from '../../../harness/stand-in/state';
 import { runAgent } from '../../support/aiAgent';
 import { nodeTypes, RETRY, setUp } from '../../support/engine';
@@ -60,6 +61,20 @@ test.concurrent.each([undefined, byName('checkout')])(
 		expect(api.browsers.named('checkout').pages).toHaveLength(browser ? 1 : 0);
 	},
 );
+
+test.concurrent("an item whose page did not open does not get another item's", async () => {
+	const { api } = await setUp();
+	const items = [ITEMS[0], { url: 'not a page' }];
+	api.calls.behaviours.set('browser.pages.open', async (input, browser) => {
+		if (input.url !== ITEMS[0].url) throw new Error('No such host');
+		return PAGE_TOOLS['browser.pages.open'](input, browser);
+	});
+	const { told } = await runAgent(api, toolkit({ tools: BROWSING }), browse, { items });
+	expect(told.map(([, read]) => read)).toMatchObject([
+		{ result: { value: ITEMS[0] } },
+		{ error: expect.stringMatching(/another item's.*Open the page first/) },
+	]);
+});
 
 test.concurrent('AI Agent 2 may have one item, and not several', async () => {
 	const { api } = await setUp();
