@@ -74,16 +74,20 @@ function unwrap(text: string): string {
 
 function parse(text: string): unknown {
 	if (text.trim() === '') throw empty();
+	assertIntact(text);
 	try {
 		return JSON.parse(text);
 	} catch (error) {
-		if (outsideStrings(text).includes('[object Object]')) throw flattened();
-		assertIntact(text);
-		throw new Problem(
-			`is not valid JSON: ${(error as SyntaxError).message}`,
-			'Put text and keys in straight double quotes, and leave out comments and a comma before a closing bracket. To use {{ }}, switch the field from Fixed to Expression',
-		);
+		throw notJson(text, error as SyntaxError);
 	}
+}
+
+function notJson(text: string, { message }: SyntaxError): Problem {
+	if (outsideStrings(text).includes('[object Object]')) return flattened();
+	return new Problem(
+		`is not valid JSON: ${message}`,
+		'Put text and keys in straight double quotes, and leave out comments and a comma before a closing bracket. To use {{ }}, switch the field from Fixed to Expression',
+	);
 }
 
 const outsideStrings = (text: string): string =>

@@ -138,7 +138,7 @@ const keepingOddCells = (
 		try {
 			return values.optional(field, parse);
 		} catch (error) {
-			if (!MAY_BE_ODD.includes(field) || typeof cell !== 'string') throw error;
+			if (!MAY_BE_ODD.includes(field) || typeof cell !== 'string') throw Problem.from(error);
 			if (isSchema && cell === KEPT_SCHEMA) {
 				refusals[field.name] = new Problem(
 					`'${field.displayName}' was too long for a cell, and a new tool needs it`,
