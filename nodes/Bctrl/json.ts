@@ -38,7 +38,7 @@ export const withoutEscapedQuotes = (text: string): string =>
 
 /** Equality in which the order of keys does not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
-	if (!a || typeof a !== 'object' || typeOf(a) !== typeOf(b)) return a === b;
+	if (a === b || !a || typeof a !== 'object' || typeOf(a) !== typeOf(b)) return a === b;
 	const [entries, other] = [Object.entries(a), b as JsonObject];
 	return (
 		entries.length === Object.keys(other).length &&

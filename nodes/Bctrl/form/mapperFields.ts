@@ -9,8 +9,14 @@ import {
 import { sameJson } from '../json';
 import { unlessThrown } from '../problem';
 import { inlined, inWords } from '../schema/modelSchema';
-import { ANYTHING, normalised } from '../schema/normalForm';
-import { fieldsOf, inputsOf, type Input, type Shape } from '../schema/shape';
+import {
+	descriptionOf,
+	fieldsOf,
+	shapeOf,
+	usualEntry,
+	type Choice,
+	type Shape,
+} from '../schema/shape';
 
 type Control = Pick<ResourceMapperField, 'type' | 'options'> & { format?: string };
 
@@ -26,17 +32,19 @@ const BOOLEANS = [
 
 /** The form for a tool's input. Optional fields start out hidden, so that they are sent only when set. */
 export const mapperFields = (schema: JsonObject): ResourceMapperField[] =>
-	inputsOf(schema).map((input) => {
-		const { format, ...control } = controlFor(input);
+	[...fieldsOf(schema)].map(([name, shape]) => {
+		const { format, ...control } = controlFor(shape);
+		// One that takes null need not be filled in.
+		const required = shapeOf(schema).required.has(name) && !shape.types?.includes('null');
 		return {
-			id: input.name,
-			displayName: label(input, format),
-			required: input.isRequired,
-			removed: !input.isRequired,
+			id: name,
+			displayName: label(name, shape, format),
+			required,
+			removed: !required,
 			display: true,
 			defaultMatch: false,
 			canBeUsedToMatch: false,
-			defaultValue: defaultOf(input.shape, control),
+			defaultValue: defaultOf(shape.keywords.default, control),
 			...control,
 		};
 	});
@@ -69,7 +77,7 @@ const argumentFor = (displayName: string): string =>
 	displayName.replace(/[^\w-]/g, '_').slice(0, LONGEST_ARGUMENT);
 
 /** The editor holds a field's type against its value, so whatever may be written in several ways is text. */
-function controlFor({ shape, entries }: Input): Control {
+function controlFor(shape: Shape): Control {
 	const kinds = kindsOf(shape);
 	// A switch has no way to look unset.
 	const options = optionsFor(shape.choices ?? (kinds === 'boolean' ? BOOLEANS : []));
@@ -78,8 +86,9 @@ function controlFor({ shape, entries }: Input): Control {
 	if (kinds === 'object') return { type: 'object', format: 'JSON' };
 	if (kinds !== 'array')
 		return { type: 'string', format: kinds?.replace('string', 'text') ?? 'text or JSON' };
-	if (/object|array/.test(kindsOf(entries) ?? '')) return { type: 'array', format: 'JSON list' };
-	return { type: 'string', format: kindsOf(entries) === 'number' ? 'list: 1, 2' : 'list: a, b' };
+	const entries = kindsOf(usualEntry(shape)) ?? '';
+	if (/object|array/.test(entries)) return { type: 'array', format: 'JSON list' };
+	return { type: 'string', format: entries === 'number' ? 'list: 1, 2' : 'list: a, b' };
 }
 
 /** The types that a user can enter, as in "string or number". */
@@ -90,7 +99,7 @@ function kindsOf({ types }: Shape): string | undefined {
 	return [...new Set(kinds)].join(' or ') || undefined;
 }
 
-function optionsFor(choices: NonNullable<Shape['choices']>): INodePropertyOptions[] | undefined {
+function optionsFor(choices: Choice[]): INodePropertyOptions[] | undefined {
 	const offered = choices.filter(({ value }) => value !== null);
 	const options = offered.flatMap(({ value, title }) =>
 		typeof value === 'object' || isExpression(value) ? [] : { name: title ?? String(value), value },
@@ -100,16 +109,13 @@ function optionsFor(choices: NonNullable<Shape['choices']>): INodePropertyOption
 }
 
 /** A mapper field has no place for help, so its label carries it, with what matters most first. */
-function label({ name, shape }: Input, format?: string): string {
-	const help = shape.description?.replace(/\s+/g, ' ').trim() ?? '';
+function label(name: string, shape: Shape, format?: string): string {
+	const help = descriptionOf(shape)?.replace(/\s+/g, ' ').trim() ?? '';
 	const short = help.length > LONGEST_DESCRIPTION ? `${help.slice(0, LONGEST_DESCRIPTION)}…` : help;
 	return `${name}${format ? ` (${format})` : ''}${short && ` – ${short}`}`;
 }
 
-function defaultOf(
-	{ default: value }: Shape,
-	{ options }: Control,
-): ResourceMapperField['defaultValue'] {
+function defaultOf(value: JsonValue, { options }: Control): ResourceMapperField['defaultValue'] {
 	if (isExpression(value) || options?.every((option) => option.value !== value)) return undefined;
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
 }
@@ -124,12 +130,12 @@ const isExpression = (value: JsonValue | undefined): boolean =>
  * @param written The form's values, with their expressions.
  */
 export function argumentGuide(schema: JsonObject, written: JsonObject): string | undefined {
-	const fields = fieldsOf(inlined(normalised(schema)) ?? {});
+	const fields = fieldsOf(inlined(shapeOf(schema)) ?? {});
 	const lines = Object.entries(written).flatMap(([name, value]) => {
 		// An expression may be half typed.
 		const [argument, other] = unlessThrown(() => extractFromAICalls(String(value))) ?? [];
 		if (!argument || other) return [];
-		const part = inlined(fields.get(name) ?? ANYTHING) ?? {};
+		const part = inlined(fields.get(name) ?? shapeOf({})) ?? {};
 		const words = inWords(part, part.type === argument.type ? ['type'] : []);
 		if (argument.key !== name) return `${argument.key}, for ${name}: ${words}`.trim();
 		return words ? `${name}: ${words}` : [];

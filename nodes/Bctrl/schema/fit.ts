@@ -1,29 +1,19 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
+import { sameJson } from '../json';
 import { asObject, exactJson, json, looksNested } from '../parse/jsonText';
 import { assertIntact, isBlank } from '../parse/scalars';
 import { labelled, unlessThrown } from '../problem';
-import { Budget, Visits } from './budget';
-import {
-	ANYTHING,
-	normalised,
-	schemaOfEntry,
-	schemasOfField,
-	unionsOf,
-	type Schema,
-} from './normalForm';
 import { listReadingsOf, readingsOf, refuse } from './readings';
-import { fieldsOf, shapeOf } from './shape';
-import { isMismatch, nearest, Validator, type Mismatch } from './validator';
+import { allows, fieldsOf, shapeOf, shapeOfEntry, shapeOfField, type Shape } from './shape';
+import { nearest, oncePerValue, validate, validator } from './validator';
 
 /**
  * A value as its schema wants it, or a problem that says why it cannot be.
  * What is valid stays as it is, except that JSON text for an object or list that fits is parsed.
  */
-export function fit(value: unknown, root: JsonObject): JsonValue {
-	const [schema, converter] = [normalised(root), new Converter()];
-	return converter.parsedIfMeant(schema, converter.fitted(schema, asData(value)));
-}
+export const fit = (value: unknown, root: JsonObject): JsonValue =>
+	parsedIfMeant(shapeOf(root), converted(shapeOf(root), asData(value)));
 
 /**
  * The same for a tool's input, of which each field may be such text.
@@ -34,15 +24,14 @@ export function fitInput(
 	root: JsonObject,
 	isTyped = true,
 ): JsonObject {
-	const [schema, converter] = [normalised(root), new Converter()];
 	const given = Object.entries(values).filter(([, value]) => value !== undefined);
 	// A schema for a list would have had the input wrapped in one.
-	const input = asObject(converter.fitted(schema, mapFields(given, asData)));
+	const input = asObject(converted(shapeOf(root), mapFields(given, asData)));
 	if (!isTyped) return input;
 	const parsed = mapFields(Object.entries(input), (value, name) =>
-		converter.parsedIfMeant(fieldsOf(root).get(name) ?? ANYTHING, value),
+		parsedIfMeant(fieldsOf(root).get(name) ?? shapeOf(root, []), value),
 	);
-	return converter.rejects(schema, parsed) ? input : parsed;
+	return validate(root, parsed) ? input : parsed;
 }
 
 /** Text stays text here, as the schema decides what it means. */
@@ -52,120 +41,75 @@ function asData(value: unknown): JsonValue {
 }
 
 /** A problem with a field starts with its name. */
-const mapFields = <T>(
-	fields: Array<[string, T]>,
-	change: (value: T, name: string) => JsonValue,
-): JsonObject =>
+const mapFields = <T>(fields: Array<[string, T]>, change: (value: T, name: string) => JsonValue) =>
 	Object.fromEntries(
 		fields.map(([name, value]) => [name, labelled(name, () => change(value, name))]),
 	);
 
-/** Walks a schema and a value together, and converts only the parts that the schema rejects. */
-class Converter {
-	private readonly budget = new Budget();
-	private readonly validator = new Validator(this.budget);
-	private readonly visits = new Visits<JsonValue>();
+function parsedIfMeant(shape: Shape, value: JsonValue): JsonValue {
+	if (typeof value !== 'string' || !looksNested(value)) return value;
+	const nested = unlessThrown(() => json(value));
+	const isMeant = typeof nested === 'object' && nested && !validator()(shape, nested);
+	return isMeant ? exactJson(value) : value;
+}
 
-	fitted(schema: Schema, value: JsonValue): JsonValue {
-		const converted = this.convert(schema, value);
-		const verdict = this.validator.check(schema, converted);
-		return isMismatch(verdict) ? refuse(verdict) : converted;
-	}
+/** A blank would hardly have an optional field's format or pattern, so it is left out like an unfit one. */
+const rejectBlank = (value: JsonValue, isOptional: boolean, { keywords }: Shape) =>
+	isOptional && value !== null && isBlank(value) && (keywords.format ?? keywords.pattern)
+		? false
+		: undefined;
 
-	parsedIfMeant(schema: Schema, value: JsonValue): JsonValue {
-		if (typeof value !== 'string' || !looksNested(value)) return value;
-		const nested = unlessThrown(() => json(value));
-		const isMeant = typeof nested === 'object' && nested && !this.rejects(schema, nested);
-		return isMeant ? exactJson(value) : value;
-	}
+/** Walks a shape and a value together, and converts only the parts that the shape rejects. */
+function converted(whole: Shape, given: JsonValue): JsonValue {
+	const check = validator(rejectBlank);
 
-	rejects(schema: Schema, value: JsonValue): boolean {
-		return isMismatch(this.validator.check(schema, value));
-	}
-
-	/** The first reading of a value that the schema accepts, or else the one that comes nearest. */
-	private convert(schema: Schema, value: JsonValue, isEntry = false): JsonValue {
-		if (this.validator.check(schema, value) === 'accepted') return value;
-		const shape = shapeOf(schema, this.budget);
+	/** The first reading of a value that the shape accepts, or else the one that comes nearest. */
+	function convert(shape: Shape, value: JsonValue, isEntry = false): JsonValue {
+		if (!check(shape, value)) return value;
+		if (Array.isArray(value) && !allows(shape.types, 'array')) {
+			// Lookups and checkboxes give a list for a single value.
+			if (value.length === 1) return convert(shape, value[0]);
+			if (value.length === 0 && allows(shape.types, 'boolean')) return false;
+		}
 		// For a list of lists, [1, 2] may mean [[1, 2]] or [[1], [2]].
-		const mayBeList = !isEntry && shape.types?.includes('array');
-		const readings = [
-			() => value,
-			...readingsOf(value, shape),
-			...(mayBeList ? listReadingsOf(value, shapeOf(shape.items, this.budget)) : []),
-		];
-		return this.firstFitting(readings, (reading) => {
+		const asList = isEntry ? [] : listReadingsOf(value, shape);
+		const tries = [() => value, ...readingsOf(value, shape), ...asList]
 			// A faulty reading matters only if no other fits, and is explained then.
-			const meant = unlessThrown(reading);
-			// Parsing and splitting take time by the length of the text.
-			if (typeof value === 'string') this.budget.spend(Math.floor(value.length / 100));
-			return meant === undefined ? undefined : [schema, this.convertParts(schema, meant)];
-		});
+			.map((reading) => unlessThrown(reading))
+			.filter((meant) => meant !== undefined)
+			.map((meant) => convertInside(shape, meant));
+		return tries[nearest(tries.map((each) => check(shape, each)))];
 	}
 
-	/** Converts the entries of a list or the fields of an object, by every part of the schema in turn. */
-	private convertParts(schema: Schema, whole: JsonValue): JsonValue {
-		if (typeof whole !== 'object' || whole === null) return whole;
-		if (this.validator.check(schema, whole) === 'accepted') return whole;
-		return this.visits.once(schema, whole, whole, () =>
-			this.budget.nested(() => {
-				let value: JsonValue = Array.isArray(whole)
-					? whole.map((entry, at) => this.convert(schemaOfEntry(schema, at), entry, true))
-					: this.convertFields(schema, whole);
-				for (const part of this.validator.alsoApplying(schema, value)) {
-					value = this.convertParts(part, value);
-				}
-				for (const variants of unionsOf(schema)) value = this.convertByVariant(variants, value);
-				return value;
-			}),
-		);
-	}
-
-	private convertFields(schema: Schema, object: JsonObject): JsonObject {
-		const fields: Array<[string, JsonValue]> = [];
-		for (const [name, given] of Object.entries(object)) {
-			const schemas = schemasOfField(schema, name);
-			const isUnfit = (each: Schema) => this.validator.check(each, given) !== 'accepted';
-			if (isBlank(given) && !schema.required.has(name) && schemas.some(isUnfit)) continue;
-			const convert = (value: JsonValue, each: Schema) => this.convert(each, value);
-			fields.push([name, schemas.reduce(convert, given)]);
-		}
-		for (const name of schema.required) {
-			// OpenAI's strict schemas write an optional field as a required one that takes null.
-			const takesNull = (each: Schema) => shapeOf(each, this.budget).types?.includes('null');
-			this.budget.spend(1);
-			if (!Object.hasOwn(object, name) && schemasOfField(schema, name).every(takesNull)) {
-				fields.push([name, null]);
-			}
-		}
-		const isSame =
-			fields.length === Object.keys(object).length &&
-			fields.every(([name, value]) => object[name] === value);
+	const convertInside = oncePerValue((shape, holder): JsonValue => {
+		if (!holder || typeof holder !== 'object' || !check(shape, holder)) return holder;
+		const changed = Array.isArray(holder)
+			? holder.map((entry, at) => convert(shapeOfEntry(shape, at), entry, true))
+			: convertFields(shape, holder);
 		// The same object keeps what is remembered of it.
-		return isSame ? object : Object.fromEntries(fields);
-	}
-
-	private convertByVariant(variants: Schema[], value: JsonValue): JsonValue {
-		const fitting = variants.find((variant) => !this.rejects(variant, value));
-		return this.firstFitting(fitting === undefined ? variants : [fitting], (variant) => [
-			variant,
-			this.convertParts(variant, value),
-		]);
-	}
-
-	/** Tries each way in turn, until one gives a value that its schema does not reject. */
-	private firstFitting<T>(
-		ways: T[],
-		tryOut: (way: T) => [schema: Schema, value: JsonValue] | undefined,
-	): JsonValue {
-		const failures: Array<Mismatch & { whole: JsonValue }> = [];
-		for (const way of ways) {
-			const tried = tryOut(way);
-			if (!tried) continue;
-			const verdict = this.validator.check(...tried);
-			if (!isMismatch(verdict)) return tried[1];
-			failures.push({ ...verdict, whole: tried[1] });
+		let value: JsonValue = sameJson(changed, holder) ? holder : changed;
+		for (const union of shape.unions) {
+			if (union.some((variant) => !check(variant, value))) continue;
+			const tries = union.map((variant) => convertInside(variant, value));
+			value = tries[nearest(tries.map((each, at) => check(union[at], each)))];
 		}
-		return nearest(failures).whole;
+		return value;
+	});
+
+	function convertFields(shape: Shape, object: JsonObject): JsonObject {
+		const fields = Object.entries(object).flatMap(([name, value]) => {
+			const field = shapeOfField(shape, name);
+			const isLeftOut = isBlank(value) && !shape.required.has(name) && check(field, value, true);
+			return isLeftOut ? [] : [[name, convert(field, value)]];
+		});
+		// OpenAI's strict schemas write an optional field as a required one that takes null.
+		const nulls = [...shape.required].filter(
+			(name) => !Object.hasOwn(object, name) && shapeOfField(shape, name).types?.includes('null'),
+		);
+		return Object.fromEntries([...fields, ...nulls.map((name) => [name, null])]);
 	}
+
+	const result = convert(whole, given);
+	const mismatch = check(whole, result);
+	return mismatch ? refuse(mismatch) : result;
 }

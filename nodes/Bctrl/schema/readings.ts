@@ -1,7 +1,6 @@
 import type { JsonValue } from 'n8n-workflow';
 
-import { isObject, parseOrUndefined } from '../json';
-import { oncePerObject } from '../memo';
+import { parseOrUndefined } from '../json';
 import { exactJson, looksNested } from '../parse/jsonText';
 import { nearestFirst } from '../parse/nearest';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
@@ -15,9 +14,8 @@ import {
 	splitList,
 } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
-import { allows, schemaTypeOf } from './normalForm';
-import { shapeOf, type Choice, type Shape } from './shape';
-import type { Mismatch } from './validator';
+import { allows, schemaTypeOf, usualEntry, type Choice, type Shape } from './shape';
+import { NO_SERIAL_DATE, type Mismatch } from './validator';
 
 /** Gives undefined when the value has no such reading, and throws when it has a faulty one. */
 type Reading = () => JsonValue | undefined;
@@ -25,11 +23,7 @@ type Reading = () => JsonValue | undefined;
 /** What else a value may mean, likeliest first, short of being a list of itself. */
 export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading[] {
 	if (isBlank(value)) return [() => null];
-	if (isObject(value)) {
-		const filled = Object.entries(value).filter(([, field]) => !isBlank(field));
-		return filled.length < Object.keys(value).length ? [() => Object.fromEntries(filled)] : [];
-	}
-	if (Array.isArray(value)) return [];
+	if (typeof value === 'object') return [];
 
 	const takes = (type: string): boolean => allows(types, type);
 	// A number that breaks a bound must not get past it as text.
@@ -43,14 +37,15 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 		mayBeNumber && (() => numberIn(text, takes('number'))),
 		takes('boolean') && (() => flag(text)),
 		text === 'null' && (() => null),
-		choices && (() => choicesByName(choices).get(text.toLowerCase())),
+		choices && (() => choiceNamed(text, choices)),
 		text.startsWith('"') && (() => parseOrUndefined(text)),
 	].filter((reading) => typeof reading === 'function');
 }
 
-/** The lists that one value may stand for, given the shape of their entries. */
-export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading[] {
-	if (isBlank(value) || Array.isArray(value)) return [];
+/** The lists that one value may stand for. */
+export function listReadingsOf(value: JsonValue, list: Shape): Reading[] {
+	if (!list.types?.includes('array') || isBlank(value) || Array.isArray(value)) return [];
+	const { types = [] } = usualEntry(list);
 	if (typeof value !== 'string') return [() => [value]];
 	if (looksNested(value)) return [() => [exactJson(value)].flat()];
 	const text = value.trim();
@@ -67,16 +62,14 @@ export function listReadingsOf(value: JsonValue, { types = [] }: Shape): Reading
 	});
 }
 
-/** By value or title, in lower case. A name that two choices share leads to neither. */
-const choicesByName = oncePerObject((choices: Choice[]) => {
-	const byName = new Map<string, JsonValue | undefined>();
-	for (const { value, title } of choices.filter((choice) => typeof choice.value !== 'object')) {
-		for (const name of [String(value), title ?? String(value)].map((each) => each.toLowerCase())) {
-			byName.set(name, byName.has(name) && byName.get(name) !== value ? undefined : value);
-		}
-	}
-	return byName;
-});
+/** By value or title, in any letter case. A name that two choices share leads to neither. */
+function choiceNamed(name: string, choices: Choice[]): JsonValue | undefined {
+	const [choice, other] = choices.filter((each) => namesOf(each).includes(name.toLowerCase()));
+	return other ? undefined : choice?.value;
+}
+
+const namesOf = ({ value, title }: Choice): unknown[] =>
+	typeof value === 'object' ? [] : [String(value).toLowerCase(), title?.toLowerCase()];
 
 const CHOICES_SHOWN = 8;
 
@@ -98,20 +91,19 @@ export function refuse(mismatch: Mismatch): never {
 	return labelled(label, () => refuse({ ...mismatch, path }));
 }
 
-function problemWith({ value, rule, schema }: Mismatch): Problem {
+function problemWith({ value, rule, shape }: Mismatch): Problem {
 	if (value === undefined || isBlank(value)) return empty();
-	if (rule) return new Problem(`${rule}, but is ${quote(value)}`, 'Change it to fit the schema');
-	const shape = shapeOf(schema);
-	const { types, choices } = shape;
-	if (types?.length === 0) return new Problem('has no place in the schema', 'Leave it out');
-	if (choices) return new Problem(`cannot be ${quote(value)}`, offer(choices, value));
-	if (!types || allows(types, schemaTypeOf(value))) {
-		return new Problem(`cannot be ${quote(value)}`, 'The schema rules this value out');
+	if (rule) {
+		const asDate = "Convert it, as in {{ $json.day.toDateTime('excel').toISODate() }}";
+		const hint = rule === NO_SERIAL_DATE ? asDate : 'Change it to fit the schema';
+		return new Problem(`${rule}, but is ${quote(value)}`, hint);
 	}
+	const { types = [], choices } = shape;
+	if (types.length === 0) return new Problem('has no place in the schema', 'Leave it out');
+	if (choices) return new Problem(`cannot be ${quote(value)}`, offer(choices, value));
 	// A faulty reading, such as broken JSON, tells the cause best.
 	const others = { ...shape, types: types.filter((type) => type !== 'boolean') };
-	const lists = types.includes('array') ? listReadingsOf(value, shapeOf(shape.items)) : [];
-	for (const reading of [...readingsOf(value, others), ...lists]) reading();
+	for (const reading of [...readingsOf(value, others), ...listReadingsOf(value, shape)]) reading();
 	const expected = types.map((type) => TYPE_NAMES[type]).join(' or ');
 	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);
 }

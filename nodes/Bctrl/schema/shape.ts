@@ -1,19 +1,12 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
+import { canonicalJson, isObject, listOf, objectOf, sameJson, typeOf, valuesByKey } from '../json';
 import { oncePerObject, remembered } from '../memo';
-import { matches } from './bounds';
-import { Budget } from './budget';
-import {
-	allows,
-	ANYTHING,
-	declaredBy,
-	normalised,
-	NOTHING,
-	schemaTypeOf,
-	unionsOf,
-	withLinked,
-	type Schema,
-} from './normalForm';
+import { unlessThrown } from '../problem';
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+const MAX_UNION_DEPTH = 100;
+const NOTHING = { enum: [] };
 
 export interface Choice {
 	value: JsonValue;
@@ -21,158 +14,220 @@ export interface Choice {
 }
 
 /**
- * What to offer for a schema, and which readings of a value are worth a try. Undefined means "no
- * restriction". It may allow more than the schema does: only the validator decides.
+ * What a JSON Schema says of one value, with `$ref` and `allOf` followed.
+ * It may allow more than the schema does, and never less. Undefined means "no restriction".
  */
 export interface Shape {
+	/** The value must fit all of these parts, and one shape in each of these unions. */
+	parts: JsonObject[];
+	unions: Shape[][];
 	types?: string[];
 	choices?: Choice[];
-	required: string[];
-	description?: string;
-	default?: JsonValue;
-	items?: Schema;
+	required: Set<string>;
+	/** To show it: the parts as one, with "or null" merged in, and the variants that leaves. */
+	keywords: JsonObject;
+	variants: Shape[];
+	root: JsonObject;
 }
 
-const known = new WeakMap<Schema, Shape>();
-
-/** Reads each part once. `underWay` ends a circle of references. */
-export function shapeOf(schema = ANYTHING, budget = new Budget(), underWay?: Set<Schema>): Shape {
-	if (underWay?.has(schema) && !known.has(schema)) return { required: [] };
-	return remembered(known, schema, () => budget.nested(() => read(schema, budget, underWay)));
-}
-
-export const takesType = (root: JsonObject, type: string): boolean =>
-	allows(shapeOf(normalised(root)).types, type);
-
-function read(schema: Schema, budget: Budget, underWay = new Set<Schema>()): Shape {
-	underWay.add(schema);
-	const shapesOf = (parts: Schema[]) => parts.map((part) => shapeOf(part, budget, underWay));
-	const unions = unionsOf(schema).map((variants) => either(shapesOf(variants), budget));
-	const shape = all([ownShape(schema), ...shapesOf(schema.allOf), ...unions], budget);
-	const isNullable = schema.keywords.nullable === true;
-	return isNullable ? { ...shape, types: shape.types?.concat('null') } : shape;
-}
-
-function ownShape({ keywords, types, values: listed, required, items }: Schema): Shape {
-	const values = keywords.type === 'null' ? [null] : listed;
-	const title = values?.length === 1 ? textOf(keywords.title) : undefined;
-	return {
-		types: types ?? (values && dedupe(values.map(schemaTypeOf))),
-		choices: values?.map((value) => ({ value, title })),
-		required: [...required],
-		description: textOf(keywords.description),
-		default: keywords.default,
-		items,
-	};
-}
-
-/** A value must fit every one of these. */
-function all(shapes: Shape[], budget: Budget): Shape {
-	const required = shapes.flatMap((shape) => shape.required);
-	budget.spend(required.length);
-	const named = dedupe(shapes.flatMap((shape) => shape.types ?? []));
-	const shared = named.filter((type) => shapes.every((shape) => allows(shape.types, type)));
-	return {
-		...annotations(shapes),
-		types: first(shapes, 'types') && shared,
-		choices: first(shapes, 'choices'),
-		required: dedupe(required),
-	};
-}
-
-/** A value must fit one of these. */
-function either(shapes: Shape[], budget: Budget): Shape {
-	for (const { choices = [], required } of shapes) budget.spend(choices.length + required.length);
-	const union = <T>(lists: Array<T[] | undefined>): T[] | undefined =>
-		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
-	const types = union(shapes.map((shape) => shape.types));
-	const choices = union(shapes.map((shape) => shape.choices));
-	// Pydantic's optional object is a union with null, which has no fields to require.
-	const [required = [], ...others] = shapes
-		.filter(({ types }) => allows(types, 'object'))
-		.map((shape) => shape.required);
-	const requirements = others.map((names) => new Set(names));
-	return {
-		...annotations(shapes),
-		types: types && dedupe(types),
-		choices: choices && [...new Map(choices.map((choice) => [choice.value, choice])).values()],
-		required: required.filter((name) => requirements.every((names) => names.has(name))),
-	};
-}
-
-const annotations = (shapes: Shape[]): Partial<Shape> => ({
-	description: first(shapes, 'description'),
-	default: first(shapes, 'default'),
-	items: first(shapes, 'items'),
-});
-
-const first = <K extends keyof Shape>(shapes: Shape[], key: K): Shape[K] | undefined =>
-	shapes.find((shape) => shape[key] !== undefined)?.[key];
-
-const textOf = (value: unknown): string | undefined =>
-	typeof value === 'string' ? value : undefined;
-
-export interface Input {
-	name: string;
-	/** Whether it must be filled in. One that takes null need not be. */
-	isRequired: boolean;
-	shape: Shape;
-	/** The shape of its entries, should it be a list. */
-	entries: Shape;
-}
-
-/** The top-level fields of a schema, required ones first. */
-export function inputsOf(root: JsonObject): Input[] {
-	const budget = new Budget();
-	const required = new Set(shapeOf(normalised(root), budget).required);
-	const fields = fieldsOf(root);
-	return [...new Set([...required, ...fields.keys()])].map((name) => {
-		const shape = shapeOf(fields.get(name), budget);
-		const isRequired = required.has(name) && !shape.types?.includes('null');
-		return { name, isRequired, shape, entries: shapeOf(shape.items, budget) };
+/** The shape of a schema, or of what fits all these parts of it. Each is made once, when first asked for. */
+export function shapeOf(root: JsonObject, given: unknown[] = [root], depth = 0): Shape {
+	const { ids, shapes } = knownOf(root);
+	const parts = schemasIn(given);
+	const key = parts.map((part) => remembered(ids, part, () => ids.size)).join();
+	if (depth > MAX_UNION_DEPTH) return shapeOf(root, []);
+	return remembered(shapes, key, () => {
+		// A union that holds itself finds this.
+		shapes.set(key, read(root, [], depth));
+		return read(root, withLinked(root, parts), depth);
 	});
 }
 
-export const fieldsOf = (root: JsonObject) => topLevelOf(normalised(root)).fields;
+const knownOf = oncePerObject(() => ({
+	ids: new Map<JsonObject, number>(),
+	shapes: new Map<string, Shape>(),
+}));
 
-export const takesAnyField = (root: JsonObject): boolean => topLevelOf(normalised(root)).takesAny;
+/** Zod writes `false` as `{ not: {} }`. */
+const schemasIn = (given: unknown[]): JsonObject[] =>
+	given
+		.map((part) => (part === false || sameJson(objectOf(part).not, {}) ? NOTHING : part))
+		.filter(isObject);
 
-/** Whether a schema asks for a field: by name, by pattern, or by saying that it takes any. */
-export function takesField(root: JsonObject, name: string): boolean {
-	const { fields, takesAny, patterns } = topLevelOf(normalised(root));
-	return takesAny || fields.has(name) || patterns.some((each) => matches(each, name) !== false);
+/** These parts and all that they bring in: by `$ref`, by `allOf` and by the links that `more` picks. */
+export function withLinked(
+	root: JsonObject,
+	given: JsonObject[],
+	more: (part: JsonObject) => unknown[] = () => [],
+): JsonObject[] {
+	const parts = new Set(given);
+	for (const part of parts) {
+		const linked = [targetOf(root, part), ...listOf(part.allOf), ...more(part)];
+		for (const each of schemasIn(linked)) parts.add(each);
+	}
+	return [...parts];
 }
 
-/** Each field that a schema names anywhere for its object, and which others it takes. No schema is too large for this. */
-export const topLevelOf = oncePerObject((schema: Schema) => {
-	const certain = withLinked(schema);
-	const possible = withLinked(schema, (part) => [
-		...unionsOf(part).flat(),
-		...[part.then ?? ANYTHING, part.else ?? ANYTHING],
-		...part.dependentSchemas.values(),
-	]);
-	// A condition may test a field that nothing else names.
-	const conditions = possible.flatMap((part) => part.if ?? []);
-	const required = (parts: Schema[]) => parts.flatMap((part) => [...part.required]);
-	const [always, sometimes] = [declaredBy(certain), declaredBy(possible)];
-	const names = [
-		...required(certain),
-		...declaredBy([...possible, ...conditions]).keys(),
-		...required([...possible, ...conditions]),
-	];
-	const schemaOf = (name: string): Schema => {
-		const allOf = always.get(name);
-		return allOf ? { ...ANYTHING, allOf } : { ...ANYTHING, anyOf: sometimes.get(name) ?? [] };
-	};
-	const extras = possible.flatMap(
-		(part) => part.additionalProperties ?? part.unevaluatedProperties ?? [],
+/** An inner `$id` changes what references mean. */
+const hasInnerId = oncePerObject((root: JsonObject) =>
+	/"\$id":"[^#]/.test(JSON.stringify({ ...root, $id: null })),
+);
+
+/** Undefined for a `$ref` that points nowhere. One to a URL or an anchor allows anything. */
+export function targetOf(root: JsonObject, { $ref }: JsonObject): unknown {
+	if (typeof $ref !== 'string' || !/^#(\/|$)/.test($ref) || hasInnerId(root)) return true;
+	const steps = (unlessThrown(() => decodeURIComponent($ref)) ?? $ref).split('/').slice(1);
+	return steps
+		.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
+		.reduce(ownValue, root);
+}
+
+const ownValue = (holder: unknown, key: string): unknown =>
+	Object.hasOwn(Object(holder), key) ? (holder as JsonObject)[key] : undefined;
+
+function read(root: JsonObject, parts: JsonObject[], depth: number): Shape {
+	const unions = parts
+		.flatMap(({ anyOf, oneOf }) => [listOf(anyOf), listOf(oneOf)])
+		.filter((union) => union.length > 0)
+		.map((union) => union.map((variant) => shapeOf(root, [variant], depth + 1)));
+	// Generators write an optional value as a union with null, or with a variant that nothing fits.
+	const withoutNull = unions.map((union) =>
+		union.filter(({ types }) => types?.some((type) => type !== 'null') ?? true),
 	);
-	const listsFields = possible.some(
-		({ keywords }) => 'properties' in keywords || 'patternProperties' in keywords,
-	);
+	const optional = withoutNull.filter((union) => union.length === 1).flat();
+
+	const rules = [...parts.map(rulesOf), ...unions.map(rulesOfUnion)];
+	const named = dedupe(rules.flatMap(({ types }) => types ?? []));
+	const types = named.filter((type) => rules.every((rule) => allows(rule.types, type)));
+	if (parts.some(({ nullable }) => nullable === true)) types.push('null');
+	const [choices, ...otherChoices] = rules.flatMap((rule) => (rule.choices ? [rule.choices] : []));
 	return {
-		fields: new Map(names.map((name) => [name, schemaOf(name)])),
-		takesAny: extras.length > 0 ? extras.some((extra) => extra !== NOTHING) : !listsFields,
-		patterns: possible.flatMap((part) => [...part.patternProperties.keys()]),
+		root,
+		parts,
+		unions,
+		types: rules.some((rule) => rule.types) ? dedupe(types) : undefined,
+		choices: choices?.filter(({ value }) => otherChoices.every((each) => isAmong(each, value))),
+		required: new Set(rules.flatMap(({ required }) => [...required])),
+		keywords: merged([...parts, ...optional.map(({ keywords }) => keywords)]),
+		variants: withoutNull.find((union) => union.length > 1) ?? optional[0]?.variants ?? [],
 	};
+}
+
+type Rules = Pick<Shape, 'types' | 'choices' | 'required'>;
+
+function rulesOf(part: JsonObject): Rules {
+	const listed = Array.isArray(part.enum) ? listOf(part.enum) : undefined;
+	let values = part.type === 'null' ? [null] : 'const' in part ? [part.const] : listed;
+	// Gemini writes every choice as text.
+	if (part.type === 'INTEGER') values = values?.map((each) => (isText(each) ? Number(each) : each));
+	const title = values?.length === 1 && isText(part.title) ? part.title : undefined;
+	return {
+		types: typesOf(part) ?? values?.map(schemaTypeOf),
+		choices: values?.map((value) => ({ value, title })),
+		required: new Set(listOf(part.required).filter(isText)),
+	};
+}
+
+function rulesOfUnion(union: Shape[]): Rules {
+	const joined = <T>(lists: Array<T[] | undefined>): T[] | undefined =>
+		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
+	const choices = joined(union.map((variant) => variant.choices));
+	const objects = union.filter(({ types }) => allows(types, 'object'));
+	const inEvery = (name: string): boolean => objects.every(({ required }) => required.has(name));
+	return {
+		types: joined(union.map((variant) => variant.types)),
+		choices: choices && [...new Map(choices.map((choice) => [choice.value, choice])).values()],
+		required: new Set([...(objects[0]?.required ?? [])].filter(inEvery)),
+	};
+}
+
+/** The outermost part's keyword wins, and fields add up. */
+function merged(parts: JsonObject[]): JsonObject {
+	const keywords: JsonObject = Object.fromEntries(
+		valuesByKey(parts).map(([key, [first]]) => [key, first]),
+	);
+	if (parts.filter(({ properties }) => properties).length < 2) return keywords;
+	const fields = fieldsIn(parts).map(([name, allOf]) => [name, { allOf }]);
+	return { ...keywords, properties: Object.fromEntries(fields) };
+}
+
+export const fieldsIn = (parts: JsonObject[]): Array<[string, JsonValue[]]> =>
+	valuesByKey(parts.map(({ properties }) => objectOf(properties)));
+
+/** Which names a pattern takes is left to BCTRL. */
+export function shapeOfField({ root, parts }: Shape, name: string): Shape {
+	const schemaIn = ({ properties, patternProperties, additionalProperties }: JsonObject): unknown =>
+		ownValue(properties, name) ?? (patternProperties ? true : additionalProperties);
+	return shapeOf(root, parts.map(schemaIn));
+}
+
+export function shapeOfEntry({ root, parts }: Shape, index: number): Shape {
+	const schemaIn = ({ prefixItems, items }: JsonObject) => listOf(prefixItems)[index] ?? items;
+	return shapeOf(root, parts.map(schemaIn));
+}
+
+/** What entries are like, in the first of its variants that says so. */
+export function usualEntry(shape: Shape): Shape {
+	const list = [shape, ...shape.variants].find(({ keywords }) => keywords.items);
+	return shapeOf(shape.root, [list?.keywords.items]);
+}
+
+/** Undefined when the part names no type, or one that JSON Schema lacks. Gemini writes them in capitals. */
+export function typesOf({ type }: JsonObject): string[] | undefined {
+	const names = [type].flat().map((name) => (isText(name) ? name.toLowerCase() : ''));
+	return names.length > 0 && names.every((name) => TYPES.includes(name)) ? names : undefined;
+}
+
+export const isText = (value: unknown): value is string => typeof value === 'string';
+
+export const schemaTypeOf = (value: JsonValue): string =>
+	Number.isInteger(value) ? 'integer' : typeOf(value);
+
+export const allows = (types: string[] | undefined, type: string): boolean =>
+	!types || types.includes(type) || (type === 'integer' && types.includes('number'));
+
+export const takesType = (root: JsonObject, type: string): boolean =>
+	allows(shapeOf(root).types, type);
+
+const setOf = oncePerObject(
+	(all: Choice[]) => new Set(all.map(({ value }) => canonicalJson(value))),
+);
+
+export const isAmong = (choices: Choice[], value: JsonValue): boolean =>
+	setOf(choices).has(canonicalJson(value));
+
+/** The parts that apply to some values only. A list in their place names required fields. */
+const conditionalParts = (part: JsonObject): unknown[] => [
+	...[part.anyOf, part.oneOf, part.if, part.then, part.else].flat(),
+	...[part.dependencies, part.dependentRequired, part.dependentSchemas]
+		.flatMap((byField) => Object.values(objectOf(byField)))
+		.map((each) => (Array.isArray(each) ? { required: each } : each)),
+];
+
+/** Each field that is named anywhere for an object, required ones first, and whether it may have others. */
+export const topLevelOf = oncePerObject(({ root, parts, required }: Shape) => {
+	const possible = withLinked(root, parts, conditionalParts);
+	const [always, sometimes] = [new Map(fieldsIn(parts)), new Map(fieldsIn(possible))];
+	const mentioned = possible.flatMap((part) => listOf(part.required).filter(isText));
+	const fields = [...required, ...sometimes.keys(), ...mentioned].map((name): [string, Shape] => [
+		name,
+		shapeOf(root, always.get(name) ?? [{ anyOf: sometimes.get(name) }]),
+	]);
+	const others = possible.flatMap(
+		(part) =>
+			part.patternProperties ?? part.additionalProperties ?? part.unevaluatedProperties ?? [],
+	);
+	const listsFields = others.length > 0 || possible.some((part) => 'properties' in part);
+	return { fields: new Map(fields), takesAny: !listsFields || others.some(Boolean) };
 });
+
+export const fieldsOf = (root: JsonObject): Map<string, Shape> => topLevelOf(shapeOf(root)).fields;
+
+export const takesAnyField = (root: JsonObject): boolean => topLevelOf(shapeOf(root)).takesAny;
+
+export const takesField = (root: JsonObject, name: string): boolean =>
+	takesAnyField(root) || fieldsOf(root).has(name);
+
+export function descriptionOf(shape: Shape): string | undefined {
+	return [shape, ...shape.variants].map(({ keywords }) => keywords.description).find(isText);
+}

@@ -4,22 +4,13 @@ import { isObject, objectOf, typeOf, valuesByKey } from '../json';
 import { asObject, jsonRoundingOnly } from '../parse/jsonText';
 import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
-import {
-	HOLDS_MAP,
-	holdsSchemas,
-	isAmong,
-	MISSING,
-	partsOf,
-	typesOf,
-	type Schema,
-} from './normalForm';
+import { targetOf, typesOf, withLinked } from './shape';
 
 /** Generators write the ends of 64-bit ranges here, and no harm comes of rounding those. */
 const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties|Contains)$/;
 
 /** Keywords that a sample would hardly have. */
-const SCHEMA_ONLY_KEYWORD =
-	/^(\$.+|definitions|dependencies|enum|const|pattern|multipleOf|uniqueItems|dependentRequired|content(Encoding|MediaType|Schema))$/;
+const SCHEMA_ONLY_KEYWORD = /^(\$.+|(all|any|one)Of|(additional|pattern)Properties|enum|const)$/;
 
 /** Where the formats of tool definitions keep their schema. */
 const DEFINITION_KEYS = ['parameters', 'input_schema', 'inputSchema', 'schema'];
@@ -29,29 +20,32 @@ export const jsonSchema: Parser<JsonObject> = (value) => {
 	const schema = asObject(jsonRoundingOnly(BOUND, value));
 	if (!mayBeSchema(schema)) {
 		assertNotDefinition(schema);
-		if (Object.values(schema).every(namesType)) {
-			const hint = 'Put them inside { "type": "object", "properties": … }';
-			throw new Problem('lists fields, but is not a JSON Schema', hint);
-		}
 		throw new Problem(
 			'looks like a sample of the data, not a JSON Schema',
-			'To take the fields from a sample, describe them as "JSON Example" instead. For a schema, add its "type"',
+			'To take the fields from a sample, describe them as "JSON Example" instead. A schema has its fields inside { "type": "object", "properties": … }',
 		);
 	}
-	for (const part of partsOf(schema)) assertWellFormed(part);
+	for (const part of withLinked(schema, [schema], heldBy)) assertWellFormed(schema, part);
 	return schema;
 };
 
-function assertWellFormed({ allOf, keywords }: Schema): void {
-	const { $ref, properties, items, prefixItems } = keywords;
-	if (allOf[0] === MISSING) {
+const heldBy = ({ properties, items, prefixItems, anyOf, oneOf }: JsonObject): unknown[] =>
+	[
+		isObject(properties) ? Object.values(properties) : properties,
+		items,
+		prefixItems,
+		anyOf,
+		oneOf,
+	].flat();
+
+function assertWellFormed(root: JsonObject, part: JsonObject): void {
+	if (targetOf(root, part) === undefined) {
 		throw new Problem(
-			`has a "$ref" that points nowhere: ${quote($ref)}`,
+			`has a "$ref" that points nowhere: ${quote(part.$ref)}`,
 			'Add the definition that it names, or paste the whole schema with its "$defs"',
 		);
 	}
-	const fields = isObject(properties) ? Object.values(properties) : properties;
-	const misplaced = [fields, items, prefixItems].flat().find(cannotBeSchema);
+	const misplaced = heldBy(part).find(cannotBeSchema);
 	if (misplaced === undefined) return;
 	throw new Problem(
 		`has ${quote(misplaced)} where a schema belongs`,
@@ -78,17 +72,12 @@ export function notASchema(sample: JsonValue): JsonValue {
 const namesType = (value: unknown): boolean => isObject(value) && typesOf(value) !== undefined;
 
 /** To a validator any object is a schema. This asks for a sign that it is meant as one. */
-function mayBeSchema(value: unknown): boolean {
-	if (!isObject(value)) return typeof value === 'boolean';
-	const isSign = ([key, held]: [string, JsonValue]): boolean =>
-		SCHEMA_ONLY_KEYWORD.test(key) ||
-		BOUND.test(key) ||
-		(key === 'required' && Array.isArray(held)) ||
-		(isAmong(HOLDS_MAP, key)
-			? isObject(held) && !Object.values(held).some(cannotBeSchema)
-			: holdsSchemas(key) && [held].flat().some(mayBeSchema));
-	return namesType(value) || Object.keys(value).length === 0 || Object.entries(value).some(isSign);
-}
+const mayBeSchema = (value: JsonObject): boolean =>
+	namesType(value) ||
+	Object.keys(value).length === 0 ||
+	Object.keys(value).some((key) => SCHEMA_ONLY_KEYWORD.test(key)) ||
+	Array.isArray(value.required) ||
+	(isObject(value.properties) && !Object.values(value.properties).some(cannotBeSchema));
 
 const cannotBeSchema = (value: unknown): boolean =>
 	typeof value === 'string' || typeof value === 'number' || Array.isArray(value);
@@ -96,13 +85,9 @@ const cannotBeSchema = (value: unknown): boolean =>
 function isSurelySchema(value: unknown): boolean {
 	if (!isObject(value)) return false;
 	if (typeof value.$schema === 'string' && value.$schema.includes('json-schema.org')) return true;
-	const fields = Object.values(objectOf(value.properties));
-	if (value.type === undefined) return fields.some(namesType) && fields.every(isObject);
-	const types = typesOf(value) ?? [];
-	if (types.includes('array')) return isObject(value.items);
-	return (
-		types.includes('object') && (isObject(value.properties) || Object.keys(value).length === 1)
-	);
+	if (value.type === undefined) return Object.values(objectOf(value.properties)).some(namesType);
+	const isBareObject = typesOf(value)?.includes('object') && Object.keys(value).length === 1;
+	return namesType(value) && (isBareObject || isObject(value.properties ?? value.items));
 }
 
 function assertNotDefinition(object: JsonObject): void {

@@ -1,21 +1,17 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { canonicalJson, isObject, objectOf } from '../json';
-import { oncePerObject } from '../memo';
-import { brokenBound, isLeftToBctrl } from './bounds';
-import { Budget, Visits } from './budget';
+import { isObject } from '../json';
+import { remembered } from '../memo';
 import {
 	allows,
-	ANYTHING,
-	LEFT_TO_BCTRL,
-	MISSING,
-	normalised,
-	schemaOfEntry,
-	schemasOfField,
+	isAmong,
 	schemaTypeOf,
-	unionsOf,
-	type Schema,
-} from './normalForm';
+	shapeOf,
+	shapeOfEntry,
+	shapeOfField,
+	topLevelOf,
+	type Shape,
+} from './shape';
 
 /** Why a schema rejects a value. */
 export interface Mismatch {
@@ -23,147 +19,115 @@ export interface Mismatch {
 	path: Array<string | number>;
 	/** That part. Undefined for a required field that is missing. */
 	value: JsonValue | undefined;
-	/** The schema that rejects it. */
-	schema: Schema;
+	shape: Shape;
 	/** The rule that it breaks, as in "must be at most 5". Undefined for a wrong type or choice. */
 	rule?: string;
 }
 
-/** "unsure" is for what only BCTRL can judge, such as a `format` or a `$ref` to a URL. */
-type Verdict = 'accepted' | 'unsure' | Mismatch;
+export const NO_SERIAL_DATE = "must be a date and not a spreadsheet's serial number";
 
-export const isMismatch = (verdict: Verdict): verdict is Mismatch => typeof verdict === 'object';
+/** True accepts a value and false rejects it, whatever its shape says. `isOptional` is for a field. */
+type Overrule = (value: JsonValue, isOptional: boolean, shape: Shape) => boolean | undefined;
 
-const choicesOf = oncePerObject((values: JsonValue[]) => new Set(values.map(canonicalJson)));
+export const validate = (root: JsonObject, value: JsonValue, overrule?: Overrule) =>
+	validator(overrule)(shapeOf(root), value);
 
-/** `isOptional` is for an object's field that is not required. */
-type Exemption = (value: JsonValue, isOptional: boolean) => boolean;
+/** Checks types, choices, fields, entries and bounds. Every other keyword is left to BCTRL. */
+export function validator(overrule?: Overrule) {
+	const judgeOnce = oncePerValue(judge);
 
-export const validate = (root: JsonObject, value: JsonValue, isExempt?: Exemption): Verdict =>
-	new Validator(new Budget(), isExempt).check(normalised(root), value);
-
-/** The one answer to whether a schema accepts a value. It never rejects what BCTRL might accept. */
-export class Validator {
-	private readonly visits = new Visits<Verdict>();
-
-	constructor(
-		private readonly budget: Budget,
-		private readonly isExempt?: Exemption,
-	) {}
-
-	check(schema: Schema, value: JsonValue, isOptional = false): Verdict {
-		this.budget.spend(1);
-		if (schema === LEFT_TO_BCTRL || schema === MISSING) return 'unsure';
-		if (this.isExempt?.(value, isOptional)) return 'unsure';
-		if (schema === ANYTHING) return 'accepted';
-		const judge = (): Verdict => this.budget.nested(() => this.judge(schema, value));
-		// Other checks are cheaper to repeat than to remember.
-		const isCostly = typeof value === 'object' || schema.allOf.length > 0;
-		return isCostly ? this.visits.once(schema, value, 'unsure', judge) : judge();
+	function check(shape: Shape, value: JsonValue, isOptional = false): Mismatch | undefined {
+		const isAccepted = overrule?.(value, isOptional, shape);
+		if (isAccepted !== undefined) return isAccepted ? undefined : { path: [], value, shape };
+		return shape.parts.length > 0 ? judgeOnce(shape, value) : undefined;
 	}
 
-	/** The schemas that this value must fit besides `schema` itself, apart from unions. */
-	alsoApplying(schema: Schema, value: JsonValue): Schema[] {
-		const parts = [...schema.allOf];
-		if (schema.if) {
-			const verdict = this.check(schema.if, value);
-			const branch = verdict === 'accepted' ? schema.then : schema.else;
-			parts.push(verdict === 'unsure' ? LEFT_TO_BCTRL : (branch ?? ANYTHING));
-		}
-		this.budget.spend(schema.dependentSchemas.size);
-		for (const [name, part] of schema.dependentSchemas) {
-			if (Object.hasOwn(objectOf(value), name)) parts.push(part);
-		}
-		return parts;
+	function judge(shape: Shape, value: JsonValue): Mismatch | undefined {
+		const { parts, types, choices, unions } = shape;
+		const here = { path: [], value, shape };
+		// OpenAPI's and Gemini's way to allow null.
+		if (value === null && parts.some(({ nullable }) => nullable === true)) return undefined;
+		if (!allows(types, schemaTypeOf(value)) || (choices && !isAmong(choices, value))) return here;
+		const rule = parts.map((part) => brokenRule(part, value)).find(Boolean);
+		const mismatches = [
+			...checkInside(shape, value),
+			...unions.map((union) => checkUnion(union, shape, value)),
+			rule ? { ...here, rule } : undefined,
+		].filter((each) => each !== undefined);
+		return mismatches.find(namesOtherVariant) ?? mismatches[0];
 	}
 
-	private judge(schema: Schema, value: JsonValue): Verdict {
-		const { keywords, types, values } = schema;
-		const here = { path: [], value, schema };
-		// OpenAPI's and Gemini's way to allow null. Validators differ on whether it outweighs other keywords.
-		const isAllowedNull = value === null && keywords.nullable === true;
-		const isOfKind =
-			(isAllowedNull || allows(types, schemaTypeOf(value))) &&
-			(!values || choicesOf(values).has(canonicalJson(value)));
-		if (!isOfKind) return isAllowedNull ? 'unsure' : here;
-
-		const verdicts = this.checkParts(schema, value);
-		const rule = brokenBound(keywords, value);
-		if (rule) verdicts.push({ ...here, rule });
-		if (isLeftToBctrl(keywords, value)) verdicts.push('unsure');
-		for (const part of this.alsoApplying(schema, value)) verdicts.push(this.check(part, value));
-
-		for (const union of unionsOf(schema)) {
-			const variants = union.map((variant) => this.check(variant, value));
-			verdicts.push(someOf(variants));
-			const fitting = variants.filter((verdict) => !isMismatch(verdict));
-			if (union === schema.anyOf || fitting.length < 2) continue;
-			const isSure = fitting.filter((verdict) => verdict === 'accepted').length > 1;
-			verdicts.push(isSure ? { ...here, rule: 'must fit only one of its variants' } : 'unsure');
-		}
-		if (schema.not) {
-			const verdict = this.check(schema.not, value);
-			if (!isMismatch(verdict)) verdicts.push(verdict === 'unsure' ? verdict : here);
-		}
-		return isAllowedNull && verdicts.some(isMismatch) ? 'unsure' : everyOf(verdicts);
-	}
-
-	/** The verdicts on a list's entries or an object's fields. */
-	private checkParts(schema: Schema, value: JsonValue): Verdict[] {
+	function checkInside(shape: Shape, value: JsonValue): Array<Mismatch | undefined> {
 		if (Array.isArray(value)) {
-			return value.map((entry, at) => under(at, this.check(schemaOfEntry(schema, at), entry)));
+			return value.map((entry, at) => under(at, check(shapeOfEntry(shape, at), entry)));
 		}
 		if (!isObject(value)) return [];
-		const fields = Object.entries(value);
-		const { required, patternProperties } = schema;
-		this.budget.spend(fields.length * patternProperties.size);
-		const verdicts = fields.flatMap(([name, field]) =>
-			schemasOfField(schema, name).map((part) =>
-				under(name, this.check(part, field, !required.has(name))),
-			),
-		);
-		for (const name of required) {
-			if (!Object.hasOwn(value, name))
-				return [...verdicts, { path: [name], value: undefined, schema }];
-		}
-		return verdicts;
+		const missing = [...shape.required].filter((name) => !Object.hasOwn(value, name));
+		return Object.entries(value)
+			.map(([name, field]) =>
+				under(name, check(shapeOfField(shape, name), field, !shape.required.has(name))),
+			)
+			.concat(missing.map((name) => ({ path: [name], value: undefined, shape })));
 	}
-}
 
-/** The verdict on a part, as one on the object or list that holds it. */
-const under = (step: string | number, verdict: Verdict): Verdict =>
-	isMismatch(verdict) ? { ...verdict, path: [step, ...verdict.path] } : verdict;
-
-/**
- * How near a value came to fitting, to tell which variant of a union was meant.
- * It is of the wrong kind (0), has a field that names another variant (1), or only has a flaw (2).
- */
-function nearness({ path, schema, rule, value }: Mismatch): number {
-	if (rule !== undefined || value === undefined || path.length > 1) return 2;
-	if (path.length === 0) return 0;
-	return schema.values?.length === 1 ? 1 : 2;
-}
-
-/** The verdict where all must accept. A field that names another variant says most. */
-function everyOf(verdicts: Verdict[]): Verdict {
-	const mismatches = verdicts.filter(isMismatch);
-	if (mismatches.length === 0) return verdicts.includes('unsure') ? 'unsure' : 'accepted';
-	return mismatches.reduce((first, next) => (nearness(next) < nearness(first) ? next : first));
-}
-
-/** The verdict where one must accept. */
-function someOf(verdicts: Verdict[]): Verdict {
-	const mismatches = verdicts.filter(isMismatch);
-	if (mismatches.length < verdicts.length) {
-		return verdicts.includes('accepted') ? 'accepted' : 'unsure';
+	function checkUnion(union: Shape[], shape: Shape, value: JsonValue): Mismatch | undefined {
+		const mismatches = union.map((variant) => check(variant, value));
+		const meant = mismatches[nearest(mismatches)];
+		if (!meant || !namesOtherVariant(meant)) return meant;
+		// No variant was meant, so tell of the choices of all.
+		return { ...meant, shape: topLevelOf(shape).fields.get(String(meant.path[0])) ?? meant.shape };
 	}
-	const meant = nearest(mismatches);
-	if (nearness(meant) === 2) return meant;
-	// No variant was meant, so say what all of them take.
-	const alike = mismatches.filter(({ path }) => path[0] === meant.path[0]);
-	return { ...meant, schema: { ...ANYTHING, anyOf: alike.map(({ schema }) => schema) } };
+
+	return check;
 }
 
-/** The first of those that came nearest to fitting. */
-export const nearest = <T extends Mismatch>(mismatches: T[]): T =>
-	mismatches.reduce((best, next) => (nearness(next) > nearness(best) ? next : best));
+/** So that unions and references that lead to one place cost one visit. */
+export function oncePerValue<T>(visit: (shape: Shape, value: JsonValue) => T): typeof visit {
+	const results = new Map<Shape, Map<JsonValue, T>>();
+	return (shape, value) => {
+		const byValue = remembered(results, shape, () => new Map<JsonValue, T>());
+		return remembered(byValue, value, () => visit(shape, value));
+	};
+}
+
+const under = (step: string | number, mismatch?: Mismatch): Mismatch | undefined =>
+	mismatch && { ...mismatch, path: [step, ...mismatch.path] };
+
+const namesOtherVariant = ({ path, shape }: Mismatch): boolean =>
+	path.length === 1 && shape.choices?.length === 1;
+
+/** The position of the first try that fitted, or else of the one that was likeliest meant. */
+export function nearest(tries: Array<Mismatch | undefined>): number {
+	const isOfRightKind = (each?: Mismatch) => each?.rule ?? each?.path.length;
+	const hasOnlyFlaw = (each?: Mismatch) => each && isOfRightKind(each) && !namesOtherVariant(each);
+	const found = [
+		tries.indexOf(undefined),
+		tries.findIndex(hasOnlyFlaw),
+		tries.findIndex(isOfRightKind),
+	];
+	return found.find((at) => at >= 0) ?? 0;
+}
+
+/** It continues a sentence about the value. */
+function brokenRule(part: JsonObject, value: JsonValue): string | undefined {
+	if (Array.isArray(value)) return outside(value.length, part.minItems, part.maxItems, ' entries');
+	if (typeof value === 'string') {
+		const isDate = part.format === 'date' || part.format === 'date-time';
+		if (isDate && /^\d{5}(\.\d+)?$/.test(value)) return NO_SERIAL_DATE;
+		const hasBound = 'minLength' in part || 'maxLength' in part;
+		return hasBound
+			? outside([...value].length, part.minLength, part.maxLength, ' characters')
+			: undefined;
+	}
+	if (typeof value !== 'number') return undefined;
+	const { exclusiveMinimum: above, exclusiveMaximum: below } = part;
+	if (typeof above === 'number' && value <= above) return `must be more than ${above}`;
+	if (typeof below === 'number' && value >= below) return `must be less than ${below}`;
+	return outside(value, part.minimum, part.maximum);
+}
+
+function outside(size: number, least: JsonValue, most: JsonValue, unit = ''): string | undefined {
+	const must = unit ? 'must have' : 'must be';
+	if (typeof least === 'number' && size < least) return `${must} at least ${least}${unit}`;
+	return typeof most === 'number' && size > most ? `${must} at most ${most}${unit}` : undefined;
+}

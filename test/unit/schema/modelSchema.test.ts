@@ -58,16 +58,16 @@ describe("a model's schema", () => {
 			{ type: 'string', description: 'The order. (format: "uuid", nullable: true)' },
 		],
 		[
-			{ allOf: [{ type: 'number', minimum: 1 }, { minimum: 2 }] },
-			{ type: 'number', description: '(minimum: 1, allOf: [{"minimum":2}])' },
+			{ allOf: [{ type: 'number', minimum: 1 }, { maximum: 2 }] },
+			{ type: 'number', description: '(minimum: 1, maximum: 2)' },
 		],
 		[
 			{ type: 'object' },
 			{ type: 'string', description: 'Give it as JSON, written in a string. (type: "object")' },
 		],
 		[
-			{ type: 'string', not: { $ref: 'https://example.com/taken' } },
-			{ type: 'string', description: '(not: {"$comment":"Its details are left out here"})' },
+			{ type: 'string', not: { const: 'root' } },
+			{ type: 'string', description: '(not: {"const":"root"})' },
 		],
 	])('has %j in the plain form', (schema, expected) => {
 		expect(field(schema, { $defs: { id: { type: 'string', format: 'uuid' } } })).toEqual(expected);

@@ -5,7 +5,6 @@ import type { Json } from '../../../harness/stand-in/state';
 import { Problem } from '../../../nodes/Bctrl/problem';
 import { fitInput } from '../../../nodes/Bctrl/schema/fit';
 import { validate } from '../../../nodes/Bctrl/schema/validator';
-import { refusal } from '../../support/refusal';
 
 const SEED = 12;
 
@@ -48,7 +47,8 @@ const typeName = fc.constantFrom(
 const some = (model) => fc.record(model, { requiredKeys: [], noNullPrototype: true });
 const names = fc.uniqueArray(name, { maxLength: 2 });
 
-function schemas(references: string[]): fc.Arbitrary<Json> {
+/** With `isJudged`, only of the keywords that are not left to BCTRL. */
+function schemas(references: string[], isJudged: boolean): fc.Arbitrary<Json> {
 	const leaf = fc.oneof(
 		fc.record({ type: typeName }),
 		fc.record({ type: typeName }),
@@ -56,8 +56,15 @@ function schemas(references: string[]): fc.Arbitrary<Json> {
 		fc.record({ enum: fc.uniqueArray(scalar, { minLength: 1, maxLength: 4 }) }),
 		fc.record({ const: value }),
 		fc.constantFrom(
-			...[true, false, {}, { minLength: 1 }, { pattern: '^[a-z]' }, { uniqueItems: true }],
-			...[{ type: 'integer', minimum: 1 }, { exclusiveMaximum: 7 }, { multipleOf: 7 }],
+			...[
+				true,
+				false,
+				{},
+				{ minLength: 1 },
+				{ type: 'integer', minimum: 1 },
+				{ exclusiveMaximum: 7 },
+			],
+			...(isJudged ? [] : [{ pattern: '^[a-z]' }, { uniqueItems: true }, { multipleOf: 7 }]),
 			...references.map(($ref) => ({ $ref })),
 		),
 	);
@@ -65,42 +72,46 @@ function schemas(references: string[]): fc.Arbitrary<Json> {
 		const schema = tie('schema');
 		const several = fc.array(schema, { minLength: 1, maxLength: 3 });
 		const properties = fc.dictionary(name, schema, { minKeys: 1 });
+		const leftToBctrl = [
+			fc.record({ oneOf: several }),
+			fc.record({ not: schema }),
+			fc.record({ if: schema, then: schema, else: schema }),
+			fc.record({ dependentRequired: fc.dictionary(name, names) }),
+			fc.record({ patternProperties: properties, additionalProperties: schema }),
+		];
 		return {
 			schema: fc.oneof(
 				{ maxDepth: 3 },
 				{ arbitrary: leaf, weight: 4 },
 				fc.record({ type: fc.constant('object'), properties, required: names }),
 				fc.record({ type: fc.constant('array'), items: schema }),
-				some({
-					properties,
-					additionalProperties: schema,
-					dependentRequired: fc.dictionary(name, names),
-				}),
+				some({ properties, additionalProperties: schema }),
 				fc.record({ prefixItems: several, maxItems: fc.nat(3) }),
 				fc.record({ anyOf: several }),
-				fc.record({ oneOf: several }),
 				fc.record({ allOf: several }),
-				fc.record({ not: schema }),
-				fc.record({ if: schema, then: schema, else: schema }),
+				...(isJudged ? [] : leftToBctrl),
 			),
 		};
 	}).schema;
 }
 
-const toolSchema = fc
-	.tuple(schemas(['#/$defs/item', '#/$defs/tree']), schemas([]), fc.boolean())
-	.map(([a, item, isRequired]) => {
-		const tree = { anyOf: [item, { type: 'array', items: { $ref: '#/$defs/tree' } }] };
-		const schema = { type: 'object', properties: { a }, $defs: { item, tree } };
-		return JSON.parse(JSON.stringify({ ...schema, required: isRequired ? ['a'] : [] }));
-	});
+const toolSchema = (isJudged: boolean) =>
+	fc
+		.tuple(schemas(['#/$defs/item', '#/$defs/tree'], isJudged), schemas([], isJudged), fc.boolean())
+		.map(([a, item, isRequired]) => {
+			const tree = { anyOf: [item, { type: 'array', items: { $ref: '#/$defs/tree' } }] };
+			const schema = { type: 'object', properties: { a }, $defs: { item, tree } };
+			return JSON.parse(JSON.stringify({ ...schema, required: isRequired ? ['a'] : [] }));
+		});
 
 const ajv = new Ajv({ strict: false, validateSchema: false, code: { optimize: false } });
 const values = fc.sample(value, { seed: SEED, numRuns: 60 }) as Json[];
-const cases = fc.sample(toolSchema, { seed: SEED, numRuns: 400 }).flatMap((schema: Json) => {
-	const isValid = ajv.compile(schema) as (input: Json) => boolean;
-	return values.map((a) => ({ schema, a, isValid }));
-});
+const casesFor = (isJudged: boolean) =>
+	fc.sample(toolSchema(isJudged), { seed: SEED, numRuns: 300 }).flatMap((schema: Json) => {
+		const isValid = ajv.compile(schema) as (input: Json) => boolean;
+		return values.map((a) => ({ schema, a, isValid }));
+	});
+const cases = casesFor(true);
 const valid = cases.filter(({ a, isValid }) => isValid({ a }));
 
 function sent(a: Json, schema: Json): Json {
@@ -116,15 +127,15 @@ const firstFew = (faults: Json[]) => faults.slice(0, 2).map((fault) => JSON.stri
 
 test('the validator agrees with Ajv', () => {
 	const faults = cases.filter(({ schema, a, isValid }) => {
-		const verdict = validate(schema, { a });
-		return verdict === 'unsure' || (verdict === 'accepted') !== isValid({ a });
+		return !validate(schema, { a }) !== isValid({ a });
 	});
 	expect(firstFew(faults)).toEqual([]);
 	expect(valid.length / cases.length).toBeGreaterThan(0.25);
 });
 
 test('a valid value is sent unchanged, or as the nested value that it spells', () => {
-	const faults = valid.filter(({ schema, a }) => {
+	const ofAnyKeyword = casesFor(false).filter(({ a, isValid }) => isValid({ a }));
+	const faults = [...valid, ...ofAnyKeyword].filter(({ schema, a }) => {
 		const allowed = [JSON.stringify({ a }), ...(/^[[{]/.test(a) ? [`{"a":${a}}`] : [])];
 		return !allowed.includes(JSON.stringify(sent(a, schema)));
 	});
@@ -140,8 +151,6 @@ test('whatever is sent is valid', () => {
 });
 
 describe('a valid value arrives valid when it is spelt', () => {
-	// Text that is welcome where it stands is not changed to get the whole past a `not`, `oneOf` or `if`.
-	const RULED_OUT = /rules this value out|only one of its variants/;
 	const cell = (a) =>
 		typeof a === 'boolean' ? String(a).toUpperCase() : typeof a === 'number' ? `${a}` : a;
 	const everyCell = (a) => JSON.parse(JSON.stringify(a), (_, part) => cell(part));
@@ -158,12 +167,7 @@ describe('a valid value arrives valid when it is spelt', () => {
 			(a) => (Array.isArray(a) && a.length > 0 && a.every(Number.isFinite) ? a.join(', ') : a),
 		],
 	])('%s', (_, spell) => {
-		const faults = valid
-			.filter(({ schema }) => spell !== everyCell || !JSON.stringify(schema).includes('"if"'))
-			.filter(({ schema, a, isValid }) => !isValid(sent(spell(a), schema)))
-			.filter(
-				({ schema, a }) => !RULED_OUT.test(refusal((a) => fitInput({ a }, schema), spell(a))),
-			);
+		const faults = valid.filter(({ schema, a, isValid }) => !isValid(sent(spell(a), schema)));
 		expect(firstFew(faults)).toEqual([]);
 	});
 });

@@ -3,10 +3,10 @@ import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import type { Field } from '../../form/values';
 import { isTooLong } from '../../longNumbers';
 import { flag, quote } from '../../parse/scalars';
-import { Problem, unlessThrown } from '../../problem';
+import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import { inOrder } from '../../run/order';
-import { isMismatch, validate, type Mismatch } from '../../schema/validator';
+import { validate, type Mismatch } from '../../schema/validator';
 import type { OutputOf } from '../activity/operations';
 import { downloadFile } from '../file/routes';
 import type { Task } from './routes';
@@ -63,20 +63,20 @@ const notDownloaded = (problem: Problem, { id, status }: Task, name: string): Pr
 		{ taskId: id },
 	);
 
-/** BCTRL does not say that it holds an Agent to the schema. A result that is too large to check passes. */
+/** BCTRL does not say that it holds an Agent to the schema. */
 function assertAsDescribed({ id, output, outputSchema }: Task): void {
-	const verdict = unlessThrown(() => validate(outputSchema ?? {}, output, isLeftUnchecked));
-	if (!verdict || !isMismatch(verdict)) return;
+	const mismatch = validate(outputSchema ?? {}, output, isLeftUnchecked);
+	if (!mismatch) return;
 	throw new Problem(
-		`The task succeeded, but its result is not as described: ${describe(verdict)}`,
+		`The task succeeded, but its result is not as described: ${describe(mismatch)}`,
 		'Task > Get, without waiting, gives all of it. A retry does not start the task again',
 		{ taskId: id },
 	);
 }
 
 /** Models write null for an optional field without a value, and a number too long to hold has become text. */
-const isLeftUnchecked = (value: unknown, isOptional: boolean): boolean =>
-	value === null ? isOptional : typeof value === 'string' && isTooLong(value);
+const isLeftUnchecked = (value: unknown, isOptional: boolean): true | undefined =>
+	(value === null ? isOptional : typeof value === 'string' && isTooLong(value)) || undefined;
 
 function describe({ path, value, rule }: Mismatch): string {
 	const part = path.length > 0 ? quote(path.join('.')) : 'it';

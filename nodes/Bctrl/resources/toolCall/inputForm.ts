@@ -12,7 +12,7 @@ import { forEditor } from '../../form/picker';
 import { editorValues, isAgentVariant, type Field, type Values } from '../../form/values';
 import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
-import { inputsOf, takesAnyField } from '../../schema/shape';
+import { descriptionOf, fieldsOf, takesAnyField } from '../../schema/shape';
 import { spaceField } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
@@ -216,10 +216,10 @@ function strays(typed: ResourceMapperField[], own: ResourceMapperField[]): Resou
 
 /** Shown where there is no form: for a tool without fields, and under Map Automatically. */
 function guideTo({ inputSchema }: Tool): string {
-	const lines = inputsOf(inputSchema).map(
-		({ name, shape: { description } }) =>
-			`<b>${asHtml(name)}</b>${description ? `: ${asHtml(description)}` : ''}`,
-	);
+	const lines = [...fieldsOf(inputSchema)].map(([name, shape]) => {
+		const description = descriptionOf(shape);
+		return `<b>${asHtml(name)}</b>${description ? `: ${asHtml(description)}` : ''}`;
+	});
 	const summary = takesAnyField(inputSchema)
 		? 'This tool takes any field. Map Automatically sends all that an item has.'
 		: lines.length > 0
