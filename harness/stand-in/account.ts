@@ -40,6 +40,24 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 	];
 	const currentOnly: Route[] = [
 		{
+			method: 'get',
+			path: '/v1/subaccounts',
+			query: accepted.subaccountPage,
+			handle({ subaccountId, query }) {
+				if (subaccountId) {
+					throw new Refusal(400, 'auth.subaccount_context_unsupported', 'Send no subaccount');
+				}
+				const ids = new Set(state.spaces.flatMap((space) => space.subaccountId ?? []));
+				const all = [...ids].map((id) => ({
+					id,
+					object: 'subaccount',
+					name: id,
+					status: 'active',
+				}));
+				return page(query.status === 'archived' ? [] : all, query);
+			},
+		},
+		{
 			method: 'post',
 			path: '/v1/spaces',
 			body: accepted.createSpace,

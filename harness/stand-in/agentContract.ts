@@ -81,6 +81,7 @@ export const accepted = {
 		q: { type: 'string', minLength: 1 },
 	}),
 	createSpace: requestBody(closed({ name })),
+	subaccountPage: pageQuery({ status: { enum: ['active', 'archived'] } }),
 	secretPage: pageQuery({ prefix: text(0, 512), type: secretType }),
 	createSecret: requestBody(
 		closed({ path: secretPath, type: secretType, value: text(1, 65_536) }, ['path', 'type']),

@@ -8,6 +8,7 @@ import {
 } from 'n8n-workflow';
 
 import { methods, operations, properties } from './operations';
+import { placeOf } from './resources/space/locator';
 import { restoreAgentItem } from './run/internals';
 import { ItemLoop } from './run/itemLoop';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
@@ -51,6 +52,6 @@ export class Bctrl implements INodeType {
 				description: `Choose one from the list. To send a request of your own, use the HTTP Request node with the BCTRL API credential.`,
 			});
 		}
-		return [await new ItemLoop(this, operation).run()];
+		return [await new ItemLoop(this, operation, placeOf).run()];
 	}
 }

@@ -1,13 +1,14 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
-import type {
-	IExecuteFunctions,
-	INodeExecutionData,
-	INodeType,
-	INodeTypeDescription,
-	ISupplyDataFunctions,
-	SupplyData,
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type ISupplyDataFunctions,
+	type SupplyData,
 } from 'n8n-workflow';
 
+import { searchSubaccounts } from './form/picker';
 import { searchBrowsers } from './resources/browser/locator';
 import { searchSpaces } from './resources/space/locator';
 import { getTools } from './resources/tool/locator';
@@ -31,7 +32,7 @@ export class BctrlToolkit implements INodeType {
 	};
 
 	methods = {
-		listSearch: { searchBrowsers, searchSpaces },
+		listSearch: { searchBrowsers, searchSpaces, searchSubaccounts },
 		loadOptions: { getTools },
 	};
 

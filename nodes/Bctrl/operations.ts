@@ -1,5 +1,6 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import { searchSubaccounts, subaccountField } from './form/picker';
 import { optionsField } from './form/values';
 import { agentResource } from './resources/agent';
 import { browserResource } from './resources/browser';
@@ -77,7 +78,7 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 
 function form(operation: Operation): INodeProperties[] {
 	const { resource, entry, fields, options = [] } = operation;
-	const allOptions = [...options, concurrencyField(operation)].sort((a, b) =>
+	const allOptions = [...options, concurrencyField(operation), subaccountField].sort((a, b) =>
 		a.displayName.localeCompare(b.displayName),
 	);
 	return updateDisplayOptions({ show: { resource: [resource], operation: [entry.value] } }, [
@@ -103,7 +104,7 @@ const allMethods = <Group extends keyof Methods>(group: Group): Methods[Group] =
 	Object.assign({}, ...resources.map(({ methods }) => methods?.[group])) as Methods[Group];
 
 export const methods: Methods = {
-	listSearch: allMethods('listSearch'),
+	listSearch: { ...allMethods('listSearch'), searchSubaccounts },
 	loadOptions: allMethods('loadOptions'),
 	resourceMapping: allMethods('resourceMapping'),
 };

@@ -59,6 +59,11 @@ export class Problem extends Error {
 		return new Problem(this.message, sentences(this.hint, hint), allFacts, this.origin);
 	}
 
+	/** The same problem, with where it was met. */
+	at(place: string): Problem {
+		return new Problem(`${this.message} (in ${place})`, this.hint, this.facts, this.origin);
+	}
+
 	/** The same problem in the user's terms, with BCTRL's words after the fix. */
 	reworded(message: string, hint: string): Problem {
 		const fullHint = sentences(hint, `BCTRL says: ${this.message}`, this.hint);

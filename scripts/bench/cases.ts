@@ -14,7 +14,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 export interface Case {
 	name: string;
 	/** Sets up the emptied stand-in, and gives the input items. */
-	prepare(api: StandIn): Json[];
+	prepare(api: StandIn, side: 'ours' | 'http'): Json[];
 	/** The parameters of our node. */
 	ours: Json;
 	/** The parameters of the HTTP Request nodes that do the same work, with paths for URLs. */
@@ -31,6 +31,8 @@ export interface Case {
 	delaysHandshakes?: boolean;
 	/** Its peak memory is measured too, which takes two restarts of n8n. */
 	showsMemory?: boolean;
+	/** How long n8n leaves other requests waiting is measured too, in a run of its own. */
+	showsStall?: boolean;
 	/** Runs for each side, if not the usual number. */
 	pairs?: number;
 }
@@ -104,7 +106,7 @@ const sync = (count: number, pairs?: number): Case => ({
 			inputSchema: JSON.stringify(SCHEMA),
 			description: index % (count / 10) === 0 ? 'New' : '',
 		})),
-	ours: fromItem('sync', { dryRun: false, deleteMissing: true }),
+	ours: fromItem('sync', { dryRun: false, deleteMissing: true, maxDeletions: 10 }),
 	http: [httpGet],
 	outputs: count + 10,
 	pairs,

@@ -1,6 +1,6 @@
 import { byId, byName, fromItem, HOOK_URL, named } from '../../harness/parameters';
 import type { StandIn } from '../../harness/stand-in';
-import { newSecret, newSpace } from '../../harness/stand-in/state';
+import { newSecret, newSpace, type Json } from '../../harness/stand-in/state';
 import { files } from './agentCases';
 import { paging, SCHEMA, send, type Case } from './cases';
 
@@ -14,21 +14,28 @@ function withSpaces(api: StandIn, count: number) {
 	return customers(count);
 }
 
-const sync = (count: number): Case => ({
-	name: `Sync ${count} customers with ${TOOLS_EACH} tools each, unchanged, against ${count * TOOLS_EACH} reads`,
-	prepare: (api) =>
-		withSpaces(api, count).flatMap(({ name: customer }) =>
-			named(TOOLS_EACH).map(({ name }) => ({
-				id: api.seed(name, { inputSchema: SCHEMA }, customer).id,
-				...{ customer, name, url: HOOK_URL, inputSchema: JSON.stringify(SCHEMA) },
-			})),
-		),
+/** As lists, our node gets an item for each customer, and takes the tools from another node. */
+const sync = (count: number, shape: 'rows' | 'lists'): Case => ({
+	name: `Sync ${count} customers with ${TOOLS_EACH} tools each as ${shape}, unchanged, against ${count * TOOLS_EACH} reads`,
+	prepare(api, side) {
+		const inputSchema = JSON.stringify(SCHEMA);
+		const tools = named(TOOLS_EACH).map(({ name }) => ({ name, url: HOOK_URL, inputSchema }));
+		return withSpaces(api, count).flatMap(({ name: customer }, at): Json[] => {
+			for (const { name } of tools) api.seed(name, { inputSchema: SCHEMA }, customer);
+			if (side === 'ours' && shape === 'lists') return [{ customer, ...(at === 0 && { tools }) }];
+			return tools.map((tool) => ({ customer, ...tool }));
+		});
+	},
 	ours: fromItem('sync', {
 		space: byName('={{ $json.customer }}'),
 		dryRun: false,
 		deleteMissing: true,
-		options: { ignoreFields: 'customer, id' },
+		options: { ignoreFields: 'customer' },
+		...(shape === 'lists' && { definition: "={{ $('Items').first().json.tools }}" }),
 	}),
+	outputs: count * TOOLS_EACH,
+	showsStall: true,
+	pairs: count > 50 ? 1 : undefined,
 	http: [
 		{
 			url: '/v1/tools/{{ $json.name }}',
@@ -96,7 +103,7 @@ const deleteFiles = (count: number): Case => ({
 });
 
 export const customerCases: Case[] = [
-	sync(50),
+	...[50, 500].flatMap((count) => [sync(count, 'rows'), sync(count, 'lists')]),
 	...[5, 300].flatMap((count) => [
 		...provisioning(count),
 		// The organization starts with three.

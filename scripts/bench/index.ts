@@ -8,7 +8,15 @@ import { agentCases } from './agentCases';
 import { cases, type Case } from './cases';
 import { customerCases } from './customerCases';
 import { timeEditor } from './editor';
-import { alternate, contender, delayHandshakes, median, peakMegabytes, ratioOf } from './measure';
+import {
+	alternate,
+	contender,
+	delayHandshakes,
+	longestStall,
+	median,
+	peakMegabytes,
+	ratioOf,
+} from './measure';
 import { recordCases } from './recordCases';
 import { timeToolkit } from './toolkit';
 
@@ -31,12 +39,13 @@ async function compare(n8n: TestN8n, work: Case): Promise<void> {
 	const both = (figure: 'ms' | 'requests') =>
 		sides.map((results) => median(results.map((each) => each[figure]))).join(' / ');
 	const refused = Math.max(...sides[0].map((result) => result.refused));
+	const stall = work.showsStall && (await longestStall(n8n, runners[0]));
 	const cells = [
 		work.name,
 		both('ms'),
 		work.http ? ratioOf(sides) : '',
 		both('requests') + (refused ? `, at most ${refused} refused` : ''),
-		peaks.join(' / '),
+		stall ? `blocks n8n for ${stall} ms` : peaks.map((peak) => `${peak} MB`).join(' / '),
 	];
 	console.log(`| ${cells.join(' | ')} |`);
 }
@@ -58,7 +67,7 @@ async function main(): Promise<void> {
 		});
 		delayHandshakes(n8n.api.server, () => network.handshakeMs);
 		console.log(
-			'| Work (ours / HTTP Request) | ms | Ratio | Requests | Peak MB |\n|---|--:|--:|--:|--:|',
+			'| Work (ours / HTTP Request) | ms | Ratio | Requests | Also |\n|---|--:|--:|--:|--:|',
 		);
 		for (const work of [...cases, ...agentCases, ...customerCases, ...recordCases].filter(
 			({ name }) => chosen.test(name),

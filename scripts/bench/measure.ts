@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 import { until } from '../../harness/n8n/service';
@@ -82,7 +83,7 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 	let runs = 0;
 	return async () => {
 		emptyStandIn(n8n);
-		const items = work.prepare(n8n.api);
+		const items = work.prepare(n8n.api, side);
 		// The reply comes when the run ends. Polling n8n for that would take CPU from the node.
 		const send = async () => await post(`${n8n.editor.url}/webhook/${path}`, { items });
 		await until('the webhook', async () => (await send()).status !== 404);
@@ -96,6 +97,7 @@ export async function contender(n8n: TestN8n, work: Case, side: 'ours' | 'http')
 		if (work.isDone?.(n8n.api, side) === false) throw new Error(`${work.name}, ${side}: not done`);
 		const steps = nodes.flatMap(({ name }) => runData[name]);
 		return {
+			startedAt: steps[0].startTime as number,
 			ms: steps.reduce((sum, { executionTime }) => sum + executionTime, 0),
 			requests: n8n.api.requests.length,
 			refused: n8n.api.requests.filter(({ status }) => status === 429).length,
@@ -118,4 +120,25 @@ export async function peakMegabytes(n8n: TestN8n, run: () => Promise<unknown>): 
 	}, 50);
 	await run().finally(() => clearInterval(sampler));
 	return Math.round(peak / 1024);
+}
+
+/** The longest time for which n8n answers nobody else while the node runs. */
+export async function longestStall(
+	n8n: TestN8n,
+	run: () => Promise<{ startedAt: number; ms: number }>,
+): Promise<number> {
+	const answers: number[] = [];
+	let isRunning = true;
+	const asking = (async () => {
+		while (isRunning) {
+			await n8n.editor.fetch('/healthz');
+			answers.push(Date.now());
+			await delay(10);
+		}
+	})();
+	const { startedAt, ms } = await run().finally(() => (isRunning = false));
+	await asking;
+	const during = answers.filter((at) => at > startedAt && at < startedAt + ms);
+	const times = [startedAt, ...during, startedAt + ms];
+	return Math.max(...times.slice(1).map((at, before) => at - times[before]));
 }

@@ -1,57 +1,173 @@
 import { example } from '../../harness/examples';
+import { until } from '../../harness/n8n/service';
+import { SOURCE } from '../../harness/parameters';
+import { newSpace, type Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
+import { builtIn, post } from '../../harness/workflows';
+import { sampleTables, type DataTable } from '../support/dataTables';
 
 const n8n = new TestN8n();
-beforeAll(async () => void (await n8n.start()));
+let workflowId: string;
+let customers: DataTable;
+let tools: DataTable;
+let nights = 0;
+
+beforeAll(async () => {
+	await n8n.start();
+	({ customers, tools } = await sampleTables(n8n));
+	// As it runs when published, but on request instead of at two in the morning.
+	const workflow = example('set-up-customers');
+	const schedule = workflow.nodes.find(({ name }) => name === 'Every night');
+	Object.assign(
+		schedule,
+		builtIn(schedule.name, 'webhook', 2, { httpMethod: 'POST', path: 'night' }),
+	);
+	workflowId = await n8n.publish(workflow);
+});
 afterAll(async () => await n8n.stop());
 
-/** What a customer has, as the stand-in holds it. */
-function setUpOf(customer: string, subaccountId: string | null) {
-	const { spaces, secrets, agents, tools } = n8n.api.state;
-	const space = spaces.find((each) => each.name === customer && each.subaccountId === subaccountId);
-	const [{ agent }] = Object.values(agents).filter(({ agent }) => agent.spaceId === space?.id);
-	return agent.version.tools.map((id) => {
-		const { url, authSecret } = tools[id].tool.implementation;
+const agentOf = (customerId: string) => {
+	const space = n8n.api.state.spaces.find(({ name }) => name === `customer-${customerId}`);
+	return Object.values(n8n.api.state.agents).find(({ agent }) => agent.spaceId === space?.id);
+};
+
+/** What a customer's Agent has, as the stand-in holds it. */
+function heldBy(customerId: string) {
+	const { secrets, tools: stored } = n8n.api.state;
+	const { instructions, tools: ids } = agentOf(customerId)?.agent.version ?? { tools: [] };
+	const held = ids.map((id) => {
+		const { tool, source } = stored[id];
+		const { url, authSecret } = tool.implementation;
 		const secret = secrets.find(({ path }) => authSecret === `secret:${path}#value`);
-		return [url, secret.value, secret.subaccountId];
+		return [tool.name, tool.description, url ?? source, secret?.value, secret?.subaccountId];
 	});
+	return { instructions, tools: held.sort() };
 }
 
-test.each([
-	['Spaces', ''],
-	['subaccounts', "={{ $('Customers').item.json.subaccount }}"],
-])(
-	'the example sets up each customer with %s, and writes only what differs',
-	async (name, subaccountId) => {
-		const credential = await n8n.editor.addCredential(name, 'bctrlApi', {
-			...n8n.api.credential,
-			subaccountId,
-		});
-		const workflow = example('set-up-customers');
-		async function night(parcelTool: string) {
-			n8n.api.requests = [];
-			const edited = JSON.parse(JSON.stringify(workflow).replace('track-parcel', parcelTool));
-			const id = await n8n.editor.addWorkflow(edited, credential);
-			const { error, output } = await n8n.editor.finished(await n8n.editor.start(id, 'Start'));
-			expect(error).toBeUndefined();
-			for (const customer of ['Acme', 'Globex']) {
-				const key = customer.toLowerCase();
-				const owner = subaccountId ? key : null;
-				expect(setUpOf(customer, owner).sort()).toEqual(
-					['order', 'parcel'].map((hook) => [
-						`https://${key}.example.com/hooks/${hook}`,
-						`replace-me-${key}`,
-						owner,
-					]),
-				);
-			}
-			return output('Set Tools').map(({ action, tools }) => [action, ...tools].join());
-		}
+/** What the tables say that it should have. */
+async function wantedFor({ site, instructions, signingKey, subaccount }: Json) {
+	const wanted = (await tools.rows())
+		.filter((row) => row.name && !row.delete)
+		.map(({ name, description, url, source }) => [
+			`orders.${name}`,
+			description,
+			source ?? new URL(url, site).href,
+			...(source ? [undefined, undefined] : [signingKey, subaccount]),
+		]);
+	return { instructions, tools: wanted.sort() };
+}
 
-		expect(await night('track-parcel')).toEqual(
-			Array(2).fill('promoted,orders.find-order,orders.track-parcel'),
-		);
-		await night('track-parcel');
-		expect(n8n.api.writes).toEqual([]);
-	},
-);
+/** Runs the workflow. The customers that are to fail must keep what they had, and all others match the tables. */
+async function night(...failing: string[]) {
+	const before = failing.map(heldBy);
+	n8n.api.requests = [];
+	const url = `${n8n.editor.url}/webhook/night`;
+	await until('the webhook', async () => (await post(url, {})).status === 200);
+	const run = await n8n.editor.finished(await n8n.editor.nthExecution(workflowId, ++nights));
+
+	expect(run.error?.message === undefined).toBe(failing.length === 0);
+	expect(failing.map((id) => heldBy(id).tools)).toEqual(before.map((each) => each.tools));
+	for (const customer of await customers.rows()) {
+		if (failing.includes(customer.customerId)) continue;
+		expect(heldBy(customer.customerId)).toEqual(await wantedFor(customer));
+	}
+	return run;
+}
+
+async function quietNight() {
+	await night();
+	expect(n8n.api.writes).toEqual([]);
+}
+
+describe('the example, through a month', () => {
+	test('the first night sets everything up, and the second writes nothing', async () => {
+		await night();
+		expect(heldBy('1001').tools).toHaveLength(2);
+		await quietNight();
+	});
+
+	test('a customer is added, and another gets a new name but no second Space', async () => {
+		n8n.api.state.spaces.push(newSpace('main', true, 'initech'));
+		await customers.add({
+			...{ customerId: '1003', name: 'Initech', subaccount: 'initech', signingKey: 'key-3' },
+			...{ site: 'https://initech.example.com/', instructions: 'Be brief.' },
+		});
+		await customers.edit({ customerId: '1001' }, { name: 'Acme Holdings' });
+		await night();
+		expect(n8n.api.writes.filter(({ path }) => path === '/v1/spaces')).toHaveLength(1);
+	});
+
+	test('a prompt, a tool and a site are changed', async () => {
+		await customers.edit({ customerId: '1001' }, { instructions: 'Answer in French.' });
+		await customers.edit({ customerId: '1002' }, { site: 'https://shop.globex.example.com' });
+		await tools.edit({ name: 'find-order' }, { description: 'Finds any order' });
+		await night();
+		await quietNight();
+	});
+
+	test('a tool is renamed, and no Agent is ever without both', async () => {
+		await tools.edit({ name: 'track-parcel' }, { name: 'track', renamedFrom: 'track-parcel' });
+		const sizes = new Set<number>();
+		n8n.api.intercept = () => void sizes.add(heldBy('1002').tools.length);
+		await night();
+		n8n.api.intercept = () => {};
+		expect([[...sizes], n8n.api.stored('orders.track-parcel')]).toEqual([[2], []]);
+		await quietNight();
+	});
+
+	test('a code row and a blank row are added, and a tool is deleted', async () => {
+		await tools.add({ name: 'today', description: 'Gives the date', source: SOURCE });
+		await tools.add({ name: '', delete: false });
+		await tools.edit({ name: 'find-order' }, { delete: true });
+		await night();
+		expect(n8n.api.stored('orders.find-order')).toEqual([]);
+		await quietNight();
+	});
+
+	test("one customer's bad cell fails that customer alone", async () => {
+		await customers.edit({ customerId: '1001' }, { site: 'not a site' });
+		await tools.add({ name: 'refund', description: 'Refunds', url: '/hooks/refund' });
+		const { error } = await night('1001');
+		expect(error.message).toMatch(/'Base URL'.*"customer-1001" of the subaccount "acme"/);
+		await customers.edit({ customerId: '1001' }, { site: 'https://acme.example.com' });
+		await night();
+	});
+
+	test('a bad row among the tools takes nothing from anyone, and is named', async () => {
+		await tools.edit({ name: 'refund' }, { url: 'hooks refund' });
+		const { error } = await night('1001', '1002', '1003');
+		expect([error.message, n8n.api.writes]).toEqual([expect.stringMatching(/refund.*'URL'/), []]);
+		await tools.edit({ name: 'refund' }, { url: '/hooks/refund' });
+	});
+
+	test('a closed subaccount holds up no other', async () => {
+		const isClosed = ({ headers }) => headers['bctrl-subaccount-id'] === 'acme';
+		n8n.api.intercept = (request) => (isClosed(request) ? { status: 401 } : undefined);
+		await tools.edit({ name: 'refund' }, { description: 'Refunds an order' });
+		expect((await night('1001')).error.message).toContain('the subaccount "acme"');
+		n8n.api.intercept = () => {};
+		await night();
+	});
+
+	test("a draft stops that customer's rename before its first write", async () => {
+		const globex = agentOf('1002') as Json;
+		n8n.api.agents.addVersion(globex, { ...globex.agent.version, memory: 'none' });
+		await tools.edit({ name: 'refund' }, { name: 'pay-back', renamedFrom: 'refund' });
+		expect((await night('1002')).error.message).toMatch(/has a draft.*"customer-1002"/);
+		expect(n8n.api.stored('orders.pay-back')).toHaveLength(2);
+
+		n8n.api.agents.promote(globex, globex.agent.latestVersion);
+		await night();
+	});
+
+	test('after an outage half way, the next night finishes the work', async () => {
+		await tools.edit({ name: 'track' }, { name: 'locate', renamedFrom: 'track' });
+		n8n.api.intercept = () => (n8n.api.writes.length > 4 ? { status: 503 } : undefined);
+		await night('1001', '1002', '1003');
+		expect(n8n.api.stored('orders.locate')).toHaveLength(3);
+
+		n8n.api.intercept = () => {};
+		await night();
+		await quietNight();
+	});
+});

@@ -4,6 +4,7 @@ import { byName, fromItem, HOOK_URL, locate, named } from '../../harness/paramet
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
+import { sampleTables } from '../support/dataTables';
 import { useEditor } from '../support/editor';
 
 const n8n = new TestN8n();
@@ -98,41 +99,46 @@ test('rows that a sub-workflow gets one at a time, or reads with a limit, delete
 });
 
 describe('the example in which a person approves', () => {
-	/** Runs it, and answers its form if it asks. */
-	async function night(decision: string, meanwhile = () => {}) {
+	/** Runs it, and answers each form that it shows with the next decision. */
+	async function night(decisions: string[], meanwhile = async () => {}) {
 		const id = await n8n.editor.start(await n8n.add(example('approve-each-change')), 'Start');
-		const first = await n8n.editor.finished(id);
-		if (first.status !== 'waiting') return { ...first, form: undefined };
-
-		await editor.page.goto(first.runData.Ask[0].metadata.resumeFormUrl);
-		await editor.page.getByText(decision, { exact: true }).click();
-		const form = await editor.page.locator('.form-header').first().innerText();
-		meanwhile();
-		await editor.page.locator('#submit-btn').click();
-		const last = await until('the rest of the run', async () => {
-			const run = await n8n.editor.finished(id);
-			return run.status !== 'waiting' && run;
-		});
-		return { ...last, form };
+		const forms: string[] = [];
+		let run = await n8n.editor.finished(id);
+		while (run.status === 'waiting') {
+			await editor.page.goto(run.runData.Ask.at(-1).metadata.resumeFormUrl);
+			await editor.page.getByText(decisions[forms.length], { exact: true }).click();
+			forms.push(await editor.page.locator('.form-header').first().innerText());
+			if (forms.length === 1) await meanwhile();
+			await editor.page.locator('#submit-btn').click();
+			run = await until('the rest of the run', async () => {
+				const next = await n8n.editor.finished(id);
+				return (next.status !== 'waiting' || next.runData.Ask.length > forms.length) && next;
+			});
+		}
+		return { status: run.status, forms };
 	}
 
-	test('applies what was read and approved, and nothing else', async () => {
+	test('applies what was read and approved, and asks again if the table was edited', async () => {
+		const { tools } = await sampleTables(n8n);
 		n8n.api.seed('nightly.old');
 		n8n.api.seed('nightly.find-order', { description: 'Uses <b> tags' });
-		const rejected = await night('Reject');
-		expect(rejected.form).toMatch(
-			/Update nightly.find-order: .*description from "Uses <b> tags".*\nCreate nightly.track-parcel.*\nDelete nightly.old/,
-		);
-		const overtaken = await night('Apply', () => n8n.api.seed('nightly.theirs'));
-		expect([rejected.status, overtaken.error.message]).toEqual([
-			'success',
-			expect.stringMatching(/no longer the approved one/),
+		expect((await night(['Reject'])).forms).toEqual([
+			expect.stringMatching(
+				/Update nightly.find-order.*description from "Uses <b> tags".*\nCreate nightly.track-parcel.*\nDelete nightly.old[^B]*$/,
+			),
 		]);
-		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.old', 'nightly.theirs']);
+		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.old']);
 
-		expect((await night('Apply')).status).toBe('success');
-		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.track-parcel']);
-		expect(await night('Reject')).toMatchObject({ status: 'success', form: undefined });
+		const rename = async () => await tools.edit({ name: 'track-parcel' }, { name: 'track' });
+		expect(await night(['Apply', 'Apply'], rename)).toEqual({
+			status: 'success',
+			forms: [
+				expect.stringContaining('Create nightly.track-parcel'),
+				expect.stringMatching(/was not applied.*no longer the approved[^]*Create nightly.track in/),
+			],
+		});
+		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.track']);
+		expect(await night([])).toEqual({ status: 'success', forms: [] });
 	});
 });
 

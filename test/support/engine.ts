@@ -118,6 +118,8 @@ interface RunOptions {
 	stopWhen?: Promise<unknown>;
 	/** The saved data of a failed execution, to retry as n8n's Retry button does. */
 	retryOf?: Json;
+	/** What the workflow keeps from one execution to the next. */
+	staticData?: Json;
 }
 
 export const ERROR_OUTPUT = { onError: 'continueErrorOutput' };
@@ -185,7 +187,10 @@ export class Engine {
 		return await Object.assign({}, ...Object.values(methods))[method].call(context, ...args);
 	}
 
-	private async prepare(parameters: Json, { node, credential, canvas, rounds = 1 }: RunOptions) {
+	private async prepare(
+		parameters: Json,
+		{ node, credential, canvas, rounds = 1, staticData }: RunOptions,
+	) {
 		await loaded;
 		const common = { typeVersion: 1, position: [0, 0] };
 		const credentials = { bctrlApi: { id: '1', name: 'BCTRL' } };
@@ -213,6 +218,7 @@ export class Engine {
 			nodeTypes,
 			settings,
 			active: false,
+			staticData,
 		});
 		const data = additionalData(
 			{ ...this.api.credential, ...this.credential, ...credential },

@@ -35,6 +35,7 @@ interface Part {
 /** The expressions of one run of a node. */
 export class Expressions {
 	private readonly parts = new Map<string, Part[]>();
+	private readonly results = new Map<string, Map<number, unknown>>();
 	private readonly isEverDefined = new Map<string, boolean>();
 
 	/** @param items The `$json` of each item, where that is known. */
@@ -68,7 +69,10 @@ export class Expressions {
 
 	private evaluate({ written, lookup }: Part, index: number): unknown {
 		const json = this.items[index];
-		return (json && plainLookup(lookup, json)) ?? this.evaluateInN8n(written, index);
+		const found = json && plainLookup(lookup, json);
+		if (found !== undefined) return found;
+		const results = remembered(this.results, written, () => new Map<number, unknown>());
+		return remembered(results, index, () => this.evaluateInN8n(written, index));
 	}
 
 	private asTarget(part: Part, index: number, value: unknown): unknown {

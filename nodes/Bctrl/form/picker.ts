@@ -1,13 +1,16 @@
 import type {
 	ILoadOptionsFunctions,
 	INodeListSearchItems,
+	INodeListSearchResult,
 	INodeProperties,
 	INodePropertyMode,
 } from 'n8n-workflow';
 
 import { Client } from '../http/client';
 import { readFromBothEnds, type List } from '../http/pager';
+import { objectWith } from '../http/request';
 import { EDITOR_LIMITS } from '../http/retries';
+import { identifier } from '../parse/scalars';
 import { explained, Problem } from '../problem';
 import { editorValues, type Field, type Values } from './values';
 
@@ -39,28 +42,46 @@ export function locator(
 	return { ...field, type: 'resourceLocator', kind: 'target', default: empty, modes };
 }
 
+export const subaccountField = locator(
+	{
+		displayName: 'Subaccount',
+		name: 'subaccount',
+		description: 'The subaccount that an organization key acts in',
+	},
+	'searchSubaccounts',
+	{ id: 'Its ID' },
+);
+
+/** The client for the option Subaccount, if that is filled in. */
+export const inChosenSubaccount = (client: Client, { options }: Values): Client =>
+	client.inSubaccount(options.optional(subaccountField, identifier));
+
 /** Answers a question of the editor's, quickly, and with the whole of a failure in its message. */
 export async function forEditor<T>(
 	context: ILoadOptionsFunctions,
 	answer: (values: Values, client: Client) => Promise<T>,
+	isOfOrganization = false,
 ): Promise<T> {
 	return await explained(context.getNode(), async () => {
 		const client = await Client.open(context, EDITOR_LIMITS).catch((error: unknown) => {
 			throw Problem.from(error).origin.expressionError ? dependsOnItem() : error;
 		});
-		return await answer(editorValues(context), client);
+		const values = editorValues(context);
+		return await answer(values, isOfOrganization ? client : inChosenSubaccount(client, values));
 	});
 }
 
 const dependsOnItem = (): Problem =>
 	new Problem(
 		'The credential has an expression, and the editor has no item for it',
-		'Choose By Name, or fill in this node with a fixed credential and then switch back',
+		"Choose By Name. Or leave the credential's 'Subaccount ID' empty, and use the option 'Subaccount'",
 	);
 
 interface Picker<T> {
 	/** BCTRL can search this list, by `q`. */
 	takesSearch?: boolean;
+	/** The list is not that of the chosen subaccount. */
+	isOfOrganization?: boolean;
 	list(values: Values, client: Client): List<T> | Promise<List<T>>;
 	/** The row for an entry, or false to leave it out. */
 	row(entry: T, values: Values): INodeListSearchItems | false;
@@ -69,7 +90,7 @@ interface Picker<T> {
 /** Pages through a list until it has enough matches. */
 export function picker<T>(source: Picker<T>) {
 	return async function (this: ILoadOptionsFunctions, filter = '', cursor?: string) {
-		return await forEditor(this, async (values, client) => {
+		const search = async (values: Values, client: Client): Promise<INodeListSearchResult> => {
 			const typed = filter.trim();
 			const matches = (row: INodeListSearchItems | false): row is INodeListSearchItems =>
 				row && (row.name.toLowerCase().includes(typed.toLowerCase()) || row.value === typed);
@@ -89,6 +110,17 @@ export function picker<T>(source: Picker<T>) {
 			);
 			if (read.isComplete) return { results: rowsOf(read.entries) };
 			return { results, paginationToken: read.cursor };
-		});
+		};
+		return await forEditor(this, search, source.isOfOrganization);
 	};
 }
+
+export const searchSubaccounts = picker({
+	isOfOrganization: true,
+	list: () => ({
+		path: '/v1/subaccounts',
+		query: { status: 'active' },
+		isEntry: objectWith<{ id: string; name: string }>('id', 'name'),
+	}),
+	row: ({ id, name }) => ({ name, value: id }),
+});

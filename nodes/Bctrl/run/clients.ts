@@ -1,3 +1,5 @@
+import { inChosenSubaccount } from '../form/picker';
+import type { Values } from '../form/values';
 import { Clients, type Client } from '../http/client';
 import { CREDENTIAL } from '../http/transport';
 import { Problem } from '../problem';
@@ -10,6 +12,7 @@ const READS_AT_ONCE = 8;
 export async function itemClients(
 	context: RunContext,
 	count: number,
+	valuesOf: (index: number) => Values,
 ): Promise<(index: number) => Client> {
 	const read = async (index: number) =>
 		await context.getCredentials(CREDENTIAL, index).catch(Problem.from);
@@ -22,9 +25,10 @@ export async function itemClients(
 		});
 	}
 	const clients = new Clients(context);
+	const known: Client[] = [];
 	return (index) => {
 		const credential = credentials[index] ?? first;
 		if (credential instanceof Problem) throw credential;
-		return clients.for(credential);
+		return (known[index] ??= inChosenSubaccount(clients.for(credential), valuesOf(index)));
 	};
 }

@@ -25,11 +25,14 @@ export class ItemLoop {
 	private readonly outcomes: Outcomes;
 	private readonly isForModel: boolean;
 	private readonly slices = new TimeSlices();
+	private items: Item[] = [];
 	private concurrency = 1;
 
 	constructor(
 		private readonly context: IExecuteFunctions,
 		private readonly operation: Operation,
+		/** Says which customer an item is for, if its form names one. */
+		private readonly placeOf: (item: Item) => Promise<string | undefined>,
 	) {
 		this.isForModel = isAgentVariant(context.getNode());
 		this.record = RetryRecord.open(context, `${operation.resource}.${operation.entry.value}`);
@@ -40,6 +43,7 @@ export class ItemLoop {
 
 	async run(): Promise<INodeExecutionData[]> {
 		await this.planAndRunJobs().catch((error: unknown) => this.outcomes.failRest(error));
+		await this.outcomes.locateFailures(async (index) => await this.placeOf(this.items[index]));
 		return await this.outcomes.conclude();
 	}
 
@@ -60,7 +64,7 @@ export class ItemLoop {
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
-		const clientOf = await itemClients(context, input.length);
+		const clientOf = await itemClients(context, input.length, valuesOf);
 		const items = input.map(({ json, binary }, index): Item => ({
 			index,
 			json,
@@ -72,6 +76,7 @@ export class ItemLoop {
 				return clientOf(index);
 			},
 		}));
+		this.items = items;
 		const check: Run['check'] = async (entries, read) =>
 			await this.mapValid(
 				entries,
@@ -160,7 +165,7 @@ export class ItemLoop {
 
 	/** Does a piece of some items' work, unless the run is ending. */
 	private async attempt(owner: Owner, work: () => Promise<void>): Promise<void> {
-		if (!this.outcomes.goesOn) return;
+		if (!this.outcomes.goesOn || this.outcomes.hasAllFailed(owner)) return;
 		await work().catch((error: unknown) => this.outcomes.fail(owner, error));
 	}
 }

@@ -47,6 +47,10 @@ export class Outcomes {
 		return this.failedItems.has(item);
 	}
 
+	hasAllFailed({ items }: Owner): boolean {
+		return items.length > 0 && items.every((item) => this.hasFailed(item));
+	}
+
 	/** An item has one error, and then no output. */
 	fail({ key, items, pairedWith }: Owner, error: unknown): void {
 		const result = Problem.from(error);
@@ -66,6 +70,16 @@ export class Outcomes {
 		this.fail({ items: rest }, error);
 	}
 
+	/** Adds to each error that will be shown where it was met. */
+	async locateFailures(placeOf: (item: number) => Promise<string | undefined>): Promise<void> {
+		const shown = inInputOrder(this.failures).slice(0, this.stopsOnError ? 1 : undefined);
+		const located = shown.map(async (failure) => {
+			const place = await placeOf(sourcesOf(failure)[0]).catch(() => undefined);
+			if (place) failure.result = (failure.result as Problem).at(place);
+		});
+		await Promise.all(located);
+	}
+
 	/** Gives the node's output, or throws its error. */
 	async conclude(): Promise<INodeExecutionData[]> {
 		const { context, record } = this;
@@ -76,7 +90,7 @@ export class Outcomes {
 			const [first] = inInputOrder(this.failures);
 			throw this.firstProblem().toNodeError(context.getNode(), sourcesOf(first)[0]);
 		}
-		const finished = this.finished().filter(({ items }) => !items.some((at) => this.hasFailed(at)));
+		const finished = this.finished().filter((outcome) => !this.hasAllFailed(outcome));
 		const notices = this.notices();
 		const output = inInputOrder([...finished, ...this.failures]).flatMap((outcome) =>
 			this.toItems(outcome, notices.get(outcome.items[0] ?? outcome.key)),

@@ -1,5 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
 
+import { inChosenSubaccount } from '../form/picker';
 import { itemValues } from '../form/values';
 import type { Wait } from '../form/waitFields';
 import { Client } from '../http/client';
@@ -47,7 +48,7 @@ export async function callForModel(
 ): Promise<IDataObject> {
 	const toolInput = toolInputOf(args);
 	const values = itemValues(context)(0);
-	const client = await Client.open(context, RUN_LIMITS, 0);
+	const client = inChosenSubaccount(await Client.open(context, RUN_LIMITS, 0), values);
 	const caller = { context, client };
 	const { browser, timeoutSeconds, maxResultCharacters } = readToolkitOptions(values);
 	const offer = (await readOffers(caller, values)).find((each) => each.name === name);

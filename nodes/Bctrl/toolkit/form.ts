@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { subaccountField } from '../form/picker';
 import { optionsField, type Field, type Values } from '../form/values';
 import { timeoutField } from '../form/waitFields';
 import { identifier, oneOf, setOf, wholeNumber } from '../parse/scalars';
@@ -60,7 +61,7 @@ export const toolkitFields: INodeProperties[] = [
 	include,
 	tools,
 	namespaceField,
-	{ ...optionsField, options: [browser, maxResultCharacters, timeout] },
+	{ ...optionsField, options: [browser, maxResultCharacters, subaccountField, timeout] },
 ];
 
 /** Which tools to offer: those in `refs`, or else the custom ones. */

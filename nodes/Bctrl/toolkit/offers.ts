@@ -58,8 +58,8 @@ export async function offersForAgent(context: ISupplyDataFunctions): Promise<Off
 /** A mistake in the node, for any item, is for the workflow's owner to see, and not for the model. */
 async function checkAllItems(context: ISupplyDataFunctions): Promise<Offer[]> {
 	const count = agentItemCount(context);
-	const clientOf = await itemClients(context, count);
 	const valuesOf = itemValues(context);
+	const clientOf = await itemClients(context, count, valuesOf);
 	const offers: Offer[][] = [];
 
 	async function check(index: number): Promise<void> {

@@ -333,7 +333,7 @@ describe('one invalid item means that nothing is written', () => {
 		const items = ['main', 'staging', 'main'].map((space) => ({ name: 'a.b', space }));
 
 		expect(await engine.failure(create, { items })).toMatch(
-			/^The name "a.b" is given more than once, in items 0, 2 \[item 2\]/,
+			/^The name "a.b" is given more than once, in items 0, 2 .*\[item 2\]/,
 		);
 		expect(api.writes).toEqual([]);
 	});

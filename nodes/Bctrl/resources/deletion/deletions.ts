@@ -11,7 +11,7 @@ import { changeAgent, checkChange, needsApproval } from '../agent/change';
 import { lacksApproval, type ToolChange, type Wanted } from '../agent/decision';
 import { promotionOptions, readPromotionOptions, type PromotionOptions } from '../agent/promotion';
 import { agentList, readDrafts, type Agent } from '../agent/routes';
-import { ToolReader } from '../tool/reader';
+import { toolReader, ToolReader } from '../tool/reader';
 import type { Tool } from '../tool/routes';
 
 const toolsInUseField: Field = {
@@ -84,6 +84,8 @@ export async function readHolders(client: Client, space: string | undefined): Pr
 
 export interface Deletion {
 	tool: Tool;
+	/** The name of the tool that each Agent gets in its place, whatever Tools in Use says. */
+	successor?: string;
 	holders: Holder[];
 	/** Why the tool must stay. */
 	refusal?: Problem;
@@ -114,8 +116,9 @@ export const usedBy = ({ holders }: Deletion): string[] =>
 	holders.map(({ agent }) => agent.name).sort();
 
 /** The deletions that are made together in one Space. All that they take from an Agent makes one version. */
-export class Deletions<Given extends { tool: Tool }> {
+export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 	all: Array<Given & Deletion> = [];
+	private mayIgnoreAgents = false;
 	private cleared?: Promise<void>;
 
 	constructor(
@@ -127,10 +130,13 @@ export class Deletions<Given extends { tool: Tool }> {
 	/** Finds who has each tool, and what would be refused. Writes nothing. */
 	async plan(given: Given[]): Promise<this> {
 		if (given.length === 0) return this;
+		this.mayIgnoreAgents =
+			this.settings.toolsInUse === 'ignore' && !given.some(({ successor }) => successor);
 		const holdersOf = await this.unlessHidden(this.client.once(readHolders, this.space));
 		this.all = given.map((each) => {
 			const holders = holdersOf(each.tool);
-			const isRefused = this.settings.toolsInUse === 'refuse' && holders.length > 0;
+			const isRefused =
+				this.settings.toolsInUse === 'refuse' && !each.successor && holders.length > 0;
 			return { ...each, holders, refusal: isRefused ? inUse(each.tool.name, holders) : undefined };
 		});
 		await this.forEachAgent(async (agent, wanted) => {
@@ -177,26 +183,42 @@ export class Deletions<Given extends { tool: Tool }> {
 	private async forEachAgent(work: (agent: Agent, wanted: Wanted) => Promise<void>): Promise<void> {
 		const { toolsInUse, approve, replaceDraft } = this.settings;
 		const taken = this.all
-			.filter(({ refusal }) => !refusal && toolsInUse === 'release')
+			.filter(({ refusal, successor }) => !refusal && (successor ?? toolsInUse === 'release'))
 			.flatMap((deletion) => deletion.holders.map((holder) => ({ ...holder, deletion })));
 		const works = groupBy(taken, ({ agent }) => agent.id).map(async (group) => {
-			const changes = group.map(({ deletion: { tool } }): ToolChange => ({
-				action: 'remove',
-				id: tool.id,
-				name: tool.name,
-			}));
-			const coversDrafts = group.some(({ isPromoted }) => !isPromoted);
-			const wanted = { changes, promote: true, approve, replaceDraft, coversDrafts };
-			await work(group[0].agent, wanted).catch((error: unknown) => {
+			try {
+				const changes = await Promise.all(group.map(async (each) => await this.changesFor(each)));
+				const coversDrafts = group.some(({ isPromoted }) => !isPromoted);
+				const wanted = {
+					changes: changes.flat(),
+					promote: true,
+					approve,
+					replaceDraft,
+					coversDrafts,
+				};
+				await work(group[0].agent, wanted);
+			} catch (error) {
 				for (const { deletion } of group) deletion.refusal ??= Problem.from(error);
-			});
+			}
 		});
 		await Promise.all(works);
 	}
 
+	private async changesFor({
+		deletion,
+		isPromoted,
+	}: Holder & { deletion: Deletion }): Promise<ToolChange[]> {
+		const { tool, successor: name } = deletion;
+		const removal: ToolChange = { action: 'remove', id: tool.id, name: tool.name };
+		if (!name || !isPromoted) return [removal];
+		// While the plan is made, it may not exist yet.
+		const next = await toolReader(this.client).find({ space: this.space, ref: name, isName: true });
+		return [removal, { action: 'add', id: next?.id ?? name, name }];
+	}
+
 	private async unlessHidden(reading: Promise<HoldersOf>): Promise<HoldersOf> {
 		return await reading.catch((error: unknown) => {
-			if (this.settings.toolsInUse === 'ignore' && hasStatus(error, 403)) return () => [];
+			if (this.mayIgnoreAgents && hasStatus(error, 403)) return () => [];
 			return adding('Before it deletes, the node looks which Agents have the tools')(error);
 		});
 	}

@@ -29,7 +29,7 @@ export const getOrCreate: Operation = {
 	plan: eachItem((item) => {
 		const { values, client } = item;
 		requireDated(client.version, 'making Spaces');
-		const name = values.read(nameField, spaceName);
+		const name = values.read(nameField, newSpaceName);
 		return {
 			...sharedByItems(item, spaces, name),
 			sends: name,
@@ -44,7 +44,7 @@ export const getOrCreate: Operation = {
 
 const spaces: Catalog<Space> = { list: spaceList, nameOf: (space) => isLive(space) && space.name };
 
-function spaceName(value: unknown): string {
+function newSpaceName(value: unknown): string {
 	const name = newName(value);
 	if (name !== 'default') return name;
 	throw new Problem(

@@ -5,7 +5,8 @@ import { IDENTITY_PATH } from '../../http/connection';
 import { collect, type List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { nameOrId, quote } from '../../parse/scalars';
-import { hasStatus, Problem } from '../../problem';
+import { hasStatus, Problem, unlessThrown } from '../../problem';
+import type { Item } from '../../run/operation';
 import { isIdOf, type Reference } from '../../run/reference';
 
 export type Space = { id: string; name: string; status?: string };
@@ -54,17 +55,34 @@ export async function locate(
 	return { space, ref, isName };
 }
 
-async function readIdsByRef(client: Client): Promise<Map<string, string>> {
+/** By name and by ID. */
+async function readSpaces(client: Client): Promise<Map<string, Space>> {
 	const spaces = await collect(client, spaceList, Infinity, isLive);
-	const refs = spaces.flatMap(({ id, name }) =>
-		[id, name].map((ref) => [ref.normalize(), id] as const),
+	return new Map(
+		spaces.flatMap((each) => [[each.id, each] as const, [each.name.normalize(), each]]),
 	);
-	return new Map(refs);
+}
+
+/** Only for people to read, so the ID will do if the key may not list Spaces. */
+export async function spaceName(client: Client, id: string): Promise<string> {
+	const spaces = await client.once(readSpaces).catch(() => undefined);
+	return spaces?.get(id)?.name ?? id;
+}
+
+/** How a message or a summary tells one customer from another. */
+export function placeText({ connection }: Client, space?: string): string {
+	const parts = Object.entries({ Space: space, subaccount: connection.subaccountId });
+	return parts.flatMap(([kind, name]) => (name ? `the ${kind} ${quote(name)}` : [])).join(' of ');
+}
+
+export async function placeOf({ values, client }: Item): Promise<string> {
+	const ref = unlessThrown(() => values.optional(spaceField, spaceRef));
+	return placeText(client, ref && isIdOf('sp', ref) ? await spaceName(client, ref) : ref);
 }
 
 async function findId(client: Client, name: string): Promise<string | undefined> {
-	const id = await client.once(readIdsByRef).then(
-		(ids) => ids.get(name.normalize()),
+	const id = await client.once(readSpaces).then(
+		(spaces) => spaces.get(name.normalize())?.id,
 		(error: unknown) => {
 			// A key that may not list Spaces can still name one in the header.
 			if (hasStatus(error, 403) && /^[ -~]+$/.test(name)) return name;

@@ -21,7 +21,8 @@ const sync: Operation = {
 	options: syncOptions,
 	mayFollowDryRun: true,
 	async plan(run) {
-		const items = run.items.filter((item) => !definesNothing(item));
+		const checked = await run.check(run.items, (item) => ({ item, isBlank: definesNothing(item) }));
+		const items = checked.filter(({ isBlank }) => !isBlank).map(({ item }) => item);
 		if (items.length === 0) {
 			throw new Problem(
 				'The input holds no tool definitions, so nothing was written or deleted',

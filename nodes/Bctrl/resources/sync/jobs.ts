@@ -5,13 +5,15 @@ import type { Job, Run } from '../../run/operation';
 import type { Output } from '../../run/output';
 import type { Progress } from '../../run/progress';
 import { usedBy, type Deletion } from '../deletion/deletions';
+import { placeText } from '../space/locator';
 import { rowOf } from '../tool/export';
 import { report } from '../tool/output';
 import type { Tool } from '../tool/routes';
 import { deleteTool, saveTool, type Decision } from '../tool/writer';
 import type { SyncSettings } from './form';
-import { asPlanned, saveKey, type Verdict } from './permission';
+import { asPlanned, type Verdict } from './permission';
 import type { Removal, SetPlan, Step } from './plan';
+import { noteDeleted, noteWritten } from './sources';
 import { summaryOf } from './summary';
 
 /** What a retry needs to report a deletion, of which BCTRL has no trace. */
@@ -51,8 +53,8 @@ export class SetJobs {
 	}
 
 	private jobOf(step: Step): Omit<Job, 'run'> {
-		const { items } = step;
-		return { client: this.plan.set.client, items, pairedWith: items[0], key: saveKey(step) };
+		const { items, key } = step;
+		return { client: this.plan.set.client, items, pairedWith: items[0], key };
 	}
 
 	private save(step: Step): Job {
@@ -66,7 +68,13 @@ export class SetJobs {
 			...job,
 			sends: wanted,
 			run: async (progress) => {
-				const saved = await saveTool(job.client, wanted, progress);
+				const wasSentBefore = progress.hasEffect;
+				const saved = await saveTool(job.client, wanted, progress).catch(
+					adding(`It concerns the tool "${name}"`),
+				);
+				// After an earlier try, the tool is read again, and may be someone else's version by then.
+				const { source } = wanted.settings;
+				if (source && !wasSentBefore) noteWritten(this.run.context, saved.tool, source);
 				return outputOf(saved, saved.tool);
 			},
 		};
@@ -83,6 +91,7 @@ export class SetJobs {
 		const { client, space } = set;
 		const { id, name } = notes;
 		const row = deletion ? rowOf(deletion.tool, client.version) : null;
+		const renamedTo = deletion?.successor && { renamedTo: deletion.successor };
 
 		const remove = async (progress: Progress): Promise<void> => {
 			if (deletion) {
@@ -94,10 +103,11 @@ export class SetJobs {
 			}
 			// If someone else has deleted it meanwhile, the Space matches all the same.
 			await deleteTool(client, { space, ref: id, isName: false }, progress).catch(unlessMissing);
+			noteDeleted(this.run.context, notes);
 		};
 		return {
 			client,
-			items: step?.items ?? [],
+			items: step?.items ?? (set.items.length === 1 ? set.items : []),
 			pairedWith: (step ?? set).items[0],
 			key: `delete ${name} (${id})`,
 			runsLast: true,
@@ -106,7 +116,15 @@ export class SetJobs {
 				const agents = dedupe([...(progress.notes.usedBy ?? []), ...notes.usedBy]);
 				progress.notes = { ...notes, usedBy: agents };
 				if (!this.how.dryRun) await remove(progress).catch(adding(`"${name}" was not deleted`));
-				const json = { action: 'deleted', name, id, changes: {}, usedBy: agents, row };
+				const json = {
+					action: 'deleted',
+					name,
+					id,
+					changes: {},
+					usedBy: agents,
+					row,
+					...renamedTo,
+				};
 				return this.output(json, step, deletion);
 			},
 		};
@@ -124,6 +142,7 @@ export class SetJobs {
 
 	private output(json: IDataObject, step?: Step, deletion?: Deletion & Removal): Output {
 		const { planId, dryRun, stale, unapproved } = this.how;
+		const { set, spaceName } = this.plan;
 		const { action, name, id, ...details } = json;
 		const refusal = stale ?? deletion?.refusal;
 		const blocked = refusal ?? (deletion && !step ? unapproved.get(this.plan) : undefined);
@@ -131,8 +150,8 @@ export class SetJobs {
 			json: {
 				...{ action, name, ...(blocked && { blocked: blocked.fullText }), ...details },
 				// What only lacks an approval is no obstacle for the person who is asked for it.
-				summary: summaryOf(json, step?.wanted.settings, refusal),
-				...{ id, spaceId: this.plan.set.space ?? null, planId, dryRun },
+				summary: summaryOf(json, placeText(set.client, spaceName), step?.wanted.settings, refusal),
+				...{ id, spaceId: set.space ?? null, spaceName: spaceName ?? null, planId, dryRun },
 			},
 		};
 	}

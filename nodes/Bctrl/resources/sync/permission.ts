@@ -13,8 +13,6 @@ import type { Tool } from '../tool/routes';
 import type { SyncSettings } from './form';
 import type { SetPlan, Step } from './plan';
 
-export const saveKey = ({ items }: Step): string => `${items[0]}`;
-
 export interface Verdict {
 	planId: string;
 	/** Why no set may be applied. */
@@ -66,9 +64,16 @@ function identify(
 			}),
 	);
 	const deletions = plans.flatMap((plan) =>
-		Object.entries(seenIn(plan.deletions.all)).map(([id, { revision, agents }]) =>
-			hash(plan, id, revision, agents.toSorted(), agents.length > 0 && toolsInUse),
-		),
+		plan.deletions.all.map(({ tool, holders, successor }) => {
+			const agents = holders.map(({ agent }) => agent.id).sort();
+			return hash(
+				plan,
+				tool.id,
+				tool.currentRevisionId,
+				agents,
+				agents.length > 0 && (successor ?? toolsInUse),
+			);
+		}),
 	);
 	const { notes }: Progress<{ planId: string; hashes: string[] }> = record.of('plan');
 	if (!hasBegun) {
@@ -77,7 +82,7 @@ function identify(
 	}
 	const first = new Set(notes.hashes);
 	const hasNewStep = saves.some(
-		(each) => !first.has(each.hash) && !record.of(saveKey(each.step)).hasEffect,
+		(each) => !first.has(each.hash) && !record.of(each.step.key).hasEffect,
 	);
 	return { planId: String(notes.planId), hasNewStep };
 }
@@ -121,7 +126,7 @@ function pastAllowance(
 	for (const { plan, ids } of deleting) {
 		const { set, withoutRow, size } = plan;
 		const refuse = (tools: Tool[], cause: string, otherWay?: string): unknown => {
-			const message = `The input has no row for ${listed(tools.map(({ name }) => name).sort())}. ${cause}`;
+			const message = `The input has no row for ${listed(tools.map(({ name }) => name))}. ${cause}`;
 			return refusals.set(plan, new Problem(message, SAFE_WAYS).with(otherWay));
 		};
 		const forGood = withoutRow.filter((tool) => !canBeMadeAgain(tool, set.client.version));

@@ -4,13 +4,16 @@ import { quote } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
+import type { Reference } from '../../run/reference';
 import { Deletions, readHolders } from '../deletion/deletions';
+import { spaceName } from '../space/locator';
 import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
 import { isSyncable, type Tool } from '../tool/routes';
 import { decide, type Decision, type Wanted } from '../tool/writer';
 import type { SyncSettings } from './form';
+import { wasWritten } from './sources';
 
 /** The rows for one account, Space and Namespace. It succeeds or fails apart from other sets. */
 export interface RowSet {
@@ -28,20 +31,26 @@ export interface Step {
 	name: string;
 	/** The items that have this row. */
 	items: number[];
+	/** Its job's, which is the same on every try. */
+	key: string;
+	/** The tool that it is renamed from, if that still exists. */
+	former?: Tool;
 	wanted: Wanted;
 	decision: Decision;
 }
 
 export interface Removal {
 	tool: Tool;
-	/** The row that says Delete. Undefined for a tool that has no row. */
+	/** The row that says Delete, or that renames it. Undefined for a tool that has no row. */
 	row?: Step;
+	successor?: string;
 }
 
 export interface SetPlan {
 	set: RowSet;
 	/** The same on every run and try. */
 	key: string;
+	spaceName?: string;
 	saves: Step[];
 	/** The rows that say Delete, and whose tool is gone. */
 	settled: Step[];
@@ -77,25 +86,32 @@ export async function planSpace(
 	const listing = toolReader(client).all(space, expected, (tools) => {
 		readAhead(tools).catch(() => undefined);
 	});
+	const naming = space === undefined ? undefined : spaceName(client, space);
 	await Promise.allSettled([reading, listing]);
 	const [rows, existing] = [await reading, await listing];
 
 	const stepsOf = byKey(await decideRows(run, rows), ({ name }) => ownerOf(name));
-	const toolsOf = byKey(existing.filter(isOwned), ({ name }) => ownerOf(name));
+	const owned = existing.filter(isOwned).sort((a, b) => (a.name < b.name ? -1 : 1));
+	const toolsOf = byKey(owned, ({ name }) => ownerOf(name));
 	const plans = sets.map(async (set): Promise<SetPlan> => {
 		const [steps, tools] = [stepsOf.get(set) ?? [], toolsOf.get(set) ?? []];
 		// The tool of an invalid row would look as if it had none.
 		const isValid = !set.items.some(run.hasFailed);
-		const withoutRow = isValid ? tools.filter(({ name }) => !rows.has(name)) : [];
+		const renames = steps.flatMap((row) =>
+			row.former ? { tool: row.former, row, successor: row.name } : [],
+		);
+		const renamed = new Set(renames.map(({ tool }) => tool.name));
+		const withoutRow = tools.filter(({ name }) => isValid && !rows.has(name) && !renamed.has(name));
 		const marked = steps.filter(({ wanted }) => 'isDeleted' in wanted.settings);
 		const removals = [
+			...renames,
 			...marked.flatMap((row) =>
 				row.decision.existing ? { tool: row.decision.existing, row } : [],
 			),
 			...(settings.deleteMissing ? withoutRow.map((tool) => ({ tool })) : []),
 		];
 		return {
-			...{ set, withoutRow, size: tools.length },
+			...{ set, withoutRow, size: tools.length, spaceName: await naming },
 			key: `${client.connection.subaccountId}/${space}/${set.namespace ?? ''}`,
 			saves: steps.filter(({ wanted }) => !('isDeleted' in wanted.settings)),
 			settled: marked.filter(({ decision }) => !decision.existing),
@@ -129,25 +145,51 @@ async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<S
 		values: withDefaults(definition),
 		hint: 'Keep one of its rows, or give each a name of its own',
 	}));
-	const decided = await run.check(
-		[...rows.values()].flat(),
-		async ({ client, tool, definition }) => {
-			const wanted = { reference: tool, settings: definition, resetsRest: true };
-			const decision = await (definition.isDeleted ? decideDeletion : decide)(client, wanted);
-			return { name: definition.name, wanted, decision };
-		},
+	const decided = await run.check([...rows.values()].flat(), async (row) => {
+		const { index, isInList, client, tool, definition } = row;
+		const { name, isDeleted, renamedFrom, source } = definition;
+		if (renamedFrom && rows.has(renamedFrom)) throw stillHasRow(name, renamedFrom);
+		const hasSource = (existing: Tool): boolean => wasWritten(run.context, existing, source);
+		const wanted = { reference: tool, settings: definition, resetsRest: true, hasSource };
+		const decision: Decision = isDeleted
+			? { existing: await findDeletable(client, tool), action: 'unchanged', changes: {} }
+			: await decide(client, wanted);
+		const former = renamedFrom
+			? await findDeletable(client, { ...tool, ref: renamedFrom })
+			: undefined;
+		const key = isInList ? `sync ${name} (item ${index})` : `${index}`;
+		return { name, key, former, wanted, decision };
+	});
+	withoutConflicts(
+		run,
+		decided,
+		({ name, former }) =>
+			former && {
+				key: former.id,
+				label: `'Renamed From' ${quote(former.name)}`,
+				cause: 'stands in the rows of several tools',
+				values: name,
+				hint: 'Keep it in the row of the one that takes its place',
+			},
 	);
-	return groupBy(decided, ({ name }) => name).map((same) => ({
+	const valid = decided.filter(({ index }) => !run.hasFailed(index));
+	return groupBy(valid, ({ name }) => name).map((same) => ({
 		...same[0],
 		items: [...new Set(same.map(({ index }) => index))],
 	}));
 }
 
-async function decideDeletion(client: Client, { reference }: Wanted): Promise<Decision> {
+async function findDeletable(client: Client, reference: Reference): Promise<Tool | undefined> {
 	const existing = await toolReader(client).find(reference);
-	if (!existing || isSyncable(existing)) return { existing, action: 'unchanged', changes: {} };
+	if (!existing || isSyncable(existing)) return existing;
 	throw new Problem(
-		`${quote(existing.name)} is built in, or served by an n8n workflow, so Sync does not delete it`,
-		'Remove its row. Tool > Delete removes a served tool',
+		`${quote(existing.name)} is built in, or served by an n8n workflow, so Sync neither deletes nor renames it`,
+		'Take it out of the table. Tool > Delete removes a served tool',
 	);
 }
+
+const stillHasRow = (name: string, former: string): Problem =>
+	new Problem(
+		`The row of ${quote(name)} has ${quote(former)} under 'Renamed From', but that name has a row too`,
+		'If that rename is done, empty the cell. If not, remove the other row. A chain or a swap of names takes one rename in each run',
+	);

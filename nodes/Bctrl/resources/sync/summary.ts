@@ -1,33 +1,57 @@
 // The plan in words, for the person who reads or approves it.
-import type { IDataObject } from 'n8n-workflow';
+import type { IDataObject, JsonValue } from 'n8n-workflow';
 
+import { isObject, sameJson } from '../../json';
 import { listed, type Problem } from '../../problem';
 import type { Changes } from '../tool/definition/compare';
 import type { ToolSettings } from '../tool/definition/settings';
 import type { Decision } from '../tool/writer';
 import type { SetPlan, Step } from './plan';
 
-const LONGEST_VALUE = 300;
+/** How much of a long value is shown on either side of what differs. */
+const CONTEXT = 40;
 
 const VERBS: Record<string, string> = { created: 'Create', updated: 'Update', deleted: 'Delete' };
 
-/** @param settings Those of the tool's row, if it has one. */
+/** @param settings Those of the row that asks for it, if one does. */
 export function summaryOf(
-	{ action, name, changes, usedBy }: IDataObject,
+	{ action, name, changes, usedBy, renamedTo }: IDataObject,
+	place: string,
 	settings?: ToolSettings,
 	refusal?: Problem,
 ): string {
-	const details = Object.entries(changes as Changes).map(([setting, { from, to }]) =>
-		setting === 'source'
-			? 'source is written again'
-			: `${setting} from ${short(from)} to ${short(to)}`,
-	);
-	if (action === 'created' && settings?.url) details.push(`url ${short(settings.url)}`);
-	if (action === 'deleted' && !settings) details.push('it has no row');
-	const agents = (usedBy ?? []) as string[];
-	if (agents.length > 0) details.push(`used by ${listed(agents)}`);
-	if (refusal) details.push(`BLOCKED: ${refusal.fullText}`);
-	return `${VERBS[String(action)] ?? 'Keep'} ${name}${details.length > 0 ? ': ' : ''}${details.join('; ')}`;
+	const { source, ...others } = changes as Changes;
+	const agents = listed((usedBy ?? []) as string[]);
+	const details = [
+		...Object.entries(others).flatMap(([setting, { from, to }]) => differences(setting, from, to)),
+		action === 'created' && settings?.url && `url ${JSON.stringify(settings.url)}`,
+		action === 'deleted' && !settings && 'it has no row',
+		renamedTo && `${renamedTo} takes its place`,
+		agents && `used by ${agents}`,
+		refusal && `BLOCKED: ${refusal.fullText}`,
+		(source ?? action === 'created') && settings?.source && `its code becomes:\n${settings.source}`,
+	].filter(Boolean);
+	const subject = `${VERBS[String(action)] ?? 'Keep'} ${name}${place && ` in ${place}`}`;
+	return details.length > 0 ? `${subject}: ${details.join('; ')}` : subject;
+}
+
+/** Each part that differs, by its path. */
+function differences(path: string, from?: JsonValue, to?: JsonValue): string[] {
+	if (sameJson(from, to)) return [];
+	if (isObject(from) && isObject(to)) {
+		const keys = Object.keys({ ...from, ...to });
+		return keys.flatMap((key) => differences(`${path}.${key}`, from[key], to[key]));
+	}
+	const [a, b] = [from, to].map((value) => JSON.stringify(value) ?? 'nothing');
+	const shorter = Math.min(a.length, b.length);
+	let [start, end] = [0, 0];
+	while (start < shorter && a[start] === b[start]) start++;
+	while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++;
+	const shown = (text: string): string =>
+		(start > CONTEXT ? '…' : '') +
+		text.slice(Math.max(0, start - CONTEXT), text.length - end + CONTEXT) +
+		(end > CONTEXT ? '…' : '');
+	return [`${path} from ${shown(a)} to ${shown(b)}`];
 }
 
 /** Its source may well be what BCTRL has already. */
@@ -58,9 +82,4 @@ export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
 		...groups,
 		...(mayApply && groups.length > 0 ? ["To apply it, turn off 'Dry Run'."] : []),
 	].join('<br>');
-}
-
-function short(value: unknown): string {
-	const text = JSON.stringify(value);
-	return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }

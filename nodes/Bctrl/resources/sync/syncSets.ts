@@ -1,9 +1,11 @@
-import type { IExecuteFunctions } from 'n8n-workflow';
-
+import type { Client } from '../../http/client';
+import { collect } from '../../http/pager';
 import { groupBy } from '../../memo';
 import { listed, Problem } from '../../problem';
 import type { Job, Run } from '../../run/operation';
 import { inOrder } from '../../run/order';
+import { secretList } from '../secret/locator';
+import { placeText } from '../space/locator';
 import type { SyncSettings } from './form';
 import { SetJobs, type DeletionNotes } from './jobs';
 import { judge, type Verdict } from './permission';
@@ -24,7 +26,9 @@ export async function syncSets(run: Run, sets: RowSet[], settings: SyncSettings)
 	const plans = planned.flat();
 	const verdict = judge(run, plans, settings);
 	const refusals = new Map(plans.map((plan) => [plan, refusalOf(plan, verdict)]));
-	addHints(run.context, plans, settings, [...refusals.values()].find(Boolean));
+	const [blocked, firstRefusal] = [...refusals].find(([, refusal]) => refusal) ?? [];
+	const place = blocked && placeText(blocked.set.client, blocked.spaceName);
+	await addHints(run, plans, settings, place ? firstRefusal?.at(place) : firstRefusal);
 
 	const notes = run.record
 		.all()
@@ -43,12 +47,12 @@ export async function syncSets(run: Run, sets: RowSet[], settings: SyncSettings)
 const refusalOf = (plan: SetPlan, { stale, unapproved }: Verdict): Problem | undefined =>
 	stale ?? unapproved.get(plan) ?? plan.deletions.all.find(({ refusal }) => refusal)?.refusal;
 
-function addHints(
-	context: IExecuteFunctions,
+async function addHints(
+	{ context, items }: Run,
 	plans: SetPlan[],
 	{ dryRun, deleteMissing }: SyncSettings,
 	refusal?: Problem,
-): void {
+): Promise<void> {
 	// The editor renders a hint as HTML.
 	const hint = (text: string, type?: 'warning'): void =>
 		context.addExecutionHints({
@@ -59,9 +63,27 @@ function addHints(
 	if (dryRun) {
 		context.addExecutionHints({ message: overviewOf(plans, !refusal), location: 'outputPane' });
 		if (refusal) hint(`A real run would be refused. ${refusal.fullText}`, 'warning');
+		const unknown = new Set<string>();
+		await inOrder(plans, items[0].concurrency, async (plan) => {
+			for (const path of await unknownSecrets(plan)) unknown.add(path);
+		});
+		if (unknown.size > 0)
+			hint(`BCTRL has no secret to sign with at ${listed([...unknown])}`, 'warning');
 	}
 	const kept = new Set(plans.flatMap(({ withoutRow }) => withoutRow.map(({ name }) => name)));
 	if (!deleteMissing && kept.size > 0) {
 		hint(`These tools have no row, and stay as they are: ${listed([...kept].sort())}`);
 	}
 }
+
+/** Only for a hint: a later node may store them, and the key may not see them. */
+async function unknownSecrets({ set: { client }, saves }: SetPlan): Promise<string[]> {
+	const paths = saves
+		.filter(({ decision }) => decision.action === 'created' || decision.changes.authSecret)
+		.flatMap(({ wanted }) => /^secret:([^#@]+)/.exec(wanted.settings.authSecret ?? '')?.[1] ?? []);
+	const known = paths.length > 0 && (await client.once(readSecretPaths).catch(() => undefined));
+	return known ? paths.filter((path) => !known.has(path)) : [];
+}
+
+const readSecretPaths = async (client: Client): Promise<Set<string>> =>
+	new Set((await collect(client, secretList({}))).map(({ path }) => path));

@@ -26,6 +26,8 @@ export interface Wanted {
 	resetsRest?: boolean;
 	/** Sees an existing tool before it is compared, and may throw. */
 	vet?(existing: Tool): void;
+	/** Whether an existing tool is known to have the wanted source. */
+	hasSource?(existing: Tool): boolean;
 }
 
 export interface Decision {
@@ -69,6 +71,7 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 		);
 	}
 	const changes = compare(existing, settingsFor(existing, wanted), client.version);
+	if (changes.source && wanted.hasSource?.(existing)) delete changes.source;
 	if (Object.keys(changes).length > 0) return { existing, action: 'updated', changes };
 	return { existing, action: settings.sourceTurnId ? 'unverified' : 'unchanged', changes };
 }

@@ -21,7 +21,7 @@ describe('an approved plan', () => {
 
 	test.concurrent('has one ID, is readable, and is applied in any order of the rows', async () => {
 		const { api, engine, plan, apply, edit } = await planned();
-		expect(plan.map(({ summary }) => summary)).toEqual([
+		expect(plan.map(({ summary }) => summary.replace(' in the Space "main"', ''))).toEqual([
 			'Keep a.same',
 			`Create a.new: url "${HOOK_URL}"`,
 			`Update a.edited: url from "${HOOK_URL}" to "${HOOK_URL}/2"`,
@@ -206,7 +206,7 @@ describe.each([
 test.concurrent('a Sync that deletes nothing lists no Agents', async () => {
 	const { api, engine } = await withTools('a.kept');
 	await engine.output(sync(), { items: rows('a.kept', 'a.new') });
-	expect(api.requests.map(({ path }) => path)).toEqual(['/v1/tools', '/v1/tools']);
+	expect(api.requests.map(({ path }) => path)).toEqual(['/v1/tools', '/v1/spaces', '/v1/tools']);
 });
 
 test.concurrent(
@@ -229,10 +229,10 @@ test.concurrent(
 			output.map(({ json, pairedItem }) => `${json.action} ${json.name} ${pairedItem.item}`),
 		).toEqual([
 			'created sales.new 0',
-			'created sales.eu.new 1',
-			'created shop.new 2',
-			'deleted sales.eu.old 1',
 			'deleted sales.old 0',
+			'created sales.eu.new 1',
+			'deleted sales.eu.old 1',
+			'created shop.new 2',
 		]);
 		expect(api.stored('sales.old')).toMatchObject([{ tool: { spaceId: api.space('staging') } }]);
 		const withBlank = { items: [items[2], { ...items[0], space: '' }] };

@@ -129,14 +129,19 @@ test('by default it shows the plan, says that nothing was written, and deletes n
 		items: rows('crm.new', 'crm.changed', 'crm.same'),
 	});
 
-	const plan = { dryRun: true, planId: output[0].planId, spaceId: changed.spaceId };
+	const plan = {
+		dryRun: true,
+		planId: output[0].planId,
+		spaceId: changed.spaceId,
+		spaceName: 'main',
+	};
 	expect(output).toEqual([
 		{
 			action: 'created',
 			name: 'crm.new',
 			id: null,
 			changes: {},
-			summary: expect.stringMatching(/^Create crm.new: url "https:/),
+			summary: expect.stringMatching(/^Create crm.new in the Space "main": url "https:/),
 			...plan,
 		},
 		{
@@ -144,7 +149,7 @@ test('by default it shows the plan, says that nothing was written, and deletes n
 			name: 'crm.changed',
 			id: changed.id,
 			changes: { description: { from: 'By hand', to: '' } },
-			summary: 'Update crm.changed: description from "By hand" to ""',
+			summary: 'Update crm.changed in the Space "main": description from "By hand" to ""',
 			...plan,
 		},
 		expect.objectContaining({ action: 'unchanged' }),
@@ -408,7 +413,7 @@ test('a failed run and its retry both report the deletions that went through', a
 
 	const { error, saved } = await engine.run(form, { items: [{ name: 'new.a' }] });
 	expect(error.description).toMatch(
-		/"old.a" was not deleted.*Also done: delete old.c.*delete old.b/,
+		/"old.c" was not deleted.*Also done: delete old.a.*delete old.b/,
 	);
 	expect(await engine.output(form, { retryOf: saved })).toMatchObject([
 		{ action: 'created' },

@@ -108,11 +108,20 @@ export const modes: Field = {
 	],
 };
 
-/** Only a table has this, as a column. */
+// Only a table has these, as columns.
+
 export const isDeleted: Field = {
 	displayName: 'Delete',
 	name: 'delete',
 	type: 'boolean',
 	kind: 'setting',
 	default: false,
+};
+
+export const renamedFrom: Field = {
+	displayName: 'Renamed From',
+	name: 'renamedFrom',
+	type: 'string',
+	kind: 'target',
+	default: '',
 };

@@ -5,14 +5,14 @@ import type { Field, Values } from '../../../form/values';
 import type { Client } from '../../../http/client';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
-import { jsonObject } from '../../../parse/jsonText';
+import { asObject, json } from '../../../parse/jsonText';
 import { flag, isBlank, oneOf, quote, setOf, trimmed, type Parser } from '../../../parse/scalars';
 import { labelled, Problem } from '../../../problem';
 import { withoutConflicts } from '../../../run/conflicts';
 import type { Item, Run } from '../../../run/operation';
 import { addressKey, type Reference } from '../../../run/reference';
 import { secretField } from '../../secret/locator';
-import { toolNamed } from '../locator';
+import { readToolSpace } from '../locator';
 import { assertNoneDamaged, isBlankRow, plainKey } from './columns';
 import * as fields from './fields';
 import { name } from './fields';
@@ -26,6 +26,7 @@ import {
 	notAToolName,
 	readImplementation,
 	readSettings,
+	signingSecret,
 	suggestName,
 	toolName,
 	typedName,
@@ -46,6 +47,23 @@ const defaultUrl: Field = {
 	placeholder: 'e.g. https://example.com/hooks/lookup',
 	description:
 		'The webhook for a definition that names nothing to run, such as an MCP tool. Use an expression to give each tool its own.',
+};
+
+const baseUrl: Field = {
+	displayName: 'Base URL',
+	name: 'baseUrl',
+	type: 'string',
+	kind: 'setting',
+	default: '',
+	placeholder: 'e.g. https://acme.example.com',
+	description: "Goes in front of each webhook tool's URL that starts with a slash",
+};
+
+const defaultSecret: Field = {
+	...secretField,
+	displayName: 'Default Secret',
+	name: 'defaultSecret',
+	description: 'The Signing Secret of each webhook tool that names none',
 };
 
 const fixNames: Field = {
@@ -79,12 +97,25 @@ const shortenDescriptions: Field = {
 	description: "Whether to cut a description off at BCTRL's limit of 2,000 characters",
 };
 
-export const definitionOptions = [defaultUrl, fixNames, ignoreFields, shortenDescriptions];
+export const definitionOptions = [
+	baseUrl,
+	defaultSecret,
+	defaultUrl,
+	fixNames,
+	ignoreFields,
+	shortenDescriptions,
+];
 
 const keySet: Parser<Set<string>> = (value) => new Set(setOf(trimmed)(value).map(plainKey));
 
 const readIgnored = (values: Values): Set<string> =>
 	values.options.optional(ignoreFields, keySet) ?? new Set();
+
+const baseOfUrls: Parser<string> = (value) => {
+	const url = webhookUrl(value);
+	if (!/[?#]/.test(url)) return url.replace(/\/+$/, '');
+	throw new Problem('has a ? or a #, so no path can follow it', 'Remove that part');
+};
 
 /** The name to send, fixed if the user asks for that and it stays in the namespace. */
 function readName(values: Values, given: string, namespace?: string): string {
@@ -122,7 +153,7 @@ const definitionJson: Field = {
 	kind: 'setting',
 	required: true,
 	default: '',
-	hint: 'To take each input item as it is, use the expression {{ $json }}',
+	hint: 'To take each input item as it is, use the expression {{ $json }}. Sync also takes a list.',
 	description:
 		"Fields that BCTRL owns, such as the ID, are dropped. 'Space' decides where it goes.",
 };
@@ -171,28 +202,18 @@ export const isTypedDefinition = (values: Values): boolean =>
 	!values.isDynamic(identifyingField(values));
 
 /** Whether the item is a blank row of a table. One that cannot be read is left to fail later. */
-export function definesNothing({ values, json }: Item): boolean {
+export function definesNothing({ values, json: item }: Item): boolean {
 	try {
 		const ignored = readIgnored(values);
 		const given = values.optional({ ...identifyingField(values), kind: 'input' }, (value) => value);
 		if (isObject(given)) return isBlankRow(given, ignored);
-		return isBlank(given) && isBlankRow(json as JsonObject, ignored);
+		return isBlank(given) && isBlankRow(item as JsonObject, ignored);
 	} catch {
 		return false;
 	}
 }
 
-/** The definition with its name as typed. */
-function readDefinition(values: Values, version: ApiVersion): Definition {
-	if (isJsonMode(values)) {
-		const options = {
-			version,
-			defaultUrl: values.options.optional(defaultUrl, webhookUrl),
-			ignored: readIgnored(values),
-			mayShorten: values.options.optional(shortenDescriptions, flag),
-		};
-		return values.read(definitionJson, (value) => definitionFromJson(jsonObject(value), options));
-	}
+function definitionFromForm(values: Values, version: ApiVersion, base?: string): Definition {
 	const name = values.read(fields.name, typedName);
 	const type = values.read(fields.implementationType, oneOf(KINDS));
 	const definition = {
@@ -200,7 +221,7 @@ function readDefinition(values: Values, version: ApiVersion): Definition {
 		name,
 		type,
 		description: values.optional(fields.description, description),
-		...readImplementation(values, type),
+		...readImplementation(values, type, base),
 		inputSchema: type === 'workflow' ? undefined : inputForm.read(values),
 		outputSchema: type === 'workflow' ? undefined : outputForm.read(values),
 	};
@@ -211,42 +232,89 @@ function readDefinition(values: Values, version: ApiVersion): Definition {
 
 export interface DefinedTool {
 	index: number;
+	/** Its item gave a list of rows. */
+	isInList: boolean;
 	client: Client;
 	tool: Reference;
 	definition: Definition;
 }
 
-/**
- * The valid definitions among these items. Two names that are fixed into one fail both.
- * @param inSync Only Sync has a namespace, and deletes.
- */
+/** Only Sync has a namespace, takes a list, deletes and renames. */
+type InSync = { namespace?: string };
+
+/** The valid definitions among these items. Two names that are fixed into one fail both. */
 export async function readDefinitions(
 	run: Run,
 	items: Item[] = run.items,
-	inSync?: { namespace?: string },
+	inSync?: InSync,
 ): Promise<DefinedTool[]> {
-	const read = await run.check(items, async ({ values, client }) => {
-		const typed = readDefinition(values, client.version);
-		if (typed.isDeleted && !inSync) {
-			throw new Problem(
-				`The row of ${quote(typed.name)} says Delete, which only Sync does`,
-				'Use Sync, or filter such rows out',
-			);
-		}
-		const givenName = inNamespace(inSync?.namespace, typed.name);
-		const definition = { ...typed, name: readName(values, givenName, inSync?.namespace) };
+	const read = await run.check(items, async (item) => {
+		const { index, values, client } = item;
+		const { isInList, rows } = readRows(item, inSync);
+		const space = await readToolSpace(values, client);
 		return {
-			client,
-			definition,
-			givenName,
-			tool: await toolNamed(definition.name, values, client),
+			defined: rows.map((row) => {
+				const tool = { space, ref: row.definition.name, isName: true };
+				return { ...row, index, isInList, client, tool };
+			}),
 		};
 	});
-	return withoutConflicts(run, read, ({ client, tool, givenName }) => ({
+	const defined = read.flatMap((each) => each.defined);
+	return withoutConflicts(run, defined, ({ client, tool, givenName }) => ({
 		key: addressKey(client, tool),
 		label: quote(tool.ref),
 		cause: "is what 'Fix Names' makes of several names",
 		values: givenName,
 		hint: 'Rename one of those tools',
 	}));
+}
+
+type Row = { definition: Definition; givenName: string };
+
+function readRows({ values, client }: Item, inSync?: InSync): { rows: Row[]; isInList: boolean } {
+	const { version } = client;
+	const base = values.options.optional(baseUrl, baseOfUrls);
+	const secret = values.options.optional(defaultSecret, signingSecret(version)) ?? undefined;
+	const fullName = (typed: string): string =>
+		readName(values, inNamespace(inSync?.namespace, typed), inSync?.namespace);
+
+	function completed(typed: Definition): Row {
+		if (typed.isDeleted && !inSync) {
+			throw new Problem(
+				`The row of ${quote(typed.name)} says Delete, which only Sync does`,
+				'Use Sync, or filter such rows out',
+			);
+		}
+		const definition = { ...typed, name: fullName(typed.name) };
+		const former =
+			typed.renamedFrom && labelled('Renamed From', () => fullName(String(typed.renamedFrom)));
+		definition.renamedFrom = former === definition.name ? undefined : former;
+		if (former && !inSync)
+			throw new Problem(
+				"Only Sync takes 'Renamed From'",
+				"Use Sync, or list that column in the option 'Ignore Fields'",
+			);
+		if (typed.type === 'webhook' && typed.authSecret === undefined) definition.authSecret = secret;
+		return { definition, givenName: inNamespace(inSync?.namespace, typed.name) };
+	}
+
+	if (!isJsonMode(values)) {
+		return { rows: [completed(definitionFromForm(values, version, base))], isInList: false };
+	}
+	const ignored = readIgnored(values);
+	const options = {
+		...{ version, ignored, baseUrl: base },
+		defaultUrl: values.options.optional(defaultUrl, webhookUrl),
+		mayShorten: values.options.optional(shortenDescriptions, flag),
+	};
+	const given = values.read(definitionJson, json);
+	const isInList = inSync !== undefined && Array.isArray(given);
+	const rows = (isInList ? given : [given]).flatMap((entry, at) => {
+		// As $('Tools').all() gives them.
+		const row = isInList && isObject(entry) && isObject(entry.json) ? entry.json : entry;
+		if (isInList && isObject(row) && isBlankRow(row, ignored)) return [];
+		const read = (): Definition => definitionFromJson(asObject(row), options);
+		return completed(labelled(isInList ? `Row ${at + 1}` : definitionJson.displayName, read));
+	});
+	return { rows, isInList };
 }

@@ -18,6 +18,7 @@ import {
 	LONGEST_DESCRIPTION,
 	readSettings,
 	typedName,
+	underBase,
 	webhookUrl,
 	type Definition,
 	type Kind,
@@ -27,6 +28,7 @@ import {
 interface JsonOptions {
 	version: ApiVersion;
 	defaultUrl?: string;
+	baseUrl?: string;
 	/** Keys to leave out, as `plainKey` gives them. */
 	ignored: Set<string>;
 	mayShorten?: boolean;
@@ -63,6 +65,7 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	if (cells.description) cells.description = withinLimit(cells.description, options.mayShorten);
 	const type = kindOf(values) ?? (options.defaultUrl ? 'webhook' : undefined);
 	if (type === 'webhook' && format !== 'bctrl') cells.url ??= options.defaultUrl ?? null;
+	cells.url &&= underBase(options.baseUrl, cells.url);
 	// Get shows the schemas that BCTRL derived from a workflow tool's turn.
 	if (isFromGet && type === 'workflow') cells.inputSchema = cells.outputSchema = null;
 
@@ -75,6 +78,7 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	const definition = {
 		name,
 		type,
+		renamedFrom: values.optional(fields.renamedFrom, typedName),
 		...settings,
 		inputSchema: schemaFromOtherColumn(values, inputForm) ?? settings.inputSchema,
 		outputSchema: schemaFromOtherColumn(values, outputForm) ?? settings.outputSchema,

@@ -103,6 +103,7 @@ export interface Definition extends ToolSettings {
 	name: string;
 	/** Its row says Delete, and so needs nothing but the name. */
 	isDeleted?: true;
+	renamedFrom?: string;
 	/** Settings that are missing or odd. An existing tool may keep what it has in them, but none can be written. */
 	refusedIfWritten?: Partial<Record<keyof ToolSettings, Problem>>;
 }
@@ -165,6 +166,9 @@ export const webhookUrl: Parser<string> = (value) => {
 	);
 };
 
+export const underBase = <T>(baseUrl: string | undefined, url: T): T | string =>
+	baseUrl && typeof url === 'string' && url.trim().startsWith('/') ? baseUrl + url.trim() : url;
+
 /** Nothing picked means "not given". */
 const someOf =
 	(choices: string[]): Parser<string[] | undefined> =>
@@ -176,11 +180,15 @@ const someOf =
 const orNone = (parse: Parser<string>) => (value: unknown) => (isNone(value) ? null : parse(value));
 const [datedSecret, unversionedSecret] = [orNone(secretReference), orNone(secretName)];
 
+export const signingSecret = ({ isDated }: ApiVersion): Parser<string | null> =>
+	isDated ? datedSecret : unversionedSecret;
+
 const turnId = idOf('turn');
 
 /** The one setting that a tool of this kind cannot do without. */
-export function readImplementation(values: Values, type: Kind): ToolSettings {
-	if (type === 'webhook') return { url: values.read(fields.url, webhookUrl) };
+export function readImplementation(values: Values, type: Kind, baseUrl?: string): ToolSettings {
+	if (type === 'webhook')
+		return { url: values.read(fields.url, (url) => webhookUrl(underBase(baseUrl, url))) };
 	if (type === 'code') return { source: values.read(fields.source, source) };
 	return { sourceTurnId: values.read(fields.sourceTurnId, turnId) };
 }
@@ -193,7 +201,7 @@ export function readSettings(values: Pick<Values, 'optional'>, version: ApiVersi
 		url: read(fields.url, webhookUrl),
 		source: read(fields.source, source),
 		sourceTurnId: read(fields.sourceTurnId, turnId),
-		authSecret: read(secretField, version.isDated ? datedSecret : unversionedSecret),
+		authSecret: read(secretField, signingSecret(version)),
 		timeoutMs: read(fields.timeoutMs, timeoutMs),
 		inputSchema: read(inputForm.jsonField, jsonSchema),
 		outputSchema: read(outputForm.jsonField, jsonSchema),
