@@ -127,16 +127,8 @@ function schemaOfRow(values: Values): JsonObject {
 	return meaning ? { ...schema, description: meaning } : schema;
 }
 
-interface SchemaForm {
-	fields: Field[];
-	/** The JSON Schema field alone. */
-	jsonField: Field;
-	/** Undefined while the form is blank, which leaves an existing tool's schema alone. */
-	read(values: Values): JsonObject | undefined;
-}
-
 /** The ways to describe one side of a tool. */
-function schemaForm(side: 'input' | 'output', label: string, requiresFields = false): SchemaForm {
+function schemaForm(side: 'input' | 'output', label: string, requiresFields = false) {
 	const isInput = side === 'input';
 	const ways = [
 		{ name: 'Anything', value: 'any', description: 'Send no schema' },
@@ -196,7 +188,8 @@ function schemaForm(side: 'input' | 'output', label: string, requiresFields = fa
 			when('example', example),
 			when('jsonSchema', jsonField),
 		],
-		read(values) {
+		/** Undefined while the form is blank, which leaves an existing tool's schema alone. */
+		read(values: Values): JsonObject | undefined {
 			const chosen = values.read(way, oneOf(ways.map(({ value }) => value)));
 			if (chosen === 'fields') return values.read(fieldList, schemaFromFieldList);
 			if (chosen === 'jsonSchema') return values.optional(jsonField, jsonSchema);

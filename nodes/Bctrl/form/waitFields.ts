@@ -1,4 +1,4 @@
-import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
+import { updateDisplayOptions } from 'n8n-workflow';
 
 import { flag, oneOf, wholeNumber } from '../parse/scalars';
 import type { Field, Values } from './values';
@@ -45,14 +45,8 @@ export function timeoutField(seconds: number, description: string): Field {
 	return { ...field, default: seconds, description };
 }
 
-interface WaitForm {
-	fields: INodeProperties[];
-	/** Undefined when the node is not to wait. */
-	read(item: { values: Values; concurrency: number }): Wait | undefined;
-}
-
 /** The options of an operation that can wait for something, such as a "call". */
-export function waitForm(noun: string, usual: { waits: boolean; seconds: number }): WaitForm {
+export function waitForm(noun: string, usual: { waits: boolean; seconds: number }) {
 	const wait: Field = {
 		displayName: 'Wait for Result',
 		name: 'wait',
@@ -70,7 +64,9 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 			...updateDisplayOptions({ hide: { wait: [false] } }, [onQuestionField, timeout]),
 			{ ...wait, default: usual.waits },
 		],
-		read({ values: { options }, concurrency }) {
+		/** Undefined when the node is not to wait. */
+		read({ values, concurrency }: { values: Values; concurrency: number }): Wait | undefined {
+			const { options } = values;
 			const timeoutSeconds = options.optional(timeout, wholeNumber(1));
 			const onQuestion = options.optional(onQuestionField, oneOf(ON_QUESTION));
 			// Someone who says how to wait means to wait.

@@ -31,7 +31,7 @@ export function fitInput(
 	const parsed = mapFields(Object.entries(input), (value, name) =>
 		parsedIfMeant(fieldsOf(root).get(name) ?? shapeOf(root, []), value),
 	);
-	return validate(root, parsed) ? input : parsed;
+	return sameJson(parsed, input) || validate(root, parsed) ? input : parsed;
 }
 
 /** Text stays text here, as the schema decides what it means. */

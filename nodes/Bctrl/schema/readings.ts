@@ -1,6 +1,7 @@
 import type { JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
+import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
 import { nearestFirst } from '../parse/nearest';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
@@ -37,7 +38,7 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 		mayBeNumber && (() => numberIn(text, takes('number'))),
 		takes('boolean') && (() => flag(text)),
 		text === 'null' && (() => null),
-		choices && (() => choiceNamed(text, choices)),
+		choices && (() => choicesByName(choices).get(text.toLowerCase())),
 		text.startsWith('"') && (() => parseOrUndefined(text)),
 	].filter((reading) => typeof reading === 'function');
 }
@@ -62,14 +63,16 @@ export function listReadingsOf(value: JsonValue, list: Shape): Reading[] {
 	});
 }
 
-/** By value or title, in any letter case. A name that two choices share leads to neither. */
-function choiceNamed(name: string, choices: Choice[]): JsonValue | undefined {
-	const [choice, other] = choices.filter((each) => namesOf(each).includes(name.toLowerCase()));
-	return other ? undefined : choice?.value;
-}
-
-const namesOf = ({ value, title }: Choice): unknown[] =>
-	typeof value === 'object' ? [] : [String(value).toLowerCase(), title?.toLowerCase()];
+/** By value or title, in lower case. A name that two choices share leads to neither. */
+const choicesByName = oncePerObject((choices: Choice[]) => {
+	const byName = new Map<string, JsonValue | undefined>();
+	for (const { value, title } of choices.filter((choice) => typeof choice.value !== 'object')) {
+		for (const name of [String(value), title ?? String(value)].map((each) => each.toLowerCase())) {
+			byName.set(name, byName.has(name) && byName.get(name) !== value ? undefined : value);
+		}
+	}
+	return byName;
+});
 
 const CHOICES_SHOWN = 8;
 

@@ -12,17 +12,15 @@ const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties|Contains)$/;
 /** Keywords that a sample would hardly have. */
 const SCHEMA_ONLY_KEYWORD = /^(\$.+|(all|any|one)Of|(additional|pattern)Properties|enum|const)$/;
 
-/** Where the formats of tool definitions keep their schema. */
-const DEFINITION_KEYS = ['parameters', 'input_schema', 'inputSchema', 'schema'];
+const OF_DEFINITION = 'Of a whole tool definition, give only the schema inside it';
 
 /** A JSON Schema, unaltered. Only what is surely a mistake is refused. */
 export const jsonSchema: Parser<JsonObject> = (value) => {
 	const schema = asObject(jsonRoundingOnly(BOUND, value));
 	if (!mayBeSchema(schema)) {
-		assertNotDefinition(schema);
 		throw new Problem(
-			'looks like a sample of the data, not a JSON Schema',
-			'To take the fields from a sample, describe them as "JSON Example" instead. A schema has its fields inside { "type": "object", "properties": … }',
+			'looks like a sample of the data or a tool definition, not a JSON Schema',
+			`A schema has its fields inside { "type": "object", "properties": … }. Describe a sample as "JSON Example" instead. ${OF_DEFINITION}`,
 		);
 	}
 	for (const part of withLinked(schema, [schema], heldBy)) assertWellFormed(schema, part);
@@ -55,18 +53,14 @@ function assertWellFormed(root: JsonObject, part: JsonObject): void {
 
 /** Passes a sample of data on, unless it is surely a schema or a tool definition. */
 export function notASchema(sample: JsonValue): JsonValue {
-	if (!isObject(sample)) return sample;
-	if (isSurelySchema(sample)) {
-		throw new Problem(
-			'is a JSON Schema, not a sample of the data',
-			'To send it as it is, describe the fields as "JSON Schema" instead',
-		);
-	}
+	const { type, name, description, function: inner, ...rest } = objectOf(sample);
 	// A tool's input may well hold a schema, but hardly beside a name and a description.
-	if (sample.type === 'function' || ('name' in sample && 'description' in sample)) {
-		assertNotDefinition(sample);
-	}
-	return sample;
+	const held = type === 'function' || (name && description) ? Object.values(inner ?? rest) : [];
+	if (![sample, ...held].some(isSurelySchema)) return sample;
+	throw new Problem(
+		'is a JSON Schema or a tool definition, not a sample of the data',
+		`To send it as it is, describe the fields as "JSON Schema" instead. ${OF_DEFINITION}`,
+	);
 }
 
 const namesType = (value: unknown): boolean => isObject(value) && typesOf(value) !== undefined;
@@ -88,16 +82,6 @@ function isSurelySchema(value: unknown): boolean {
 	if (value.type === undefined) return Object.values(objectOf(value.properties)).some(namesType);
 	const isBareObject = typesOf(value)?.includes('object') && Object.keys(value).length === 1;
 	return namesType(value) && (isBareObject || isObject(value.properties ?? value.items));
-}
-
-function assertNotDefinition(object: JsonObject): void {
-	const definition = isObject(object.function) ? object.function : object;
-	const key = DEFINITION_KEYS.find((each) => isSurelySchema(definition[each]));
-	if (key === undefined) return;
-	throw new Problem(
-		'is a whole tool definition',
-		`Give only the part under "${key}" as a JSON Schema, or set 'Define Tool Using' to JSON`,
-	);
 }
 
 /** An example cannot tell an integer from a number, so the schema claims neither. */

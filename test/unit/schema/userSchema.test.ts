@@ -50,12 +50,9 @@ describe('JSON Schema', () => {
 		[{ ...CITY, properties: { ...CITY.properties, required: ['city'] } }, /has \["city"\] where/],
 		[{ anyOf: [{ $ref: '#/$defs/a' }, CITY], $defs: { a: { items: 'text' } } }, /has "text" where/],
 		[CITY.properties, /fields inside.*"properties"/],
-		[
-			{ name: 'weather', description: 'Looks', parameters: CITY },
-			/under "parameters".*Define Tool/,
-		],
+		[{ name: 'weather', description: 'Looks', parameters: CITY }, /only the schema inside it/],
 		[{ type: 'function', function: { name: 'weather', parameters: CITY } }, /whole tool/],
-		[{ name: 'weather', input_schema: CITY }, /under "input_schema"/],
+		[{ name: 'weather', input_schema: CITY }, /only the schema inside it/],
 		[{ properties: { a: { items: { $ref: '#/$defs/A' } } } }, /points nowhere: "#\/\$defs\/A"/],
 		[{ $id: 'https://example.com/s', $ref: '#/constructor' }, /points nowhere/],
 	])('refuses %j', (schema, expected) => {
@@ -81,6 +78,7 @@ describe('JSON Example', () => {
 		[{ properties: CITY.properties }, /is a JSON Schema/],
 		[{ $schema: 'https://json-schema.org/draft/2020-12/schema' }, /is a JSON Schema/],
 		[{ name: 'weather', description: 'Looks', parameters: CITY }, /whole tool definition/],
+		[{ type: 'function', function: { name: 'weather', parameters: CITY } }, /tool definition/],
 	])('refuses %j', (example, expected) => {
 		expect(refusal(fromExample, example)).toMatch(expected);
 	});
