@@ -46,7 +46,7 @@ const PICTURES: Record<string, (n8n: TestN8n, editor: Editor) => Promise<Box>> =
 			row('invoice', 'Sends the invoice'),
 			row('reminder', 'Sends a reminder'),
 		];
-		const form = fromItem('sync', { namespace: 'billing', deleteMissing: true });
+		const form = fromItem('sync', { namespace: 'billing', deleteMissing: true, maxDeletions: 1 });
 		const workflow = chain(manualTrigger(), node('Plan', 'bctrl', form));
 		await editor.openWorkflow(await n8n.add({ ...workflow, pinData: { Start } }));
 		await editor.openNode('Plan');

@@ -62,7 +62,11 @@ async function saveCredential(editor: EditorApi, name: string, data: Json) {
 	const saved = await editor.request('GET', '/credentials');
 	const id = saved.find((credential: Json) => credential.name === name)?.id;
 	if (!id) return await editor.addCredential(name, 'bctrlApi', data);
-	await editor.request('PATCH', `/credentials/${id}`, { name, type: 'bctrlApi', data });
+	// The user may have set the other fields.
+	const { data: held } = await editor.request('GET', `/credentials/${id}?includeData=true`);
+	const { apiKey, baseUrl } = data;
+	const update = { name, type: 'bctrlApi', data: { ...held, apiKey, baseUrl } };
+	await editor.request('PATCH', `/credentials/${id}`, update);
 	return { id, name };
 }
 

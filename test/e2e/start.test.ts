@@ -60,6 +60,12 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	const served = async (editor: EditorApi) =>
 		(await editor.request('GET', '/workflows')).find(({ name }) => name.startsWith('Serve'));
 
+	async function givenCredential(editor: EditorApi) {
+		const all = await editor.request('GET', '/credentials');
+		const { id } = all.find(({ name }) => name === 'BCTRL stand-in');
+		return await editor.request('GET', `/credentials/${id}?includeData=true`);
+	}
+
 	async function createWith(editor: EditorApi, bctrlApi: Json) {
 		const id = await editor.addWorkflow(
 			chain(manualTrigger(), node('BCTRL', 'bctrl', create)),
@@ -71,6 +77,9 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toMatch(shown);
 		await editor.addWorkflow(workflow, {});
+		const { id, name, type, data } = await givenCredential(editor);
+		const edited = { name, type, data: { ...data, subaccountId: 'acme' } };
+		await editor.request('PATCH', `/credentials/${id}`, edited);
 		await editor.unpublish((await served(editor)).id);
 		const [baseUrl, apiKey] = ['Base URL', 'API Key'].map((label) => printedIn(log, label));
 		ownCredential = await editor.addCredential('My own', 'bctrlApi', { baseUrl, apiKey });
@@ -80,6 +89,7 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	});
 	await whileStarted(port, {}, async (editor, log) => {
 		expect(log).toContain('Using a stand-in');
+		expect((await givenCredential(editor)).data.subaccountId).toBe('acme');
 		expect(await served(editor)).toMatchObject({ active: false });
 		expect(await createWith(editor, ownCredential)).toBe('unchanged');
 		const names = (await editor.request('GET', '/workflows')).map(({ name }) => name);

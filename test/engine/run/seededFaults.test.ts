@@ -1,7 +1,13 @@
-import { fromItem, HOOK_URL } from '../../../harness/parameters';
 import fc from 'fast-check';
 
-import { byId, callWithJson, named, webhookForm } from '../../../harness/parameters';
+import {
+	byId,
+	callWithJson,
+	fromItem,
+	HOOK_URL,
+	named,
+	webhookForm,
+} from '../../../harness/parameters';
 import type { Fault, Seen } from '../../../harness/stand-in';
 import { CONTINUE, RETRY, setUp } from '../../support/engine';
 import { PROXY_PAGE, THROTTLED } from '../../support/faults';
@@ -14,6 +20,10 @@ const OUTAGE: Fault = { status: 503, headers: { 'Retry-After': '600' } };
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => 2027 + index);
 const ITEMS = named(8);
+
+// Over all seeds, as the order in which requests meet their faults varies, and one seed may have none.
+let greenItems = 0;
+afterAll(() => expect(greenItems).toBeGreaterThan(SEEDS.length * ITEMS.length));
 
 /**
  * Runs a node under faults and outages, and then retries one of its failed executions after another,
@@ -40,7 +50,9 @@ async function underFaults(seed: number, { api, engine }, forms, checkGreenItem)
 		});
 		if (error) failed.push(saved);
 		for (const { json, pairedItem } of items) {
-			if (!json.error) checkGreenItem(json, ITEMS[pairedItem.item], form);
+			if (json.error) continue;
+			greenItems++;
+			checkGreenItem(json, ITEMS[pairedItem.item], form);
 		}
 		return items;
 	}
@@ -77,13 +89,11 @@ test.concurrent.each(SEEDS)(
 				size,
 			});
 
-		let green = 0;
 		await underFaults(
 			seed,
 			{ api, engine },
 			[form(1), form(2)],
 			({ call, result }, item, { size }) => {
-				green++;
 				expect(result).toEqual({ ...item, size });
 				expect(api.state.calls[call.id]).toMatchObject({ call: { status: 'succeeded' }, result });
 			},
@@ -93,7 +103,6 @@ test.concurrent.each(SEEDS)(
 			.filter(({ call }) => !call.error?.retryable)
 			.map(({ input }) => input.name);
 		expect(acted.toSorted()).toEqual([...new Set(acted)].sort());
-		expect(green).toBeGreaterThan(0);
 	},
 );
 
@@ -113,13 +122,11 @@ test.concurrent.each(SEEDS)(
 				options: { concurrency: 3 },
 			});
 
-		let green = 0;
 		await underFaults(
 			seed,
 			{ api, engine },
 			[form('main'), form('staging')],
 			(json, item, { space, source }) => {
-				green++;
 				expect(json).toMatchObject({ ...item, spaceId: api.space(space.value) });
 				expect(api.state.tools[json.id].source).toBe(source);
 			},
@@ -129,7 +136,6 @@ test.concurrent.each(SEEDS)(
 			api.stored(name).reduce((sum, stored) => sum + stored.writes - (index < 4 ? 1 : 0), 0),
 		);
 		expect(writes.filter((count) => count > 1)).toEqual([]);
-		expect(green).toBeGreaterThan(0);
 	},
 );
 

@@ -2,14 +2,15 @@ import { dedupe } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import { groupBy } from '../../memo';
-import { adding } from '../../problem';
+import { quote } from '../../parse/scalars';
+import { adding, Problem } from '../../problem';
 import type { Job, Operation, Resource, Run } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import type { Tool } from '../tool/routes';
+import { isBuiltIn, type Tool } from '../tool/routes';
 import { deleteTool } from '../tool/writer';
 import {
 	Deletions,
@@ -71,10 +72,14 @@ async function findBesideAgents({ client, reference }: Request): Promise<Tool | 
 	const agents = async (): Promise<unknown> =>
 		await client.once(readHolders, reference.space ?? (await defaultSpaceId(client)));
 	const [found] = await Promise.all([
-		toolReader(client).find(reference),
+		toolReader(client).findAny(reference),
 		agents().catch(() => undefined),
 	]);
-	return found;
+	if (!found || !isBuiltIn(found)) return found;
+	throw new Problem(
+		`${quote(found.name)} is built in, and cannot be deleted`,
+		"Leave such tools out, as with Get Many's filter 'Type'",
+	);
 }
 
 async function jobsOf(run: Run, requests: Request[]): Promise<Job[]> {

@@ -94,10 +94,9 @@ export class SetJobs {
 		const renamedTo = deletion?.successor && { renamedTo: deletion.successor };
 
 		const remove = async (progress: Progress): Promise<void> => {
-			if (deletion) {
-				this.assertNoItemFailed();
-				await deletions.clearWayFor(deletion, true);
-			}
+			if (deletion) this.assertNoItemFailed();
+			if (this.how.dryRun) return;
+			if (deletion) await deletions.clearWayFor(deletion, true);
 			if (row && !step && !this.how.approvedPlan) {
 				progress.memory.ifNoOutput = `If ${name} is gone, this row makes it again: ${JSON.stringify(row)}`;
 			}
@@ -115,17 +114,9 @@ export class SetJobs {
 				// An earlier try may have taken it from some Agents.
 				const agents = dedupe([...(progress.notes.usedBy ?? []), ...notes.usedBy]);
 				progress.notes = { ...notes, usedBy: agents };
-				if (!this.how.dryRun) await remove(progress).catch(adding(`"${name}" was not deleted`));
-				const json = {
-					action: 'deleted',
-					name,
-					id,
-					changes: {},
-					usedBy: agents,
-					row,
-					...renamedTo,
-				};
-				return this.output(json, step, deletion);
+				await remove(progress).catch(adding(`"${name}" was not deleted`));
+				const json = { action: 'deleted', name, id, changes: {}, usedBy: agents, row };
+				return this.output({ ...json, ...renamedTo }, step, deletion);
 			},
 		};
 	}

@@ -66,13 +66,8 @@ function identify(
 	const deletions = plans.flatMap((plan) =>
 		plan.deletions.all.map(({ tool, holders, successor }) => {
 			const agents = holders.map(({ agent }) => agent.id).sort();
-			return hash(
-				plan,
-				tool.id,
-				tool.currentRevisionId,
-				agents,
-				agents.length > 0 && (successor ?? toolsInUse),
-			);
+			const agentsGet = agents.length > 0 && (successor ?? toolsInUse);
+			return hash(plan, tool.id, tool.currentRevisionId, agents, agentsGet);
 		}),
 	);
 	const { notes }: Progress<{ planId: string; hashes: string[] }> = record.of('plan');

@@ -160,18 +160,16 @@ async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<S
 		const key = isInList ? `sync ${name} (item ${index})` : `${index}`;
 		return { name, key, former, wanted, decision };
 	});
-	withoutConflicts(
-		run,
-		decided,
-		({ name, former }) =>
-			former && {
-				key: former.id,
-				label: `'Renamed From' ${quote(former.name)}`,
-				cause: 'stands in the rows of several tools',
-				values: name,
-				hint: 'Keep it in the row of the one that takes its place',
-			},
+	const renames = decided.flatMap(({ index, name, former }) =>
+		former ? { index, name, former } : [],
 	);
+	withoutConflicts(run, renames, ({ name, former }) => ({
+		key: former.id,
+		label: `'Renamed From' ${quote(former.name)}`,
+		cause: 'stands in the rows of several tools',
+		values: name,
+		hint: 'Keep it in the row of the one that takes its place',
+	}));
 	const valid = decided.filter(({ index }) => !run.hasFailed(index));
 	return groupBy(valid, ({ name }) => name).map((same) => ({
 		...same[0],

@@ -1,3 +1,4 @@
+import { byId } from '../../../../harness/parameters';
 import fc from 'fast-check';
 
 import { byName, fromItem, HOOK_URL, named, TURN_ID } from '../../../../harness/parameters';
@@ -327,4 +328,27 @@ test('however a table is cut, dropped from or retried, nothing goes by default, 
 	});
 	await fc.assert(property, { seed: 29, numRuns: 120 });
 	expect(deletions).toBeGreaterThan(20);
+});
+
+test.concurrent(
+	'Get Many into Delete, with built-in tools, is refused before any write',
+	async () => {
+		const { api, engine } = await withTools('crm.a');
+		const items = await engine.output({ operation: 'getAll', returnAll: true });
+		const remove = { operation: 'delete', tool: byId('={{ $json.id }}') };
+		expect([await engine.failure(remove, { items }), api.writes]).toEqual([
+			expect.stringMatching(/is built in/),
+			[],
+		]);
+	},
+);
+
+test.concurrent('a dry run shows that a bad row holds up the deletions of its set', async () => {
+	const { engine } = await withTools('crm.a');
+	const items = [
+		{ name: 'crm.a', Delete: 'yes' },
+		{ name: 'crm.b', url: 'nowhere' },
+	];
+	const [{ error }] = await engine.output(sync({ dryRun: true }), { items, node: CONTINUE });
+	expect(error).toMatch(/as item 1 failed/);
 });
