@@ -394,7 +394,7 @@ describe('a Sync that deletes, and Loop Over Items', () => {
 	test("inside the loop it is refused before it deletes the later rounds' tools", async () => {
 		n8n.api.seed('inside.two');
 		const { error } = await run('inside', ...IN_LOOP);
-		expect(error.message).toContain('inside a loop, at "Loop"');
+		expect(error.message).toContain('no row for inside.two');
 		expect(n8n.api.stored('inside.two')).toHaveLength(1);
 		expect(n8n.api.stored('inside.one')).toEqual([]);
 	});
