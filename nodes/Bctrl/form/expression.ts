@@ -51,7 +51,7 @@ export class Expressions {
 		const filled = parts.filter(({ written }) => written.trim() !== '');
 		for (const [at, part] of parts.entries()) {
 			if (!part.isCode) continue;
-			if (reading.kind === 'target') values[at] = this.asTarget(part, index, values[at]);
+			if (reading.kind === 'target') values[at] = this.asTarget(part, index, values[at], reading);
 			// A stray space beside it does not make text of a missing value.
 			const isAlone = parts.length === 1 || (filled.length === 1 && isBlank(values[at]));
 			if (isAlone) return this.alone(part, index, values[at], reading);
@@ -75,13 +75,13 @@ export class Expressions {
 		return remembered(results, index, () => this.evaluateInN8n(written, index));
 	}
 
-	private asTarget(part: Part, index: number, value: unknown): unknown {
+	private asTarget(part: Part, index: number, value: unknown, { isOptional }: Reading): unknown {
 		assertNoFormulaError(value);
 		if (value === undefined || value === null) throw this.noValue(part, index);
 		if (!isBlank(value)) return isNone(value) ? '' : value;
 		throw new Problem(
 			`is blank for this item, in ${shown(part)}`,
-			`Fill in the cell that it reads. Where empty is meant, give the word ${NONE}`,
+			`Fill in the cell that it reads${isOptional ? `. Where empty is meant, give the word ${NONE}` : ''}`,
 		);
 	}
 

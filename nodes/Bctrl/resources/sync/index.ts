@@ -1,7 +1,7 @@
 import { groupBy } from '../../memo';
 import { Problem } from '../../problem';
 import type { Item, Operation, Resource, Run } from '../../run/operation';
-import { definesNothing, isTypedDefinition, readDefinitions } from '../tool/definition/form';
+import { isTypedDefinition, readDefinitions, shapeOf } from '../tool/definition/form';
 import { namespace as namespaceName } from '../tool/definition/settings';
 import { readToolSpace } from '../tool/locator';
 import { namespaceField, readSyncSettings, syncFields, syncOptions } from './form';
@@ -21,8 +21,8 @@ const sync: Operation = {
 	options: syncOptions,
 	mayFollowDryRun: true,
 	async plan(run) {
-		const checked = await run.check(run.items, (item) => ({ item, isBlank: definesNothing(item) }));
-		const items = checked.filter(({ isBlank }) => !isBlank).map(({ item }) => item);
+		const shaped = await run.check(run.items, (item) => ({ item, shape: shapeOf(item) }));
+		const items = shaped.filter(({ shape }) => shape !== 'blank').map(({ item }) => item);
 		if (items.length === 0) {
 			throw new Problem(
 				'The input holds no tool definitions, so nothing was written or deleted',
@@ -35,10 +35,17 @@ const sync: Operation = {
 };
 
 async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
+	let mayLackRow = false;
 	const placed = await run.check(items, async (item) => {
-		const { values, client } = item;
-		const namespace = values.optional(namespaceField, namespaceName);
-		return { item, client, namespace, space: await readToolSpace(values, client) };
+		try {
+			const { values, client } = item;
+			const namespace = values.optional(namespaceField, namespaceName);
+			return { item, client, namespace, space: await readToolSpace(values, client) };
+		} catch (error) {
+			// What BCTRL refuses concerns one account, and a list is a whole set.
+			mayLackRow ||= !Problem.from(error).facts.httpStatus && shapeOf(item) === 'row';
+			throw Problem.from(error);
+		}
 	});
 	const keyOf = ({ client, space, namespace }: (typeof placed)[0]): string =>
 		`${client.account}/${space}/${namespace ?? ''}`;
@@ -47,7 +54,7 @@ async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
 		const own = members.map(({ item }) => item);
 		assertEachDefinesItsOwn(own);
 		return {
-			...{ client, space, namespace, items: own.map(({ index }) => index) },
+			...{ client, space, namespace, mayLackRow, items: own.map(({ index }) => index) },
 			readRows: async () => await readDefinitions(run, own, { namespace }),
 		};
 	});

@@ -22,6 +22,7 @@ export interface DeletionNotes {
 	id: string;
 	name: string;
 	usedBy: string[];
+	renamedTo?: string;
 }
 
 /** The jobs that apply one set's plan or, in a dry run, only report it. */
@@ -47,7 +48,14 @@ export class SetJobs {
 			...earlier.map((notes) => this.delete(notes, rows.get(notes.name))),
 			...deletions.all.map((each) => {
 				const { id, name } = each.tool;
-				return this.delete({ set: this.plan.key, id, name, usedBy: usedBy(each) }, each.row, each);
+				const notes = {
+					set: this.plan.key,
+					id,
+					name,
+					usedBy: usedBy(each),
+					renamedTo: each.successor,
+				};
+				return this.delete(notes, each.row, each);
 			}),
 		];
 	}
@@ -82,16 +90,15 @@ export class SetJobs {
 
 	private skip(step: Step): Job {
 		const json = { action: 'unchanged', name: step.name, id: null, changes: {} };
-		return { ...this.jobOf(step), run: async () => this.output(json) };
+		return { ...this.jobOf(step), run: async () => this.output(json, step) };
 	}
 
 	/** @param deletion Undefined if an earlier try has deleted the tool. */
 	private delete(notes: DeletionNotes, step?: Step, deletion?: Deletion & Removal): Job {
 		const { set, deletions } = this.plan;
 		const { client, space } = set;
-		const { id, name } = notes;
+		const { id, name, renamedTo } = notes;
 		const row = deletion ? rowOf(deletion.tool, client.version) : null;
-		const renamedTo = deletion?.successor && { renamedTo: deletion.successor };
 
 		const remove = async (progress: Progress): Promise<void> => {
 			if (deletion) this.assertNoItemFailed();
@@ -116,7 +123,7 @@ export class SetJobs {
 				progress.notes = { ...notes, usedBy: agents };
 				await remove(progress).catch(adding(`"${name}" was not deleted`));
 				const json = { action: 'deleted', name, id, changes: {}, usedBy: agents, row };
-				return this.output({ ...json, ...renamedTo }, step, deletion);
+				return this.output({ ...json, ...(renamedTo && { renamedTo }) }, step, deletion);
 			},
 		};
 	}

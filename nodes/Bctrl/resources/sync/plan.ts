@@ -10,7 +10,7 @@ import { spaceName } from '../space/locator';
 import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
-import { isSyncable, type Tool } from '../tool/routes';
+import { implementationOf, isSyncable, secretKey, type Tool } from '../tool/routes';
 import { decide, type Decision, type Wanted } from '../tool/writer';
 import type { SyncSettings } from './form';
 import { wasWritten } from './sources';
@@ -22,6 +22,8 @@ export interface RowSet {
 	namespace?: string;
 	/** The items that give its rows. */
 	items: number[];
+	/** A row that may be one of its own names no valid Space or Namespace. */
+	mayLackRow?: boolean;
 	/** Fails the item of each row that is not valid. */
 	readRows(): Promise<DefinedTool[]>;
 }
@@ -96,7 +98,7 @@ export async function planSpace(
 	const plans = sets.map(async (set): Promise<SetPlan> => {
 		const [steps, tools] = [stepsOf.get(set) ?? [], toolsOf.get(set) ?? []];
 		// The tool of an invalid row would look as if it had none.
-		const isValid = !set.items.some(run.hasFailed);
+		const isValid = !set.mayLackRow && !set.items.some(run.hasFailed);
 		const renames = steps.flatMap((row) =>
 			row.former ? { tool: row.former, row, successor: row.name } : [],
 		);
@@ -147,16 +149,17 @@ async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<S
 	}));
 	const decided = await run.check([...rows.values()].flat(), async (row) => {
 		const { index, isInList, client, tool, definition } = row;
-		const { name, isDeleted, renamedFrom, source } = definition;
-		if (renamedFrom && rows.has(renamedFrom)) throw stillHasRow(name, renamedFrom);
+		const { name, isDeleted, source } = definition;
+		const former = await formerOf(row, rows);
+		// A blank Signing Secret keeps the secret through a rename too.
+		const inherited = definition.url && former?.implementation?.[secretKey(client.version)];
+		const inherits = inherited && definition.authSecret === undefined;
+		const settings = inherits ? { ...definition, authSecret: inherited } : definition;
 		const hasSource = (existing: Tool): boolean => wasWritten(run.context, existing, source);
-		const wanted = { reference: tool, settings: definition, resetsRest: true, hasSource };
+		const wanted = { reference: tool, settings, resetsRest: true, hasSource };
 		const decision: Decision = isDeleted
 			? { existing: await findDeletable(client, tool), action: 'unchanged', changes: {} }
 			: await decide(client, wanted);
-		const former = renamedFrom
-			? await findDeletable(client, { ...tool, ref: renamedFrom })
-			: undefined;
 		const key = isInList ? `sync ${name} (item ${index})` : `${index}`;
 		return { name, key, former, wanted, decision };
 	});
@@ -186,8 +189,26 @@ async function findDeletable(client: Client, reference: Reference): Promise<Tool
 	);
 }
 
-const stillHasRow = (name: string, former: string): Problem =>
-	new Problem(
-		`The row of ${quote(name)} has ${quote(former)} under 'Renamed From', but that name has a row too`,
-		'If that rename is done, empty the cell. If not, remove the other row. A chain or a swap of names takes one rename in each run',
+/** The tool that a row renames, if that is still to be done. */
+async function formerOf(
+	{ client, tool, definition }: DefinedTool,
+	rows: Map<string, unknown>,
+): Promise<Tool | undefined> {
+	const { name, renamedFrom, source, sourceTurnId } = definition;
+	if (!renamedFrom) return undefined;
+	if (rows.has(renamedFrom)) {
+		throw new Problem(
+			`The row of ${quote(name)} has ${quote(renamedFrom)} under 'Renamed From', but that name has a row too`,
+			'Make one rename in each run, to a name that no tool has: in a chain the last one first, and in a swap by way of a third name. Empty the cell once its rename is done',
+		);
+	}
+	const former = await findDeletable(client, { ...tool, ref: renamedFrom });
+	const successor = await toolReader(client).find(tool);
+	// One that was made after its successor is another tool, which has taken the free name.
+	if (!former || Date.parse(`${former.createdAt}`) > Date.parse(`${successor?.createdAt}`)) return;
+	if (implementationOf(former).type === 'webhook' || (source ?? sourceTurnId)) return former;
+	throw new Problem(
+		`${quote(former.name)} would be lost, as BCTRL never returns a tool's source or turn`,
+		`Fill in Source or Turn ID in the row of ${quote(name)}`,
 	);
+}

@@ -3,10 +3,11 @@ import type { IDataObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, sameJson } from '../../json';
 import { listed, type Problem } from '../../problem';
+import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
 import type { ToolSettings } from '../tool/definition/settings';
 import type { Decision } from '../tool/writer';
-import type { SetPlan, Step } from './plan';
+import type { SetPlan } from './plan';
 
 /** How much of a long value is shown on either side of what differs. */
 const CONTEXT = 40;
@@ -25,13 +26,16 @@ export function summaryOf(
 	const details = [
 		...Object.entries(others).flatMap(([setting, { from, to }]) => differences(setting, from, to)),
 		action === 'created' && settings?.url && `url ${JSON.stringify(settings.url)}`,
-		action === 'deleted' && !settings && 'it has no row',
+		action === 'created' && settings?.authSecret && `signed with ${settings.authSecret}`,
+		action === 'deleted' && !settings && !renamedTo && 'it has no row',
 		renamedTo && `${renamedTo} takes its place`,
 		agents && `used by ${agents}`,
 		refusal && `BLOCKED: ${refusal.fullText}`,
 		(source ?? action === 'created') && settings?.source && `its code becomes:\n${settings.source}`,
 	].filter(Boolean);
-	const subject = `${VERBS[String(action)] ?? 'Keep'} ${name}${place && ` in ${place}`}`;
+	const verb =
+		VERBS[String(action)] ?? (settings && 'isDeleted' in settings ? 'Already gone:' : 'Keep');
+	const subject = `${verb} ${name}${place && ` in ${place}`}`;
 	return details.length > 0 ? `${subject}: ${details.join('; ')}` : subject;
 }
 
@@ -54,20 +58,31 @@ function differences(path: string, from?: JsonValue, to?: JsonValue): string[] {
 	return [`${path} from ${shown(a)} to ${shown(b)}`];
 }
 
+/** With several sets, each name is followed by its customer. */
+export const namesIn = (plans: SetPlan[], namesOf: (plan: SetPlan) => string[]): string[] =>
+	plans.flatMap((plan) => {
+		const place = plans.length > 1 && placeText(plan.set.client, plan.spaceName);
+		return namesOf(plan).map((name) => (place ? `${name} in ${place}` : name));
+	});
+
 /** Its source may well be what BCTRL has already. */
 const isRewrite = ({ changes }: Decision): boolean => Object.keys(changes).join() === 'source';
 
 /** The HTML above a dry run's items, which follow the input and so do not bring the changes to the top. */
 export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
-	const saves = plans.flatMap((plan) => plan.saves);
-	const those = (matches: (decision: Decision) => boolean): Step[] =>
-		saves.filter(({ decision }) => matches(decision));
-	const deleted = plans.flatMap(({ deletions }) => deletions.all.map(({ tool }) => tool.name));
-	const created = those(({ action }) => action === 'created').map(({ name }) => name);
-	const updated = those((each) => each.action === 'updated' && !isRewrite(each)).map(
-		({ name, decision }) => `${name} (${Object.keys(decision.changes).join(', ')})`,
-	);
-	const rewritten = those(isRewrite).map(({ name }) => name);
+	const those = (matches: (decision: Decision) => boolean, detail = false): string[] =>
+		namesIn(plans, ({ saves }) =>
+			saves
+				.filter(({ decision }) => matches(decision))
+				.map(
+					({ name, decision }) =>
+						name + (detail ? ` (${Object.keys(decision.changes).join(', ')})` : ''),
+				),
+		);
+	const deleted = namesIn(plans, ({ deletions }) => deletions.all.map(({ tool }) => tool.name));
+	const created = those(({ action }) => action === 'created');
+	const updated = those((each) => each.action === 'updated' && !isRewrite(each), true);
+	const rewritten = those(isRewrite);
 
 	const groups = Object.entries({
 		Deletes: deleted,

@@ -10,7 +10,7 @@ import type { SyncSettings } from './form';
 import { SetJobs, type DeletionNotes } from './jobs';
 import { judge, type Verdict } from './permission';
 import { planSpace, type RowSet, type SetPlan } from './plan';
-import { overviewOf } from './summary';
+import { namesIn, overviewOf } from './summary';
 
 /** Plans all sets, and gives the jobs of those that may be applied. The items of any other fail. */
 export async function syncSets(run: Run, sets: RowSet[], settings: SyncSettings): Promise<Job[]> {
@@ -70,9 +70,9 @@ async function addHints(
 		if (unknown.size > 0)
 			hint(`BCTRL has no secret to sign with at ${listed([...unknown])}`, 'warning');
 	}
-	const kept = new Set(plans.flatMap(({ withoutRow }) => withoutRow.map(({ name }) => name)));
-	if (!deleteMissing && kept.size > 0) {
-		hint(`These tools have no row, and stay as they are: ${listed([...kept].sort())}`);
+	const kept = namesIn(plans, ({ withoutRow }) => withoutRow.map(({ name }) => name));
+	if (!deleteMissing && kept.length > 0) {
+		hint(`These tools have no row, and stay as they are: ${listed(kept)}`);
 	}
 }
 

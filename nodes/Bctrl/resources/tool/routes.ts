@@ -26,6 +26,7 @@ export type Tool = {
 	outputSchema: JsonObject;
 	runtimeTypes?: string[];
 	modes?: string[];
+	createdAt?: string;
 	updatedAt?: string;
 };
 

@@ -170,6 +170,33 @@ test.concurrent.each(['https://a.example', 'https://a.example/', ' https://a.exa
 	},
 );
 
+test.concurrent.each(['baseUrl', 'defaultSecret'])(
+	'a blank %s fails its customer',
+	async (option) => {
+		const { engine } = await withTools();
+		const value = '={{ $json.cell }}';
+		const form = asLists({ [option]: option === 'baseUrl' ? value : byId(value) });
+		const items = [{ sub: 'acme', cell: '', tools: rows('t.a') }];
+		expect(await engine.failure(form, { items })).toMatch(
+			/is blank for this item.*"acme".*\(none\)/,
+		);
+	},
+);
+
+test.concurrent.each(['', 'stagin'])('a row with the Space %j keeps its tool', async (space) => {
+	const { api, engine } = await withTools('t.a', 't.b', 't.c');
+	const items = rows('t.a', 't.b', 't.c').map((row, at) => ({
+		...row,
+		space: at ? 'main' : space,
+	}));
+	const settings = { space: byName('={{ $json.space }}'), deleteMissing: true, maxDeletions: 1 };
+	const output = await engine.output(sync({ ignoreFields: 'space' }, settings), {
+		items,
+		node: CONTINUE,
+	});
+	expect([output.length, api.writes]).toEqual([3, []]);
+});
+
 test.concurrent('a dry run hints at a Signing Secret that does not exist', async () => {
 	const { engine } = await withTools();
 	const items = ['webhooks/crm', 'webhooks/typo'].map((authSecret, at) => ({
@@ -262,6 +289,7 @@ describe('Renamed From', () => {
 		['a row of the table', [renaming('new', 'old'), ...rows('old')], /that name has a row too/],
 		['a swap', [renaming('old', 'other'), renaming('other', 'old')], /that name has a row too/],
 		['a chain', [renaming('new', 'old'), renaming('old', 'other')], /that name has a row too/],
+		['two names', [renaming('new', 'old, other')], /has several names/],
 		['a split', [renaming('a', 'old'), renaming('b', 'old')], /rows of several tools/],
 		['code without its source', [{ name: 'new', type: 'code', renamedFrom: 'old' }], /source/i],
 	])('is refused for %s', async (_name, table, message) => {
@@ -272,6 +300,37 @@ describe('Renamed From', () => {
 		}
 		expect(api.writes.filter(({ method }) => method === 'DELETE')).toEqual([]);
 	});
+
+	test.concurrent('keeps the Signing Secret', async () => {
+		const { api, engine } = await withTools();
+		const implementation = { type: 'webhook', url: HOOK_URL, authSecret: 'secret:a#value' };
+		api.seed('t.old', { implementation });
+		const [{ summary }] = await engine.output(form(), { items });
+		expect(summary).toContain('signed with secret:a#value');
+		expect(api.stored('t.new')).toMatchObject([{ tool: { implementation } }]);
+	});
+
+	test.concurrent('leaves alone a later tool that has the old name', async () => {
+		const { api, engine } = await withAgents();
+		await engine.output(form(), { items });
+		api.seed('t.old').createdAt = '2999-01-01T00:00:00.000Z';
+		expect(planOf(await engine.output(form(), { items }))).toEqual([
+			'unchanged t.new',
+			'unchanged t.other',
+		]);
+	});
+
+	test.concurrent.each([{}, { url: HOOK_URL }])(
+		'does not lose a code tool to the row %j',
+		async (more) => {
+			const { api, engine } = await withTools();
+			api.seed('t.old', { implementation: { type: 'code', source: '// kept' } });
+			const table = [{ name: 'new', renamedFrom: 'old', ...more }];
+			expect(await engine.failure(form({ defaultUrl: HOOK_URL }), { items: table })).toMatch(
+				/would be lost.*Fill in Source/,
+			);
+		},
+	);
 
 	test.concurrent('is part of an approved plan', async () => {
 		const { engine } = await withAgents();

@@ -1,4 +1,4 @@
-import { updateDisplayOptions, type INodeProperties, type JsonObject } from 'n8n-workflow';
+import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
@@ -6,7 +6,7 @@ import type { Client } from '../../../http/client';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
 import { asObject, json } from '../../../parse/jsonText';
-import { flag, isBlank, oneOf, quote, setOf, trimmed, type Parser } from '../../../parse/scalars';
+import { flag, oneOf, quote, setOf, trimmed, type Parser } from '../../../parse/scalars';
 import { labelled, Problem } from '../../../problem';
 import { withoutConflicts } from '../../../run/conflicts';
 import type { Item, Run } from '../../../run/operation';
@@ -53,7 +53,7 @@ const baseUrl: Field = {
 	displayName: 'Base URL',
 	name: 'baseUrl',
 	type: 'string',
-	kind: 'setting',
+	kind: 'target',
 	default: '',
 	placeholder: 'e.g. https://acme.example.com',
 	description: "Goes in front of each webhook tool's URL that starts with a slash",
@@ -63,6 +63,7 @@ const defaultSecret: Field = {
 	...secretField,
 	displayName: 'Default Secret',
 	name: 'defaultSecret',
+	kind: 'target',
 	description: 'The Signing Secret of each webhook tool that names none',
 };
 
@@ -201,15 +202,15 @@ const identifyingField = (values: Values): Field =>
 export const isTypedDefinition = (values: Values): boolean =>
 	!values.isDynamic(identifyingField(values));
 
-/** Whether the item is a blank row of a table. One that cannot be read is left to fail later. */
-export function definesNothing({ values, json: item }: Item): boolean {
+/** What an item gives Sync. One that cannot be read is left to fail later. */
+export function shapeOf({ values, json: item }: Item): 'blank' | 'row' | 'list' {
 	try {
-		const ignored = readIgnored(values);
 		const given = values.optional({ ...identifyingField(values), kind: 'input' }, (value) => value);
-		if (isObject(given)) return isBlankRow(given, ignored);
-		return isBlank(given) && isBlankRow(item as JsonObject, ignored);
+		if (Array.isArray(given)) return 'list';
+		const row = given === undefined ? item : given;
+		return isObject(row) && isBlankRow(row, readIgnored(values)) ? 'blank' : 'row';
 	} catch {
-		return false;
+		return 'row';
 	}
 }
 

@@ -78,7 +78,7 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	const definition = {
 		name,
 		type,
-		renamedFrom: values.optional(fields.renamedFrom, typedName),
+		renamedFrom: values.optional(fields.renamedFrom, oneName),
 		...settings,
 		inputSchema: schemaFromOtherColumn(values, inputForm) ?? settings.inputSchema,
 		outputSchema: schemaFromOtherColumn(values, outputForm) ?? settings.outputSchema,
@@ -87,6 +87,12 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	};
 	if (type) assertSuitsKind(definition, type);
 	return definition;
+}
+
+function oneName(cell: unknown): string {
+	const [name, other] = entriesOf(cell).map(typedName);
+	if (!other) return name;
+	throw new Problem('has several names', 'Make one rename in each run');
 }
 
 function withinLimit(description: JsonValue, mayShorten = false): JsonValue {
