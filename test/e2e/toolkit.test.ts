@@ -184,7 +184,7 @@ describe('under the newest agent', () => {
 
 	test.each([
 		[{ tools: '={{ [] }}' }, /'Tool Names or IDs' is empty/],
-		[{ tools: ['shop.order', 'shop.ordr'] }, /"shop.ordr", and the Space has no such tool/],
+		[{ tools: ['shop.order', 'shop.ordr'] }, /no tool named "shop.ordr"/],
 		[{ include: 'custom', namespace: '={{ $json.nmae }}' }, /'Namespace' has an expression/],
 		[{ include: 'custom', space: byId('staging') }, /The Space has no custom tool/],
 		[{ tools: BROWSING, options: { browser: byName('chekout') } }, /no browser "chekout"/],
@@ -202,22 +202,6 @@ describe('under the newest agent', () => {
 
 		expect(JSON.parse(output('Agent')[0].output)).toEqual([{ result: ORDERED }]);
 		expect(Object.keys(n8n.api.state.calls)).toHaveLength(before + 1);
-	});
-
-	test('a temporary browser that has timed out is replaced, and the model is told', async () => {
-		const extract = call('stagehand_extract', { instruction: 'Price' });
-		n8n.api.intercept = ({ path }) => {
-			if (callsMade().length !== 3 || !path.endsWith('/calls')) return;
-			n8n.api.browsers.end(n8n.api.browsers.created[0], 'ended', 'timeout');
-		};
-		const { output } = await run({ ...toolkit({ tools: BROWSING }), ...RETRYING }, [
-			extract,
-			extract,
-			extract,
-		]);
-
-		expect(output('Agent')[0].output).toMatch(/about:blank.*\n.*has ended.*again.*\n.*about:blank/);
-		await browsersAreDeleted(2);
 	});
 });
 
@@ -304,10 +288,10 @@ describe('with several items', () => {
 		const items = ['shop', 'odd', 'shop'].map((namespace) => ({ namespace }));
 		const byNamespace = toolkit({ include: 'custom', namespace: '={{ $json.namespace }}' });
 		expect((await ask(2.2, [], byNamespace, [], items)).failure).toMatch(/has 3 items.*Loop Over/);
-		expect((await ask(3.1, [], byNamespace, [], items)).failure).toMatch(/Item 1 has other tools/);
+		expect((await ask(3.1, [], byNamespace, [], items)).failure).toMatch(/items differ/);
 	});
 
-	test('a credential is read for each item, and an empty Subaccount ID is refused', async () => {
+	test('a credential is read for each item, and all must name one subaccount', async () => {
 		const subaccountId = '={{ $json.customer }}';
 		const bctrlApi = await n8n.editor.addCredential('By customer', 'bctrlApi', {
 			...n8n.api.credential,
@@ -325,26 +309,11 @@ describe('with several items', () => {
 			);
 
 		expect((await run(one, '', two)).failure).toMatch(/'Subaccount ID' is .* gives no value/);
+		expect((await run(one, two, one)).failure).toMatch(/items differ/);
 		expect(n8n.api.writes).toEqual([]);
-		expect((await run(one, two, one)).read).toEqual(OWN);
-		expect(callsMade().map(({ headers }) => headers['bctrl-subaccount-id'])).toEqual([
-			one,
-			two,
-			one,
-			one,
-			two,
-			one,
-		]);
-		await browsersAreDeleted(2);
-
-		const getMany = node('Tool', 'bctrlTool', { resource: 'browser', operation: 'getAll' });
-		const items = [one, '', two].map((customer) => ({ customer }));
-		const { runData } = await ask(3.1, [], { ...getMany, credentials: { bctrlApi } }, [{}], items);
-		expect(runData.Tool.map(({ data }) => data.ai_tool[0][0]?.json.error)).toEqual([
-			undefined,
-			expect.stringMatching(/'Subaccount ID' is .* gives no value/),
-			undefined,
-		]);
+		expect((await run(two, two, two)).read).toEqual(OWN);
+		const named = callsMade().map(({ headers }) => headers['bctrl-subaccount-id']);
+		expect(new Set(named)).toEqual(new Set([two]));
 	});
 });
 
@@ -432,11 +401,11 @@ describe('under MCP Server Trigger', () => {
 		expect(n8n.api.browsers.named('checkout').pages).toMatchObject([{ url, active: true }, {}]);
 	});
 
-	test('Browser > Start leaves its browser for the next call, and says so', async () => {
+	test('Browser > Start leaves its browser for the next call', async () => {
 		const client = await serve('start', node('Start', 'bctrlTool', { resource: 'browser' }));
 		const { content } = await client.request('tools/call', { name: 'Start', arguments: {} });
 
-		expect(content[0].text).toMatch(/br_u.*keeps running until its timeout/);
+		expect(content[0].text).toMatch(/br_u/);
 		expect(n8n.api.browsers.created).toMatchObject([{ browser: { status: 'running' } }]);
 	});
 });

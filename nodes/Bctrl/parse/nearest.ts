@@ -1,4 +1,5 @@
-const bare = (name: string): string => name.toLowerCase().replace(/[\s_.-]/g, '');
+/** A name without letter case and separators. */
+export const bare = (name: string): string => name.toLowerCase().replace(/[\s_.-]/g, '');
 
 /** What is left of two names without the start and the end that they share. */
 function differingParts(one: string, other: string): string[] {

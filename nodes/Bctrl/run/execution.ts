@@ -20,6 +20,15 @@ export const isInExecution = (context: RunContext): boolean =>
 export const isStopped = (context: RunContext): boolean =>
 	context.getExecutionCancelSignal()?.aborted ?? false;
 
+const hintsOf = oncePerObject<IExecuteFunctions, Set<string>>(() => new Set());
+
+/** Shows a hint above the node's output, once however many items give it. */
+export function hintOnce(context: IExecuteFunctions, message: string): void {
+	if (!hintsOf(context).has(message))
+		context.addExecutionHints({ message, location: 'outputPane' });
+	hintsOf(context).add(message);
+}
+
 /** Something at BCTRL that the execution has to end. */
 export interface Running {
 	caller: Caller;
@@ -37,10 +46,7 @@ export class Execution {
 	readonly running = new Set<Running>();
 	/** Its `BrowserUse` of each browser, by ID. */
 	readonly browsers = new Map<string, unknown>();
-	/** The ID of the temporary browser that its toolkits share, by account and Space. */
-	readonly toolkitBrowsers = new Map<string, Promise<string>>();
-	/** The tools that its toolkits offer, as an agent asks for them again on every turn. */
-	readonly toolkitOffers = new Map<string, Promise<unknown>>();
+	private readonly results = new Map<string, Promise<unknown>>();
 
 	constructor(private readonly context: RunContext) {
 		if (!isInExecution(context)) return;
@@ -51,6 +57,15 @@ export class Execution {
 				else for (const each of this.running) each.onPause?.();
 			},
 		});
+	}
+
+	/** Does the work once for each key. Work that fails is done anew the next time. */
+	async once<T>(key: unknown[], work: () => Promise<T>): Promise<T> {
+		const text = JSON.stringify(key);
+		return (await remembered(this.results, text, work).catch((error: unknown) => {
+			this.results.delete(text);
+			throw error;
+		})) as T;
 	}
 
 	/** Ends what still runs, and sits out an outage of a minute for it. Warns of what is left. */

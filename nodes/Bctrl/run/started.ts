@@ -2,10 +2,10 @@ import type { Wait } from '../form/waitFields';
 import type { Client } from '../http/client';
 import type { ApiRequest, Expected } from '../http/request';
 import { WriteRecord } from '../http/writeRecord';
-import { Problem } from '../problem';
 import { executionOf, type Caller, type Running } from './execution';
 import { oneAtATime } from './order';
-import { waitFor, type Awaitable, type Waited } from './waiting';
+import type { Address } from './reference';
+import { waitFor, type Awaitable } from './waiting';
 
 export interface Startable<T extends { id: string }> extends Awaitable<T> {
 	/** It is a call or a task, and not a browser. */
@@ -14,9 +14,7 @@ export interface Startable<T extends { id: string }> extends Awaitable<T> {
 	outlastsExecution: boolean;
 	request: ApiRequest;
 	isOne: Expected<T>;
-	/** Throws the refusal of the start in the user's terms. */
-	explain(problem: Problem, client: Client): never | Promise<never>;
-	end(client: Client, id: string, lastSeen?: T): Promise<unknown>;
+	end(client: Client, address: Address, lastSeen?: T): Promise<unknown>;
 }
 
 type Job = WriteRecord & { memory: { started: Started[] } };
@@ -57,22 +55,19 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 	}
 
 	/** Starts it, unless an earlier try did. With `wait`, also waits for it. */
-	async run(client: Client, wait: Wait | undefined): Promise<Waited<T>> {
+	async run(client: Client, wait: Wait | undefined): Promise<T> {
 		const { work, record } = this;
 		const askedAt = Date.now();
 		const accepted = await this.inTurn(async () =>
 			record.resultId ? undefined : await this.send(client),
-		).catch(async (error: unknown) => {
-			if (!record.unconfirmed) this.release();
-			return await work.explain(Problem.from(error), client);
+		).finally(() => {
+			if (!record.resultId && !record.unconfirmed) this.release();
 		});
-		const id = String(record.resultId);
 		// Time spent in the queue or on retries before BCTRL accepted it does not count.
 		const since = Math.max(askedAt, Date.now() - (work.request.query?.wait ?? 0) * 1000);
-		const waited = await waitFor(client, work, id, wait, accepted, since);
-		this.lastSeen = waited.current;
-		if (work.endsByItself && work.stateOf(waited.current).isOver) this.release();
-		return waited;
+		this.lastSeen = await waitFor(client, work, this.address, wait, accepted, since);
+		if (work.endsByItself && work.stateOf(this.lastSeen).isOver) this.release();
+		return this.lastSeen;
 	}
 
 	/** From now on, the execution does not end it. */
@@ -92,9 +87,13 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 					if (record.unconfirmed) throw error;
 				});
 			}
-			if (record.resultId) await work.end(client, record.resultId, this.lastSeen);
+			if (record.resultId) await work.end(client, this.address, this.lastSeen);
 			this.release();
 		});
+	}
+
+	private get address(): Address {
+		return { space: this.work.request.space, ref: String(this.record.resultId) };
 	}
 
 	private async send(client: Client): Promise<T> {

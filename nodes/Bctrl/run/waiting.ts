@@ -2,7 +2,8 @@ import type { Wait } from '../form/waitFields';
 import type { Client } from '../http/client';
 import type { ApiRequest } from '../http/request';
 import { MAX_IN_FLIGHT } from '../http/requestQueue';
-import { Problem, type Facts } from '../problem';
+import { Problem } from '../problem';
+import type { Address } from './reference';
 
 /** Half the API's longest wait, as proxies often cut a silent connection after a minute. */
 const POLL_SECONDS = 30;
@@ -13,20 +14,15 @@ const LONGEST_PAUSE_MS = 10_000;
 export type Poll = Pick<ApiRequest, 'query' | 'deadline'>;
 
 /** Something that takes a while at BCTRL: a call, a task, or a browser's start or stop. */
-export interface Awaitable<T extends { id: string }> {
+export interface Awaitable<T> {
 	noun: string;
-	read(client: Client, id: string, poll?: Poll): Promise<T>;
+	/** Its key in the node's output. */
+	key: 'call' | 'task' | 'browser';
+	read(client: Client, address: Address, poll?: Poll): Promise<T>;
 	/** `question` is set while a person's answer is awaited. */
 	stateOf(current: T): { status: string; isOver: boolean; question?: string };
-	factsOf(id: string): Facts;
 	/** What the user can do when the time is up. */
 	timeoutHint: string;
-}
-
-export interface Waited<T> {
-	current: T;
-	/** When the time is up, for reading what belongs to it. */
-	deadline: number;
 }
 
 /** With more waiting than there may be requests in flight, no poll may keep its slot for long. */
@@ -38,24 +34,36 @@ export const firstPoll = (wait: Wait | undefined): { wait: number } => ({
 });
 
 /** Long-polls until it is over, or asks a question that is to be returned. Without `wait`, gives it as it is. */
-export async function waitFor<T extends { id: string }>(
+export async function waitFor<T>(
 	client: Client,
 	awaited: Awaitable<T>,
-	id: string,
+	address: Address,
 	wait: Wait | undefined,
 	known?: T,
 	since = Date.now(),
-): Promise<Waited<T>> {
-	if (!wait) return { current: known ?? (await awaited.read(client, id)), deadline: since };
+): Promise<T> {
+	if (!wait) return known ?? (await awaited.read(client, address));
 	const deadline = since + wait.timeoutSeconds * 1000;
-	const timedOut = (current?: T): Problem =>
-		timeUp(awaited, id, wait, current && awaited.stateOf(current));
+	const facts = { [`${awaited.key}Id`]: address.ref };
 
+	const timedOut = (current?: T): Problem => {
+		const { status, question } = current ? awaited.stateOf(current) : {};
+		const [subject, time] = [`The ${awaited.noun} ${address.ref}`, `${wait.timeoutSeconds} s`];
+		if (question === undefined) {
+			const state = status ? `is still ${status}` : 'could not be read';
+			return new Problem(`${subject} ${state} after ${time}`, awaited.timeoutHint, facts);
+		}
+		return new Problem(
+			`${subject} got no answer in ${time} to its question: ${question}`,
+			`The question is still open at BCTRL. Raise 'Timeout', or set 'On Question' to return it`,
+			facts,
+		);
+	};
 	for (let current = known, polledAt = 0; ;) {
 		if (current) {
 			const { isOver, question } = awaited.stateOf(current);
 			const isAsking = question !== undefined;
-			if (isOver || (isAsking && wait.onQuestion === 'return')) return { current, deadline };
+			if (isOver || (isAsking && wait.onQuestion === 'return')) return current;
 			if (polledAt && Date.now() >= deadline) throw timedOut(current);
 			// A poll may return at once while a question is open, and a person takes their time.
 			const pauseMs = isAsking ? (Date.now() - since) / 10 : 0;
@@ -65,30 +73,12 @@ export async function waitFor<T extends { id: string }>(
 		polledAt = Date.now();
 		const secondsLeft = Math.ceil((deadline - polledAt) / 1000);
 		const query = { wait: clamp(secondsLeft, 0, isCrowded(wait) ? 1 : POLL_SECONDS) };
-		current = await awaited.read(client, id, { query, deadline }).catch((error: unknown) => {
+		current = await awaited.read(client, address, { query, deadline }).catch((error: unknown) => {
 			const problem = Problem.from(error);
-			if (Date.now() < deadline) throw problem.with('', awaited.factsOf(id));
+			if (Date.now() < deadline) throw problem.with('', facts);
 			throw timedOut(current).with(`The last request for its status failed: ${problem.message}`);
 		});
 	}
-}
-
-function timeUp<T extends { id: string }>(
-	{ noun, timeoutHint, factsOf }: Awaitable<T>,
-	id: string,
-	{ timeoutSeconds }: Wait,
-	state?: { status: string; question?: string },
-): Problem {
-	if (state?.question === undefined) {
-		const status = state ? `is still ${state.status}` : 'could not be read';
-		const message = `The ${noun} ${id} ${status} after ${timeoutSeconds} s`;
-		return new Problem(message, timeoutHint, factsOf(id));
-	}
-	return new Problem(
-		`The ${noun} ${id} got no answer in ${timeoutSeconds} s to its question: ${state.question}`,
-		`The question is still open at BCTRL. Raise 'Timeout', or set 'On Question' to return it`,
-		factsOf(id),
-	);
 }
 
 const clamp = (value: number, min: number, max: number): number =>

@@ -65,19 +65,11 @@ export const toolkitFields: INodeProperties[] = [
 ];
 
 /** Which tools to offer: those in `refs`, or else the custom ones. */
-export interface Selection {
+export function readSelection(values: Values): {
 	space?: string;
 	refs?: string[];
 	namespace?: string;
-}
-
-export interface ToolkitOptions {
-	browser?: string;
-	maxResultCharacters: number;
-	timeoutSeconds: number;
-}
-
-export function readSelection(values: Values): Selection {
+} {
 	const space = values.optional(spaceField, spaceRef);
 	if (values.read(include, oneOf(['selected', 'custom'])) === 'custom') {
 		return { space, namespace: values.optional(namespaceField, namespace) };
@@ -90,8 +82,7 @@ export function readSelection(values: Values): Selection {
 	);
 }
 
-export function readToolkitOptions(values: Values): ToolkitOptions {
-	const { options } = values;
+export function readToolkitOptions({ options }: Values) {
 	const number = (field: Field): number =>
 		options.optional(field, wholeNumber(1)) ?? Number(field.default);
 	return {

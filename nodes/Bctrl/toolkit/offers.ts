@@ -5,9 +5,8 @@ import type { Client } from '../http/client';
 import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
 import { hashOf } from '../json';
-import { oncePerObject, remembered } from '../memo';
 import { quote } from '../parse/scalars';
-import { adding, Problem } from '../problem';
+import { Problem } from '../problem';
 import { locateBrowser } from '../resources/browser/locator';
 import { readBrowser } from '../resources/browser/routes';
 import { readSpace } from '../resources/space/locator';
@@ -16,12 +15,11 @@ import { toolReader } from '../resources/tool/reader';
 import { isBuiltIn, isTestCopy, toolList, type Tool } from '../resources/tool/routes';
 import { agentItemCount, assertAgentTellsItem } from '../run/aiAgent';
 import { itemClients } from '../run/clients';
-import { executionOf, type Caller, type RunContext } from '../run/execution';
+import { executionOf, type Caller } from '../run/execution';
 import { runningNode } from '../run/internals';
-import { inOrder } from '../run/order';
 import { isIdOf } from '../run/reference';
 import { argumentsSchema } from './arguments';
-import { readSelection, readToolkitOptions, type Selection } from './form';
+import { readSelection, readToolkitOptions } from './form';
 
 /** A tool as a model is offered it. */
 interface Offer {
@@ -32,74 +30,53 @@ interface Offer {
 	space?: string;
 }
 
-const ITEMS_AT_ONCE = 16;
-
-/** Keeps offers for the rest of the execution, unless reading them fails. */
-async function kept(
-	context: RunContext,
-	key: unknown[],
-	read: () => Promise<Offer[]>,
-): Promise<Offer[]> {
-	const { toolkitOffers } = executionOf(context);
-	const text = JSON.stringify([context.getNode().name, ...key]);
-	return (await remembered(toolkitOffers, text, read).catch((error: unknown) => {
-		toolkitOffers.delete(text);
-		throw error;
-	})) as Offer[];
-}
-
 /** Checked once for each run of an agent, though it asks for each item and on every turn. */
 export async function offersForAgent(context: ISupplyDataFunctions): Promise<Offer[]> {
 	assertAgentTellsItem(context);
-	const run = [runningNode(context).node.name, context.getWorkflowDataProxy(0).$runIndex];
-	return await kept(context, run, async () => await checkAllItems(context));
-}
-
-/** A mistake in the node, for any item, is for the workflow's owner to see, and not for the model. */
-async function checkAllItems(context: ISupplyDataFunctions): Promise<Offer[]> {
-	const count = agentItemCount(context);
-	const valuesOf = itemValues(context);
-	const clientOf = await itemClients(context, count, valuesOf);
-	const offers: Offer[][] = [];
-
-	async function check(index: number): Promise<void> {
-		const [values, client] = [valuesOf(index), clientOf(index)];
+	const { $runIndex } = context.getWorkflowDataProxy(0);
+	const run = [context.getNode().name, runningNode(context).node.name, $runIndex];
+	// A mistake in the node is for the workflow's owner to see, and not for the model.
+	return await executionOf(context).once(run, async () => {
+		const count = agentItemCount(context);
+		const valuesOf = itemValues(context);
+		const clientOf = await itemClients(context, count, valuesOf);
+		const choices = new Set<string>();
+		for (let index = 0; index < count; index++) {
+			readToolkitOptions(valuesOf(index));
+			choices.add(JSON.stringify([clientOf(index).account, readSelection(valuesOf(index))]));
+		}
+		if (choices.size > 1) {
+			throw new Problem(
+				'The items differ in their subaccount, Space or tools, and an agent offers all its items the tools of the first',
+				'Give the agent one item at a time, with Loop Over Items',
+			);
+		}
+		const [values, client] = [valuesOf(0), clientOf(0)];
 		const { browser } = readToolkitOptions(values);
-		offers[index] = await readOffers({ context, client }, values);
-		if (browser) await client.once(readBrowser, await locateBrowser(browser, values, client));
-	}
-	await inOrder([...Array(count).keys()], ITEMS_AT_ONCE, async (index) => {
-		await check(index).catch(adding(count > 1 && `This is for item ${index}`));
+		if (browser) await readBrowser(client, await locateBrowser(browser, values, client));
+		return await readOffers({ context, client }, values);
 	});
-
-	const asModelSees = oncePerObject((each: Offer[]) =>
-		hashOf(each.map(({ name, description, schema }) => [name, description, schema])),
-	);
-	const odd = offers.findIndex(
-		(each) => each !== offers[0] && asModelSees(each) !== asModelSees(offers[0]),
-	);
-	if (odd < 0) return offers[0];
-	throw new Problem(
-		`Item ${odd} has other tools than item 0, and an agent offers all its items the tools of the first`,
-		'Give the agent one item at a time, with Loop Over Items',
-	);
 }
 
+/** Read once for an execution, as an agent asks again on every turn. */
 export async function readOffers({ context, client }: Caller, values: Values): Promise<Offer[]> {
 	const selection = readSelection(values);
-	return await kept(context, [client.account, selection], async () => {
+	return await executionOf(context).once(['offers', client.account, selection], async () => {
 		requireDated(client.version, 'tool calls');
 		const space = await readSpace(values, client);
-		return toOffers(await readTools(client, space, selection), space);
+		const { refs, namespace } = selection;
+		const tools = await (refs
+			? readSelected(client, space, refs)
+			: readCustom(client, space, namespace));
+		const names = modelNames(tools.map(({ name }) => name));
+		return tools.map((tool, at) => ({
+			...{ tool, space, name: names[at], schema: argumentsSchema(tool) },
+			description: tool.description || tool.name,
+		}));
 	});
 }
 
-async function readTools(
-	client: Client,
-	space: string | undefined,
-	{ refs, namespace }: Selection,
-): Promise<Tool[]> {
-	if (refs) return await readSelected(client, space, refs);
+async function readCustom(client: Client, space: string, namespace?: string): Promise<Tool[]> {
 	const isIncluded = (tool: Tool): boolean =>
 		!isBuiltIn(tool) && !isTestCopy(tool) && isUnder(namespace, tool.name);
 	const tools = await collect(client, toolList(client.version, space), Infinity, isIncluded);
@@ -110,34 +87,12 @@ async function readTools(
 	);
 }
 
-async function readSelected(
-	client: Client,
-	space: string | undefined,
-	refs: string[],
-): Promise<Tool[]> {
+async function readSelected(client: Client, space: string, refs: string[]): Promise<Tool[]> {
 	const reader = toolReader(client);
 	const wanted = refs.map((ref) => ({ space, ref, isName: !isIdOf('tool', ref) }));
 	for (const tool of wanted) reader.want(tool);
-	const found = await Promise.all(wanted.map(async (tool) => await reader.findAny(tool)));
-	const tools = found.map((tool, at) => {
-		if (tool) return tool;
-		throw new Problem(
-			`'Tool Names or IDs' holds ${quote(refs[at])}, and the Space has no such tool`,
-			"Remove it, or check its spelling and 'Space'",
-		);
-	});
+	const tools = await Promise.all(wanted.map(async (tool) => await reader.get(tool)));
 	return [...new Map(tools.map((tool) => [tool.id, tool])).values()];
-}
-
-function toOffers(tools: Tool[], space?: string): Offer[] {
-	const names = modelNames(tools.map(({ name }) => name));
-	return tools.map((tool, at) => ({
-		name: names[at],
-		description: tool.description || tool.name,
-		schema: argumentsSchema(tool),
-		tool,
-		space,
-	}));
 }
 
 /** The longest name that model providers take. */

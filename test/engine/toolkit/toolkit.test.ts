@@ -88,6 +88,14 @@ test.concurrent('AI Agent 2 may have one item, and not several', async () => {
 	expect(JSON.parse(told[0][1]).result.value).toMatchObject(ITEMS[0]);
 });
 
+test.concurrent('items that differ in their tools are refused', async () => {
+	const api = await setUpShop();
+	const form = toolkit({ include: 'custom', namespace: '={{ $json.shop }}' });
+	const items = [{ shop: 'shop' }, { shop: 'other' }];
+	const { failure } = await runAgent(api, form, () => [call('shop_order')], { items });
+	expect([failure, api.writes]).toEqual([expect.stringMatching(/items differ.*Loop Over/), []]);
+});
+
 test.concurrent("a Space's name may hold spaces", async () => {
 	const { api, engine } = await setUp();
 	await engine.output({ resource: 'space', operation: 'getOrCreate', name: 'Client A' });

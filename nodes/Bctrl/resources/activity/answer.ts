@@ -4,6 +4,7 @@ import { jsonOrText } from '../../form/data';
 import type { Field, Values } from '../../form/values';
 import { labelled } from '../../problem';
 import { fit } from '../../schema/fit';
+import { shapeOf } from '../../schema/shape';
 
 export const answerField: Field = {
 	displayName: 'Answer',
@@ -14,17 +15,21 @@ export const answerField: Field = {
 	hint: 'Text, or any JSON value, e.g. true or { "approved": true }',
 };
 
-export interface Answer {
+interface Answer {
 	value: JsonValue;
-	/** It was not typed as JSON, so "123" may be the answer or the JSON for it. The question's schema tells. */
-	needsSchema: boolean;
+	/** For one such as 123, which may be text or the JSON for a number. The question's schema tells. */
+	fitTo?(schema?: JsonObject): JsonValue;
 }
 
 export function readAnswer(values: Values): Answer {
 	const value = values.read(answerField, jsonOrText(values, answerField));
-	const needsSchema = values.isDynamic(answerField) || value === values.written(answerField);
-	return { value, needsSchema };
+	const typed = values.written(answerField);
+	if (values.isDynamic(answerField) || value === typed) {
+		return { value, fitTo: (schema = {}) => labelled('Answer', () => fit(value, schema)) };
+	}
+	if (typeof value !== 'number') return { value };
+	return { value, fitTo: (schema = {}) => (wantsText(schema) ? String(typed).trim() : value) };
 }
 
-export const fitAnswer = ({ value, needsSchema }: Answer, schema: JsonObject = {}): JsonValue =>
-	needsSchema ? labelled(answerField.displayName, () => fit(value, schema)) : value;
+const wantsText = (schema: JsonObject): boolean =>
+	shapeOf(schema).types?.every((type) => type === 'string' || type === 'null') ?? false;

@@ -4,11 +4,10 @@ import type { List } from '../../http/pager';
 import type { ApiRequest, Expected } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
 import { oneOf, quote, type Parser } from '../../parse/scalars';
-import { adding, hideToken, ifMissing, Problem, type Facts } from '../../problem';
+import { hasStatus, hideToken, ifMissing, Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Address } from '../../run/reference';
-import type { Startable } from '../../run/started';
-import type { Poll } from '../../run/waiting';
+import type { Awaitable, Poll } from '../../run/waiting';
 import { readChosenSpace } from '../space/locator';
 
 const OPEN = ['queued', 'running', 'awaiting_input'] as const;
@@ -43,101 +42,86 @@ export interface Activity {
 	status: Status;
 }
 
-interface Traits<T> {
-	noun: string;
+interface Traits<T> extends Pick<Awaitable<T>, 'noun' | 'key' | 'timeoutHint'> {
 	resource: string;
-	/** Its key in the node's output. */
-	key: 'call' | 'task';
 	root: string;
 	isOne: Expected<T>;
 	idField: Field;
 	parseId: Parser<string>;
 	cancelBody?: object;
 	usualTimeoutSeconds: number;
-	timeoutHint: string;
 	questionOf(activity: T): string | undefined;
 	failureOf(activity: T): { subject: string; reason?: string | null; code?: string | null };
 }
 
-/** What tool calls and tasks have in common. */
-export class ActivityKind<T extends Activity> {
-	constructor(readonly traits: Traits<T>) {}
+export type ActivityKind<T extends Activity> = ReturnType<typeof activityKind<T>>;
 
-	/** The one that the form names. */
-	async chosen({ values, client }: Item): Promise<Address> {
-		const ref = values.read(this.traits.idField, this.traits.parseId);
-		return { space: await readChosenSpace(values, client), ref };
-	}
+/** What tool calls and tasks have in common. With a request to start one, it is a `Startable`. */
+export function activityKind<T extends Activity>(traits: Traits<T>) {
+	const { noun, key, root, isOne, idField } = traits;
 
-	list(space: string | undefined, query?: List<T>['query']): List<T> {
-		const { root, isOne } = this.traits;
-		return { path: root, space, query, keepsDigits: true, isEntry: (each) => isOne(each, 200) };
-	}
+	const request = ({ space, ref }: Address, route = ''): Omit<ApiRequest, 'method'> => ({
+		path: `${root}/${encodeURIComponent(ref)}${route}`,
+		space,
+		keepsDigits: true,
+	});
 
-	async read(client: Client, address: Address, poll?: Poll): Promise<T> {
-		const request = { ...poll, ...this.request(address) };
-		return await client.read(request, this.traits.isOne).catch(this.notFound(address));
-	}
+	const notFound = ({ ref }: Address) =>
+		ifMissing(
+			`There is no ${noun} with the ID ${quote(ref)}`,
+			`Check '${idField.displayName}', and that 'Space' is the one that it ran in`,
+		);
+
+	const read = async (client: Client, address: Address, poll?: Poll): Promise<T> =>
+		await client.read({ ...poll, ...request(address) }, isOne).catch(notFound(address));
 
 	/** Cancels or answers it. If an earlier try did, it is only read. */
-	async post(
+	async function post(
 		client: Client,
 		address: Address,
 		[route, body]: [route: string, body: unknown],
 		record?: WriteRecord,
 	): Promise<T> {
-		if (record?.resultId) return await this.read(client, address);
-		const request: ApiRequest = { ...this.request(address, `/${route}`), method: 'POST', body };
-		return await client
-			.write(request, this.traits.isOne, record)
-			.catch(this.notFound(address))
-			.catch(adding('', this.factsOf(address.ref)));
+		if (record?.resultId) return await read(client, address);
+		const sent: ApiRequest = { ...request(address, `/${route}`), method: 'POST', body };
+		return await client.write(sent, isOne, record).catch(notFound(address));
 	}
 
-	async cancel(client: Client, address: Address, record?: WriteRecord): Promise<T> {
-		return await this.post(client, address, ['cancel', this.traits.cancelBody], record);
-	}
+	/** One that has ended is given as it is. */
+	const cancel = async (client: Client, address: Address, record?: WriteRecord): Promise<T> =>
+		await post(client, address, ['cancel', traits.cancelBody], record).catch(async (error) => {
+			const current = hasStatus(error, 409) && (await read(client, address));
+			if (!current || !isOver(current)) throw error;
+			return current;
+		});
 
-	/** How those of a Space are waited for and ended. */
-	in(space: string | undefined): Omit<Startable<T>, 'request' | 'explain'> {
-		const { noun, isOne, timeoutHint, questionOf } = this.traits;
-		return {
-			...{ noun, isOne, timeoutHint, endsByItself: true, outlastsExecution: true },
-			read: async (client, ref, poll) => await this.read(client, { space, ref }, poll),
-			end: async (client, ref) => await this.cancel(client, { space, ref }),
-			stateOf: (each) => ({
-				status: each.status,
-				isOver: isOver(each),
-				question: questionOf(each),
-			}),
-			factsOf: (id) => this.factsOf(id),
-		};
-	}
+	return {
+		...{ ...traits, read, post, cancel, endsByItself: true, outlastsExecution: true },
+		end: async (client: Client, address: Address) => await cancel(client, address),
+		stateOf: (each: T) => ({
+			status: each.status,
+			isOver: isOver(each),
+			question: traits.questionOf(each),
+		}),
 
-	/** Throws if it has ended in any way but success. */
-	assertNotFailed(activity: T, hint: string): void {
-		const { id, status } = activity;
-		if (!isOver(activity) || status === 'succeeded') return;
-		const { subject, reason, code } = this.traits.failureOf(activity);
-		const why = reason ? `: ${hideToken(reason)}` : ', and BCTRL gave no reason';
-		const facts = { code: code ?? undefined, ...this.factsOf(id) };
-		throw new Problem(`${subject} ended as ${status}${why}`, hint, facts);
-	}
+		/** The one that the form names. */
+		async chosen({ values, client }: Item): Promise<Address> {
+			const ref = values.read(idField, traits.parseId);
+			return { space: await readChosenSpace(values, client), ref };
+		},
 
-	private factsOf(id: string): Facts {
-		return { [`${this.traits.key}Id`]: id };
-	}
+		list(space: string | undefined, query?: List<T>['query']): List<T> {
+			return { path: root, space, query, keepsDigits: true, isEntry: (each) => isOne(each, 200) };
+		},
 
-	private request({ space, ref }: Address, route = ''): Omit<ApiRequest, 'method'> {
-		const path = `${this.traits.root}/${encodeURIComponent(ref)}${route}`;
-		return { path, space, keepsDigits: true };
-	}
-
-	private notFound({ ref }: Address): (error: unknown) => never {
-		const { noun, idField } = this.traits;
-		return ifMissing(
-			`There is no ${noun} with the ID ${quote(ref)}`,
-			`Check '${idField.displayName}', and that 'Space' is the one that it ran in`,
-		);
-	}
+		/** Throws if it has ended in any way but success. */
+		assertNotFailed(activity: T, hint: string): void {
+			const { id, status } = activity;
+			if (!isOver(activity) || status === 'succeeded') return;
+			const { subject, reason, code } = traits.failureOf(activity);
+			const why = reason ? `: ${hideToken(reason)}` : ', and BCTRL gave no reason';
+			const facts = { code: code ?? undefined, [`${key}Id`]: id };
+			throw new Problem(`${subject} ended as ${status}${why}`, hint, facts);
+		},
+	};
 }

@@ -3,11 +3,11 @@ import type { INodeProperties } from 'n8n-workflow';
 import { waitForm } from '../../form/waitFields';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import type { Output } from '../../run/output';
-import { waitFor, type Waited } from '../../run/waiting';
+import { waitFor } from '../../run/waiting';
 import type { Activity, ActivityKind } from './kind';
 
 export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Operation {
-	const { resource, noun, key, idField } = kind.traits;
+	const { resource, noun, key, idField } = kind;
 	const description = `Stop a ${key} that has not ended yet`;
 	return {
 		resource,
@@ -27,10 +27,7 @@ export function cancelOperation<T extends Activity>(kind: ActivityKind<T>): Oper
 }
 
 /** Makes an item's output. One that was waited for must also be a success. */
-export type OutputOf<T> = (
-	waited: Waited<T>,
-	how: { space?: string; mustSucceed: boolean },
-) => Promise<Output>;
+export type OutputOf<T> = (activity: T, mustSucceed: boolean, space?: string) => Promise<Output>;
 
 /** @param readOutput Reads an item's `options`. */
 export function getOperation<T extends Activity>(
@@ -38,7 +35,7 @@ export function getOperation<T extends Activity>(
 	options: INodeProperties[],
 	readOutput: (item: Item) => OutputOf<T>,
 ): Operation {
-	const { resource, noun, key, idField, usualTimeoutSeconds } = kind.traits;
+	const { resource, noun, key, idField, usualTimeoutSeconds } = kind;
 	const form = waitForm(key, { waits: false, seconds: usualTimeoutSeconds });
 	const description = `Read a ${key}'s status, and its result once it has one`;
 	return {
@@ -51,12 +48,12 @@ export function getOperation<T extends Activity>(
 		plan: eachItem(async (item) => {
 			const wait = form.read(item);
 			const outputOf = readOutput(item);
-			const { space, ref } = await kind.chosen(item);
+			const chosen = await kind.chosen(item);
 			return {
 				async run() {
-					const waited = await waitFor(item.client, kind.in(space), ref, wait);
-					if (wait) kind.assertNotFailed(waited.current, 'Get, without waiting, gives it as data');
-					return await outputOf(waited, { space, mustSucceed: wait !== undefined });
+					const current = await waitFor(item.client, kind, chosen, wait);
+					if (wait) kind.assertNotFailed(current, 'Get, without waiting, gives it as data');
+					return await outputOf(current, wait !== undefined, chosen.space);
 				},
 			};
 		}),

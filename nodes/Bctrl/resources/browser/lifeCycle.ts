@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 
 import type { Wait } from '../../form/waitFields';
 import type { Client } from '../../http/client';
-import { hasStatus, Problem } from '../../problem';
+import { Problem } from '../../problem';
 import type { Caller } from '../../run/execution';
 import type { Progress } from '../../run/progress';
 import { Started, type Startable } from '../../run/started';
@@ -30,7 +30,7 @@ export interface BrowserSettings {
 	timeoutSeconds: number;
 	stealth?: string;
 	recording?: boolean;
-	proxy?: { type: 'managed-rotating'; country: string };
+	proxy?: { type: string; country: string };
 }
 
 type End = Startable<Browser>['end'];
@@ -39,7 +39,7 @@ type End = Startable<Browser>['end'];
 export const isTemporary = ({ name }: Browser): boolean => /^n8n temporary [\da-f]{12}$/.test(name);
 
 /** Where a browser starts, and how long to wait for that. */
-export interface Starting {
+interface Starting {
 	space?: string;
 	wait: Wait;
 	outlastsExecution?: boolean;
@@ -60,8 +60,7 @@ export async function startTemporary(
 		// A screenshot is of the desktop.
 		headless: false,
 	};
-	const end: End = async (client, ref) => await deleteBrowser(client, { space: how.space, ref });
-	const browser = await start(caller, how, { path: BROWSERS, body, end }, progress);
+	const browser = await start(caller, how, { path: BROWSERS, body, end: deleteBrowser }, progress);
 	const use = BrowserUse.of(caller, browser.id);
 	use.isPrivate = true;
 	use.deletesBrowser = !how.outlastsExecution;
@@ -77,32 +76,28 @@ export async function startSaved(
 ): Promise<Browser> {
 	const { client } = caller;
 	const { space, wait } = how;
+	const address = { space, ref };
 	const use = BrowserUse.of(caller, ref);
-	const seen = await use.locked(async () => await readWithLastRun(client, { space, ref }));
+	const seen = await use.locked(async () => await readWithLastRun(client, address));
 	if (how.outlastsExecution) use.keepRunning();
 	const oldRunId = isLive(seen) ? undefined : seen.currentRun?.id;
-	const awaited = startUp(space, oldRunId);
 	const startedByOther = async (): Promise<Browser> =>
-		ifReady((await waitFor(client, awaited, ref, wait, seen)).current);
+		ifReady(await waitFor(client, startUp(oldRunId), address, wait, seen));
 	if (isLive(seen)) return await startedByOther();
 
 	async function stopOurRun(client: Client, lastSeen?: Browser): Promise<void> {
-		const browser = await awaited.read(client, ref);
-		if (awaited.stateOf(browser).status === 'queued') {
-			// Only a delete cancels a queued start, so it is waited for without holding up the execution.
-			void waitFor(client, awaited, ref, { timeoutSeconds: LONGEST_RUN_SECONDS })
-				.then(async ({ current }) => await end(client, ref, current))
-				.catch(() => undefined);
-			throw new Problem('Its start is still queued. n8n will try to stop it once it runs', '');
-		}
+		const browser = await readWithLastRun(client, address);
+		// Only a delete cancels a queued start.
+		if (isQueued(browser, oldRunId))
+			throw new Problem('Its start is still queued. Stop it once it runs', '');
 		// A later run is someone else's.
 		const isOurs = !lastSeen || browser.currentRun?.id === lastSeen.currentRun?.id;
-		if (isOurs && isLive(browser)) await stopBrowser(client, { space, ref });
+		if (isOurs && isLive(browser)) await stopBrowser(client, address);
 	}
-	const end: End = async (client, _id, lastSeen) =>
+	const end: End = async (client, _address, lastSeen) =>
 		await use.stopWhenUnused(client, async (last) => await stopOurRun(last, lastSeen));
 
-	await waitFor(client, stopping(space, seen), ref, wait, seen);
+	await waitFor(client, stopping(seen), address, wait, seen);
 	const request = { path: `${browserPath(ref)}/start`, body: {}, end, oldRunId };
 	return await start(caller, how, request, progress).catch(async (error: unknown) => {
 		if (!STARTED_MEANWHILE.includes(Problem.from(error).facts.code ?? '')) throw error;
@@ -117,9 +112,9 @@ async function start(
 	{ path, body, end, oldRunId }: { path: string; body: object; end: End; oldRunId?: string },
 	progress: Progress,
 ): Promise<Browser> {
-	const { current } = await Started.for(progress, caller, {
-		...startUp(space, oldRunId),
-		...{ endsByItself: false, outlastsExecution, end, isOne: isBrowser, explain: explainQuota },
+	const current = await Started.for(progress, caller, {
+		...startUp(oldRunId),
+		...{ endsByItself: false, outlastsExecution, end, isOne: isBrowser },
 		request: { method: 'POST', path, space, body, query: firstPoll(wait) },
 	}).run(caller.client, wait);
 	if (!isReady(current)) await endBrowser(caller.client, progress);
@@ -135,26 +130,29 @@ export async function endBrowser(client: Client, { memory }: Progress): Promise<
 }
 
 /** @param oldRunId The browser's last run before the start, which says nothing about it. */
-const startUp = (space?: string, oldRunId?: string): Awaitable<Browser> => ({
+const isQueued = ({ currentRun }: Browser, oldRunId?: string): boolean =>
+	!currentRun || currentRun.id === oldRunId;
+
+const startUp = (oldRunId?: string): Awaitable<Browser> => ({
 	noun: 'browser',
-	read: async (client, ref, poll) => await readWithLastRun(client, { space, ref }, poll),
+	key: 'browser',
+	read: readWithLastRun,
 	stateOf: (browser) =>
-		browser.currentRun && browser.currentRun.id !== oldRunId
-			? { status: 'starting', isOver: isReady(browser) || hasEnded(browser) }
-			: { status: 'queued', isOver: false },
-	factsOf: (browserId) => ({ browserId }),
+		isQueued(browser, oldRunId)
+			? { status: 'queued', isOver: false }
+			: { status: 'starting', isOver: isReady(browser) || hasEnded(browser) },
 	timeoutHint: "BCTRL may be short of browsers. Try again later, or raise 'Timeout'",
 });
 
-export const stopping = (space: string | undefined, accepted: Browser): Awaitable<Browser> => ({
+export const stopping = (accepted: Browser): Awaitable<Browser> => ({
 	noun: 'browser',
-	read: async (client, ref, poll) => await readBrowser(client, { space, ref }, poll),
+	key: 'browser',
+	read: readBrowser,
 	stateOf: (current) => ({
 		status: 'stopping',
 		// Someone may have started it again between two polls.
 		isOver: hasEnded(current) || current.currentRun?.id !== accepted.currentRun?.id,
 	}),
-	factsOf: (browserId) => ({ browserId }),
 	timeoutHint: 'BCTRL has accepted the stop. Browser > Get Many shows when it is idle',
 });
 
@@ -165,13 +163,5 @@ function ifReady(browser: Browser): Browser {
 		`The browser did not start${reason ? `: ${reason}` : ', and BCTRL gave no reason'}`,
 		'Nothing was done in it, so it is safe to try again',
 		{ browserId: browser.id },
-	);
-}
-
-function explainQuota(problem: Problem): never {
-	const isQuota = Boolean(problem.facts.code?.includes('quota')) && hasStatus(problem, 402);
-	throw problem.with(
-		isQuota &&
-			'Browser > Get Many shows which browsers are running. Stop some, or use fewer at once',
 	);
 }

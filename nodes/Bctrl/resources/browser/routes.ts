@@ -49,7 +49,7 @@ export const browserList = (space: string | undefined, query?: IDataObject): Lis
 	isEntry: isBrowser,
 });
 
-export const noSuchBrowser = (ref: string): ((error: unknown) => never) =>
+const noSuchBrowser = (ref: string): ((error: unknown) => never) =>
 	ifMissing(
 		`There is no browser ${quote(ref)} in the Space`,
 		"Check 'Browser' and 'Space'. A temporary browser is deleted when its execution ends, so run the workflow from its start",

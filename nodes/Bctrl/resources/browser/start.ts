@@ -2,16 +2,10 @@ import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { isInExecution } from '../../run/execution';
+import { hintOnce, isInExecution } from '../../run/execution';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import {
-	LONGEST_RUN_SECONDS,
-	startSaved,
-	startTemporary,
-	type BrowserSettings,
-	type Starting,
-} from './lifeCycle';
+import { LONGEST_RUN_SECONDS, startSaved, startTemporary, type BrowserSettings } from './lifeCycle';
 import { browserField, browserRef, locateBrowser } from './locator';
 import { readBrowser } from './routes';
 
@@ -71,48 +65,31 @@ const recording: Field = {
 	description: 'Whether BCTRL records a temporary browser',
 };
 
-const startFields = [browser, stopWhenDone];
-const startOptions = [proxyCountry, recording, stealth, timeout];
-
 const countryCode: Parser<string> = (value) => {
 	const code = trimmed(value);
 	if (/^[a-z]{2}$/i.test(code)) return code.toUpperCase();
 	throw new Problem(`cannot be ${quote(value)}`, "Enter a country's two-letter code, such as DE");
 };
 
-interface StartForm {
-	/** Undefined for a temporary browser. */
-	ref?: string;
-	stopsWhenDone: boolean;
-	settings: BrowserSettings;
-}
-
-function readStartForm(values: Values): StartForm {
-	const { options } = values;
-	const ref = values.optional(browser, browserRef);
+function readSettings({ options }: Values, isSaved: boolean): BrowserSettings {
 	const country = options.optional(proxyCountry, countryCode);
-	const settings: BrowserSettings = {
-		timeoutSeconds:
-			options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS)) ?? Number(timeout.default),
+	const forTemporary = {
 		stealth: options.optional(stealth, oneOf(['normal', 'best', 'experimental'])),
 		recording: options.optional(recording, flag),
 		proxy: country ? { type: 'managed-rotating', country } : undefined,
 	};
-	const unusable = [proxyCountry, recording, stealth].find(
-		(field) => ref && options.optional(field, String) !== undefined,
-	);
-	if (unusable) {
+	if (isSaved && Object.values(forTemporary).some((each) => each !== undefined)) {
 		throw new Problem(
-			`'${unusable.displayName}' cannot be set for a saved browser, which has settings of its own`,
+			"'Proxy Country', 'Recording' and 'Stealth' cannot be set for a saved browser, which has settings of its own",
 			"Remove the option, or leave 'Browser' empty for a temporary one",
 		);
 	}
-	return { ref, stopsWhenDone: values.read(stopWhenDone, flag), settings };
+	const seconds = options.optional(timeout, wholeNumber(1, LONGEST_RUN_SECONDS));
+	return { ...forTemporary, timeoutSeconds: seconds ?? Number(timeout.default) };
 }
 
 const KEPT_FOR_EDITOR =
 	'In a run from the editor, the browser keeps running until its timeout, so that you can try the next steps. Browser > Stop ends it sooner.';
-const KEPT_FOR_CLIENT = 'The browser keeps running until its timeout, or until it is stopped';
 
 export const start: Operation = {
 	resource: 'browser',
@@ -122,37 +99,31 @@ export const start: Operation = {
 		action: 'Start browser',
 		description: 'Start a temporary or saved browser for the next steps to use',
 	},
-	fields: startFields,
-	options: startOptions,
-	async plan(run) {
-		const { context } = run;
-		const isInEditor = context.getMode() === 'manual';
-		let hasHint = false;
-		return await eachItem(async (item) => {
-			const { values, client, concurrency } = item;
-			const { ref, stopsWhenDone, settings } = readStartForm(values);
-			const chosen = ref === undefined ? undefined : await locateBrowser(ref, values, client);
-			if (chosen) await client.once(readBrowser, chosen);
+	fields: [browser, stopWhenDone],
+	options: [proxyCountry, recording, stealth, timeout],
+	plan: eachItem(async (item) => {
+		const { values, client, context, concurrency } = item;
+		const ref = values.optional(browser, browserRef);
+		const settings = readSettings(values, ref !== undefined);
+		const stopsWhenDone = values.read(stopWhenDone, flag);
+		const chosen = ref === undefined ? undefined : await locateBrowser(ref, values, client);
+		if (chosen) await client.once(readBrowser, chosen);
 
-			const isKeptForClient = stopsWhenDone && !isInExecution(context);
-			if (stopsWhenDone && isInEditor && !hasHint) {
-				context.addExecutionHints({ message: KEPT_FOR_EDITOR, location: 'outputPane' });
-				hasHint = true;
-			}
-			const how: Starting = {
-				space: chosen ? chosen.space : await readSpace(values, client),
-				wait: { timeoutSeconds: settings.timeoutSeconds, concurrency },
-				outlastsExecution: !stopsWhenDone || isKeptForClient || isInEditor,
-			};
-			return {
-				changes: chosen?.ref,
-				async run(progress) {
-					const browser = await (chosen
-						? startSaved(item, how, chosen.ref, progress)
-						: startTemporary(item, how, settings, progress));
-					return { json: { browser, ...(isKeptForClient && { warning: KEPT_FOR_CLIENT }) } };
-				},
-			};
-		})(run);
-	},
+		const isInEditor = context.getMode() === 'manual';
+		if (stopsWhenDone && isInEditor) hintOnce(context, KEPT_FOR_EDITOR);
+		const how = {
+			space: chosen ? chosen.space : await readSpace(values, client),
+			wait: { timeoutSeconds: settings.timeoutSeconds, concurrency },
+			outlastsExecution: !stopsWhenDone || isInEditor || !isInExecution(context),
+		};
+		return {
+			changes: chosen?.ref,
+			async run(progress) {
+				const browser = await (chosen
+					? startSaved(item, how, chosen.ref, progress)
+					: startTemporary(item, how, settings, progress));
+				return { json: { browser } };
+			},
+		};
+	}),
 };

@@ -1,6 +1,8 @@
 import type { Field } from '../../form/values';
-import { eachItem, type Item, type Operation, type Work } from '../../run/operation';
+import { eachItem, type Item, type Operation } from '../../run/operation';
+import type { Output } from '../../run/output';
 import type { Progress } from '../../run/progress';
+import type { Address } from '../../run/reference';
 import { firstPoll, waitFor } from '../../run/waiting';
 import { isTemporary, stopping } from './lifeCycle';
 import { browserField, browserRef, locateBrowser } from './locator';
@@ -21,41 +23,41 @@ export const stop: Operation = {
 	},
 	fields: [browser],
 	async plan(run) {
-		// By ID, for the later items that name the same browser.
-		const deleted = new Map<string, Browser>();
-		return await eachItem(async (item) => await planStop(item, deleted))(run);
+		// By ID. Items that name one browser share its stop, as a deleted one cannot be stopped again.
+		const outputs = new Map<string, Output>();
+		return await eachItem(async (item) => {
+			const { values, client } = item;
+			const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
+			return {
+				changes: chosen.ref,
+				sends: chosen.ref,
+				async run(progress) {
+					const output = outputs.get(chosen.ref) ?? (await stopOne(item, chosen, progress));
+					outputs.set(chosen.ref, output);
+					return output;
+				},
+			};
+		})(run);
 	},
 };
 
-async function planStop(
-	{ values, client, concurrency }: Item,
-	deleted: Map<string, Browser>,
-): Promise<Work> {
-	const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
-	const wait = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
-
-	async function stopped(progress: Progress): Promise<Browser> {
+async function stopOne(
+	{ client, concurrency }: Item,
+	chosen: Address,
+	progress: Progress<{ temporaryName: string }>,
+): Promise<Output> {
+	// An earlier try may have deleted it, and then it cannot be read.
+	const { temporaryName: name = '' } = progress.notes;
+	let browser: Browser = { id: chosen.ref, name, status: 'idle', currentRun: null };
+	if (!name) {
+		const wait = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
 		const accepted = await (progress.resultId
 			? readBrowser(client, chosen)
 			: stopBrowser(client, chosen, progress, firstPoll(wait)));
-		const awaited = stopping(chosen.space, accepted);
-		return (await waitFor(client, awaited, chosen.ref, wait, accepted)).current;
+		browser = await waitFor(client, stopping(accepted), chosen, wait, accepted);
 	}
-	return {
-		changes: chosen.ref,
-		sends: chosen.ref,
-		async run(progress: Progress<{ temporaryName: string }>) {
-			// An earlier try may have deleted it, and then it cannot be read.
-			const name = progress.notes.temporaryName;
-			const current: Browser = name
-				? { id: chosen.ref, name, status: 'idle', currentRun: null }
-				: (deleted.get(chosen.ref) ?? (await stopped(progress)));
-			if (!isTemporary(current)) return { json: { browser: current } };
-
-			progress.notes = { temporaryName: current.name };
-			if (!deleted.has(chosen.ref)) await deleteBrowser(client, chosen);
-			deleted.set(chosen.ref, current);
-			return { json: { browser: current, deleted: true } };
-		},
-	};
+	if (!isTemporary(browser)) return { json: { browser } };
+	progress.notes = { temporaryName: browser.name };
+	await deleteBrowser(client, chosen);
+	return { json: { browser, deleted: true } };
 }

@@ -1,12 +1,6 @@
 import type { Client } from '../../http/client';
 import { remembered } from '../../memo';
-import {
-	executionOf,
-	isInExecution,
-	isStopped,
-	type Caller,
-	type Running,
-} from '../../run/execution';
+import { executionOf, isInExecution, isStopped, type Caller } from '../../run/execution';
 import { oneAtATimeByKey } from '../../run/order';
 import type { Progress } from '../../run/progress';
 
@@ -17,13 +11,11 @@ const usesOf = new Map<string, Set<BrowserUse>>();
 const locks = oneAtATimeByKey();
 
 /** One execution's use of one browser, which lasts until the execution ends. */
-export class BrowserUse implements Running {
+export class BrowserUse {
 	/** This execution made the browser, and no other has used it. */
 	isPrivate = false;
 	/** This execution deletes the browser at its end, and its pages with it. */
 	deletesBrowser = false;
-	/** The page that was last known to be in front. That holds only while the browser is private. */
-	frontPage?: string;
 	/** The calls with which this execution opens pages, each with its page's ID once that is read. */
 	readonly opened = new Map<Progress, string | undefined>();
 	/** The page that each item of an agent is on, by the item's key. */

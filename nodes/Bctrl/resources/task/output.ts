@@ -3,9 +3,8 @@ import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 import type { Field } from '../../form/values';
 import { isTooLong } from '../../longNumbers';
 import { flag, quote } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { adding, Problem } from '../../problem';
 import type { Item } from '../../run/operation';
-import { inOrder } from '../../run/order';
 import { validate, type Mismatch } from '../../schema/validator';
 import type { OutputOf } from '../activity/operations';
 import { downloadFile } from '../file/routes';
@@ -26,7 +25,7 @@ export const downloadFilesField: Field = {
 /** Gives what makes the item's output. The result is nested, so that an `error` key in it is data. */
 export function readOutput(item: Item): OutputOf<Task> {
 	const downloadsFiles = item.values.options.optional(downloadFilesField, flag) ?? true;
-	return async ({ current: task }, { mustSucceed }) => {
+	return async (task, mustSucceed) => {
 		if (mustSucceed && task.status === 'succeeded') assertAsDescribed(task);
 		// The editor has room for the first few keys only.
 		const { id, status, inputRequest, ...rest } = task;
@@ -41,27 +40,20 @@ export function readOutput(item: Item): OutputOf<Task> {
 
 async function downloadArtifacts({ client, context }: Item, task: Task): Promise<IBinaryKeyData> {
 	const files: IBinaryData[] = [];
-	let failure: Problem | undefined;
-	await inOrder([...task.artifacts.entries()], DOWNLOADS_AT_ONCE, async ([position, artifact]) => {
-		if (failure) return;
+	const download = async (artifact: Task['artifacts'][number]): Promise<IBinaryData> => {
 		const address = { space: task.spaceId, ref: artifact.fileId };
-		await downloadFile(client, context.helpers, address, {
-			...artifact,
-			filename: artifact.name,
-		}).then(
-			(data) => (files[position] = data),
-			(error: unknown) => (failure ??= notDownloaded(Problem.from(error), task, artifact.name)),
+		const file = { ...artifact, filename: artifact.name };
+		const hint = `The task's status is ${task.status}, but its file "${artifact.name}" could not be downloaded. A retry, or Task > Get, tries again without running the task again`;
+		const facts = { taskId: task.id };
+		return await downloadFile(client, context.helpers, address, file).catch(adding(hint, facts));
+	};
+	for (let at = 0; at < task.artifacts.length; at += DOWNLOADS_AT_ONCE) {
+		files.push(
+			...(await Promise.all(task.artifacts.slice(at, at + DOWNLOADS_AT_ONCE).map(download))),
 		);
-	});
-	if (failure) throw failure;
+	}
 	return Object.fromEntries(files.map((data, at) => [at === 0 ? 'data' : `data_${at}`, data]));
 }
-
-const notDownloaded = (problem: Problem, { id, status }: Task, name: string): Problem =>
-	problem.with(
-		`The task's status is ${status}, but its file "${name}" could not be downloaded. A retry, or Task > Get, tries again without running the task again`,
-		{ taskId: id },
-	);
 
 /** BCTRL does not say that it holds an Agent to the schema. */
 function assertAsDescribed({ id, output, outputSchema }: Task): void {

@@ -2,7 +2,7 @@ import { isAgentVariant, type Field } from '../../form/values';
 import { quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { answerField, fitAnswer, readAnswer } from '../activity/answer';
+import { answerField, readAnswer } from '../activity/answer';
 import { openQuestion, tasks, type Task } from './routes';
 
 const questionField: Field = {
@@ -24,12 +24,12 @@ export const respond: Operation = {
 		action: 'Respond to task',
 		description: 'Answer the question of a task that is awaiting input',
 	},
-	fields: [tasks.traits.idField, questionField, answerField],
+	fields: [tasks.idField, questionField, answerField],
 	plan: eachItem(async (item) => {
-		const answer = readAnswer(item.values);
+		const { value: answer, fitTo } = readAnswer(item.values);
 		const requestId = item.values.read(questionField, upTo(200, trimmed));
 		const task = await tasks.chosen(item);
-		let input = answer.value;
+		let input = answer;
 		return {
 			changes: task.ref,
 			sends: [task, requestId, input],
@@ -40,7 +40,7 @@ export const respond: Operation = {
 					if (!hasEffect) throw notAsking(current);
 				} else if (question.kind === 'approval' && isAgentVariant(item.context.getNode())) {
 					throw new Problem('An AI agent cannot give an approval', 'A person must answer it');
-				} else input = fitAnswer(answer, question.schema);
+				} else if (fitTo) input = fitTo(question.schema);
 			},
 			async run(progress) {
 				const body = { requestId, input };
@@ -52,13 +52,11 @@ export const respond: Operation = {
 
 function notAsking(task: Task): Problem {
 	const question = openQuestion(task);
-	return question
-		? new Problem(
-				`The task ${task.id} is asking another question than the one in 'Question ID': ${quote(question.summary)}`,
-				'Nothing was answered. Read it with Task > Get, and ask for an answer to that one',
-			)
-		: new Problem(
-				`The task ${task.id} has no open question, as its status is ${task.status}`,
-				'Only a task that is awaiting input can be answered',
-			);
+	const state = question
+		? `is asking another question than the one in 'Question ID': ${quote(question.summary)}`
+		: `has no open question, as its status is ${task.status}`;
+	return new Problem(
+		`The task ${task.id} ${state}`,
+		'Nothing was answered. Read it with Task > Get',
+	);
 }

@@ -4,7 +4,7 @@ import { locator, picker } from '../../form/picker';
 import { objectWith } from '../../http/request';
 import { isObject, listOf } from '../../json';
 import { idOf } from '../../run/reference';
-import { ActivityKind, type Status } from '../activity/kind';
+import { activityKind, type Status } from '../activity/kind';
 import { readSpace } from '../space/locator';
 
 type Artifact = { fileId: string; name: string; contentType: string; sizeBytes: number };
@@ -37,7 +37,7 @@ const idField = locator(
 export const openQuestion = ({ status, inputRequest }: Task): Task['inputRequest'] =>
 	status === 'awaiting_input' ? inputRequest : null;
 
-export const tasks = new ActivityKind<Task>({
+export const tasks = activityKind<Task>({
 	noun: 'task',
 	resource: 'task',
 	key: 'task',

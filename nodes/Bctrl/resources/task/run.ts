@@ -1,10 +1,11 @@
-import type { JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonValue } from 'n8n-workflow';
 
 import { jsonOrText } from '../../form/data';
 import { resultForm } from '../../form/schemaForm';
 import type { Field, Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import type { Client } from '../../http/client';
+import type { ApiRequest } from '../../http/request';
 import { quote, text, upTo, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
@@ -50,8 +51,6 @@ const filesField: Field = {
 		'The binary fields whose files the Agent gets, with commas between their names, or * for all',
 };
 
-const inputOptions = [dataField, filesField];
-
 /** What an Agent is given for a task. */
 interface TaskInput {
 	instruction: string;
@@ -59,11 +58,9 @@ interface TaskInput {
 	files: Source[];
 }
 
-const instruction = upTo(100_000, text);
-
 async function readInput(item: Item): Promise<TaskInput> {
 	const { options } = item.values;
-	const typed = item.values.read(instructionField, instruction);
+	const instruction = item.values.read(instructionField, upTo(100_000, text));
 	// Text that is the JSON of an object or a list becomes one.
 	const parse = (value: unknown): JsonValue => fit(jsonOrText(options, dataField)(value), {});
 	const data = options.optional(dataField, parse);
@@ -76,7 +73,7 @@ async function readInput(item: Item): Promise<TaskInput> {
 		);
 	}
 	const files = await Promise.all(binaries.map(async (each) => await sourceOf(item.context, each)));
-	return { instruction: typed, data, files };
+	return { instruction, data, files };
 }
 
 /** Uploads the files that no earlier try did, and gives the input as BCTRL takes it. */
@@ -121,7 +118,7 @@ const versionField: Field = {
 	description: 'The number of a version to run in place of the promoted one, such as a draft',
 };
 
-const waitOptions = waitForm('task', { waits: true, seconds: tasks.traits.usualTimeoutSeconds });
+const waitOptions = waitForm('task', { waits: true, seconds: tasks.usualTimeoutSeconds });
 
 const AFTER_FAILURE =
 	'It may have done part of the job, so a retry does not start it again. To run it anew, give this item alone to a new execution';
@@ -136,7 +133,8 @@ export const run: Operation = {
 	},
 	fields: [agentField, instructionField, ...resultForm.fields],
 	options: [
-		...inputOptions,
+		dataField,
+		filesField,
 		conversationField,
 		versionField,
 		downloadFilesField,
@@ -158,27 +156,22 @@ export const run: Operation = {
 			sends: [settings, input],
 			async run(progress) {
 				const body = { ...settings, input: await sendableInput(client, space, input, progress) };
-				const path = tasks.traits.root;
-				const waited = await Started.for(progress, item, {
-					...tasks.in(space),
-					request: { method: 'POST', path, space, body, keepsDigits: true },
-					explain: explainRefusal,
-				}).run(client, wait);
-				tasks.assertNotFailed(waited.current, AFTER_FAILURE);
-				return await outputOf(waited, { mustSucceed: true });
+				const request: ApiRequest = {
+					method: 'POST',
+					path: tasks.root,
+					space,
+					body,
+					keepsDigits: true,
+				};
+				const task = await Started.for(progress, item, { ...tasks, request }).run(client, wait);
+				tasks.assertNotFailed(task, AFTER_FAILURE);
+				return await outputOf(task, true);
 			},
 		};
 	}),
 };
 
-interface TaskSettings {
-	agent: string;
-	conversation?: string;
-	version?: number;
-	outputSchema?: JsonObject;
-}
-
-function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskSettings {
+function readSettings(values: Values, { id, name, latestVersion }: Agent) {
 	const { options } = values;
 	const version = options.optional(versionField, wholeNumber(1));
 	if (version && version > latestVersion) {
@@ -193,11 +186,4 @@ function readSettings(values: Values, { id, name, latestVersion }: Agent): TaskS
 	delete outputSchema?.$schema;
 	const conversation = options.optional(conversationField, idOf('conv'));
 	return { agent: id, conversation, version, outputSchema };
-}
-
-function explainRefusal(problem: Problem): never {
-	throw problem.with(
-		problem.facts.code?.startsWith('conversation.') &&
-			"Check 'Conversation ID'. A conversation takes a new task only once its last one has ended",
-	);
 }

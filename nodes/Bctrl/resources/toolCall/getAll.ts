@@ -1,11 +1,11 @@
 import { locator } from '../../form/picker';
-import { objectWith } from '../../http/request';
-import { identifier } from '../../parse/scalars';
-import { ifMissing } from '../../problem';
+import { identifier, quote } from '../../parse/scalars';
+import { hintOnce } from '../../run/execution';
 import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
 import { readSpace } from '../space/locator';
+import { tasks } from '../task/routes';
 import { TOOL_NAME } from '../tool/definition/settings';
 import { toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
@@ -21,19 +21,23 @@ export const getAll = listOperation<ToolCall>({
 	plural: 'tool calls',
 	description: 'List calls, newest first, without their results',
 	filters: [statusField, taskField, { ...toolField, required: false }],
-	async read({ values, client }, filters) {
+	async read({ values, client, context }, filters) {
 		const ref = filters.optional(toolField, identifier);
 		const status = filters.optional(statusField, anyStatus);
 		const space = await readSpace(values, client);
 		const taskId = filters.optional(taskField, idOf('task'));
 		// A task of another Space would look as if it had made no calls.
-		if (taskId) {
-			await client
-				.read({ path: `/v1/tasks/${taskId}`, space }, objectWith('id'))
-				.catch(ifMissing(`The Space has no task ${taskId}`, "Check 'Task' and 'Space'"));
-		}
+		if (taskId) await tasks.read(client, { space, ref: taskId });
 		const isId = ref && filters.mode(toolField) !== 'name' && isIdOf('tool', ref);
-		const name = isId ? (await toolReader(client).get({ space, ref, isName: false })).name : ref;
+		const reader = toolReader(client);
+		const name = isId ? (await reader.get({ space, ref, isName: false })).name : ref;
+		// No refusal, as a deleted tool still has its calls.
+		if (name && !(await reader.findAny({ space, ref: name, isName: true }))) {
+			hintOnce(
+				context,
+				`The Space has no tool ${quote(name)}. If it was not deleted, check 'Tool'`,
+			);
+		}
 
 		// The API's filter takes a name, but not one with capitals, such as browser.setInputFiles.
 		const isFilterable = !name || TOOL_NAME.test(name);

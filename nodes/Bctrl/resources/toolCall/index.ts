@@ -3,8 +3,8 @@ import { cancelOperation, getOperation } from '../activity/operations';
 import { call } from './call';
 import { getAll } from './getAll';
 import { getInputFields } from './inputForm';
-import { assertNoFailureInResult } from './invoke';
-import { callItem, withResult } from './output';
+import { outcomeOf } from './invoke';
+import { callItem } from './output';
 import { respond } from './respond';
 import { calls } from './routes';
 
@@ -12,11 +12,8 @@ const get = getOperation(
 	calls,
 	[],
 	({ context, client }) =>
-		async (waited, { space, mustSucceed }) => {
-			const outcome = await withResult(client, space, waited);
-			if (mustSucceed) await assertNoFailureInResult(client, space, outcome);
-			return await callItem(context, outcome);
-		},
+		async (current, mustSucceed, space) =>
+			await callItem(context, await outcomeOf(client, current, mustSucceed, space)),
 );
 
 export const toolCallResource: Resource = {

@@ -1,47 +1,59 @@
 import type { IDataObject, JsonObject } from 'n8n-workflow';
 
 import type { Values } from '../../form/values';
+import { groupBy } from '../../memo';
 import { asObject, exactJson } from '../../parse/jsonText';
+import { bare } from '../../parse/nearest';
 import { isBlank, oneOf, quote } from '../../parse/scalars';
-import { labelled, Problem } from '../../problem';
+import { labelled, listed, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
-import { takesField } from '../../schema/shape';
+import { fieldsOf, takesField } from '../../schema/shape';
 import type { Tool } from '../tool/routes';
 import { inputJson, inputMode, mapper } from './inputForm';
 
 const mappedValues = { name: 'value', displayName: 'Input', kind: 'input' } as const;
 
 /** The tool's live schema decides the types, not the copy that was saved with the form. */
-export async function readInput(
-	values: Values,
-	item: IDataObject,
-	getTool: () => Promise<Tool>,
-): Promise<JsonObject> {
+export function readInput(values: Values, item: IDataObject, tool: Tool): JsonObject {
 	if (values.read(inputMode, oneOf(['fields', 'json'])) === 'json') {
 		return values.read(inputJson, (value) => asObject(exactJson(value)));
 	}
 	const form = values.group(mapper);
 	const isAutomatic = form.written({ name: 'mappingMode' }) === 'autoMapInputData';
-	const given = isAutomatic ? item : (form.optional(mappedValues, asObject) ?? {});
-
-	const { name: toolName, inputSchema } = await getTool();
-	const { taken, stray } = sortFields(given, inputSchema);
-	if (stray !== undefined && !isAutomatic) {
-		throw new Problem(
-			`'Input' has a value for ${quote(stray)}, which is not a field of "${toolName}"`,
-			'It may be left from another tool. Open the node again, and remove that field',
-		);
-	}
-	return labelled(mapper.displayName, () => fitInput(taken, inputSchema));
+	const given = isAutomatic ? mapped(item, tool) : (form.optional(mappedValues, asObject) ?? {});
+	return labelled(mapper.displayName, () => toolInput(given, tool));
 }
 
-/** The fields that a schema asks for, and the name of the first other one that has a value. */
-export function sortFields(
+/** The item's fields that the tool has. One in other letter case or spacing counts, if it fits only one field. */
+function mapped(item: IDataObject, { inputSchema }: Tool): IDataObject {
+	const fields = fieldsOf(inputSchema);
+	const columns = Object.keys(item).filter((name) => !fields.has(name));
+	const fieldOf = new Map<string, string>();
+	for (const [field, column, ...others] of groupBy([...fields.keys(), ...columns], bare)) {
+		const isPair = fields.has(field) && !fields.has(column) && others.length === 0;
+		if (isPair && !Object.hasOwn(item, field)) fieldOf.set(column, field);
+	}
+	const named = Object.entries(item).map(
+		([name, value]) => [fieldOf.get(name) ?? name, value] as const,
+	);
+	return Object.fromEntries(named.filter(([name]) => takesField(inputSchema, name)));
+}
+
+/** Converts and checks the fields. One that the tool lacks must have no value. */
+export function toolInput(
 	given: Record<string, unknown>,
-	schema: JsonObject,
-): { taken: Record<string, unknown>; stray?: string } {
+	{ name, inputSchema }: Tool,
+	isTyped = true,
+): JsonObject {
 	const fields = Object.entries(given);
-	const taken = Object.fromEntries(fields.filter(([name]) => takesField(schema, name)));
-	const stray = fields.find(([name, value]) => !Object.hasOwn(taken, name) && !isBlank(value));
-	return { taken, stray: stray?.[0] };
+	const [stray] =
+		fields.find(([key, value]) => !takesField(inputSchema, key) && !isBlank(value)) ?? [];
+	if (stray !== undefined) {
+		throw new Problem(
+			`has a value for ${quote(stray)}, which is not a field of "${name}"`,
+			`Remove it. The tool's fields are: ${listed([...fieldsOf(inputSchema).keys()]) || 'none'}`,
+		);
+	}
+	const taken = fields.filter(([key]) => takesField(inputSchema, key));
+	return fitInput(Object.fromEntries(taken), inputSchema, isTyped);
 }

@@ -1,14 +1,8 @@
 import type { IBinaryKeyData, IExecuteFunctions, JsonObject, JsonValue } from 'n8n-workflow';
 
-import type { Client } from '../../http/client';
 import { isObject, objectOf } from '../../json';
-import { adding } from '../../problem';
 import type { Output } from '../../run/output';
-import type { Waited } from '../../run/waiting';
-import { readResult, type ToolCall } from './routes';
-
-/** A call that ends at the last moment still gets this long for its result to be read. */
-const SHORTEST_RESULT_WAIT_MS = 30_000;
+import type { ToolCall } from './routes';
 
 const NO_RESULT = 'The call succeeded, but BCTRL did not keep its result';
 
@@ -22,19 +16,6 @@ export interface CallOutcome {
 	result?: JsonValue;
 	/** The page that the item is on after the call. */
 	page?: Page;
-}
-
-export async function withResult(
-	client: Client,
-	space: string | undefined,
-	{ current: call, deadline }: Waited<ToolCall>,
-): Promise<CallOutcome> {
-	if (call.status !== 'succeeded' || !call.resultAvailable) return { call };
-	const settings = { space, deadline: Math.max(deadline, Date.now() + SHORTEST_RESULT_WAIT_MS) };
-	const noResult = adding('The call itself succeeded, but its result could not be read', {
-		callId: call.id,
-	});
-	return { call, result: await readResult(client, call.id, settings).catch(noResult) };
 }
 
 /** The result is nested so that n8n never takes an `error` key in it for a failure. */

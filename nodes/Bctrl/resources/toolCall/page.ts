@@ -1,7 +1,6 @@
 /** Calls a tool on the right page, whatever other items and executions do in the browser. */
 import type { IDataObject } from 'n8n-workflow';
 
-import type { Wait } from '../../form/waitFields';
 import { objectOf } from '../../json';
 import { isBlank, quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
@@ -11,9 +10,17 @@ import { Progress } from '../../run/progress';
 import { endBrowser, startTemporary } from '../browser/lifeCycle';
 import { BrowserUse } from '../browser/use';
 import { isBuiltIn, type Tool } from '../tool/routes';
-import { invokeTool, isBrowserGone, takesBrowser, type Invocation } from './invoke';
+import { invokeTool, isBrowserGone, type Invocation } from './invoke';
 import type { CallOutcome, Page } from './output';
-import { needsPage, PageTools, takesPageId, usesPage, USUAL_WAIT } from './pageTools';
+import {
+	needsBrowser,
+	needsPage,
+	PageTools,
+	takesBrowser,
+	takesPageId,
+	usesPage,
+	USUAL_WAIT,
+} from './pageTools';
 
 /** A call that may need a page, with what the form or the model says of that. */
 export interface PageInvocation extends Invocation {
@@ -45,65 +52,56 @@ const MAY_BE_CLOSED =
 const UNCONFIRMED =
 	'The call itself was made, but it could not be confirmed that its page stayed in front';
 
-/** The start-up, the page and the call may each take the whole timeout. */
-export const lifetimeSeconds = ({ timeoutSeconds }: Wait): number => 3 * timeoutSeconds + 60;
-
 const mayBeMade = ({ resultId, unconfirmed }: Progress): boolean =>
 	Boolean(resultId ?? unconfirmed);
 
 /** The page that a Call gave with this item, or failed on. */
-export function pageOf({ page, error, details }: IDataObject): Page | undefined {
+function pageOf({ page, error, details }: IDataObject): Page | undefined {
 	const { id, pageId = id, browserId } = objectOf(error ? details : page);
 	if (typeof pageId !== 'string' || typeof browserId !== 'string') return undefined;
 	return { id: pageId, browserId };
 }
 
 /** The page that a built-in tool's own input names. A custom tool may mean something else by it. */
-const pageInInput = ({ definition, input }: PageInvocation): string | undefined =>
+export const pageInInput = ({ definition, input }: PageInvocation): string | undefined =>
 	isBuiltIn(definition) && takesPageId(definition) && !isBlank(input.pageId)
 		? String(input.pageId)
 		: undefined;
 
-/** What can be refused before a browser is started or used. */
-export function checkPage(invocation: PageInvocation, { notes }: PageProgress): void {
-	const { pageUrl, pageId } = invocation;
-	const inInput = pageInInput(invocation);
-	if (inInput && (pageUrl ?? pageId ?? inInput) !== inInput) {
-		throw new Problem(
-			`The input's pageId is ${quote(inInput)}, and '${pageUrl ? 'Page URL' : 'Page ID'}' names another page`,
-			'Remove one of the two',
-		);
-	}
-	if (!notes.mayHaveOpened) return;
-	throw new Problem(
-		"An earlier try may have opened 'Page URL', so a retry does not open it again",
-		'To run it anew, give this item alone to a new execution',
-	);
-}
-
-/** Calls a tool in a browser that lasts for this call alone. */
-export async function invokeInOwnBrowser(
+/** Calls a tool in the given browser, or else in one of its own if it needs that, or else in none. */
+export async function invoke(
 	caller: Caller,
 	invocation: PageInvocation,
 	progress: PageProgress,
 ): Promise<CallOutcome> {
-	const { space, wait = USUAL_WAIT } = invocation;
+	if (progress.notes.mayHaveOpened) {
+		throw new Problem(
+			"An earlier try may have opened 'Page URL', so a retry does not open it again",
+			'To run it anew, give this item alone to a new execution',
+		);
+	}
+	const { browserId, pageUrl, definition, item = {}, space, wait = USUAL_WAIT } = invocation;
+	if (browserId) return await invokeInBrowser(caller, browserId, invocation, progress);
+	if (!pageUrl && !needsBrowser(definition)) {
+		return { ...(await invokeTool(caller, invocation, progress)), page: pageOf(item) };
+	}
+
 	const timeoutHint = "Its temporary browser is deleted, which ends it. Raise 'Timeout'";
-	const invokeIn = async (browserId: string): Promise<CallOutcome> => {
+	const invokeIn = async (id: string): Promise<CallOutcome> => {
 		// Also in a retry of the execution, nothing else has used it.
-		BrowserUse.of(caller, browserId).isPrivate = true;
-		return await invokeInBrowser(caller, browserId, { ...invocation, timeoutHint }, progress);
+		BrowserUse.of(caller, id).isPrivate = true;
+		return await invokeInBrowser(caller, id, { ...invocation, timeoutHint }, progress);
 	};
 	try {
-		const { browserId } = progress.notes;
-		if (browserId && mayBeMade(progress)) {
+		if (progress.notes.browserId && mayBeMade(progress)) {
 			// An earlier try made the call, unless it never arrived and its browser is gone.
-			const earlier = await invokeIn(browserId).catch((error: unknown) => {
+			const earlier = await invokeIn(progress.notes.browserId).catch((error: unknown) => {
 				if (mayBeMade(progress) || !isBrowserGone(error)) throw error;
 			});
 			if (earlier) return earlier;
 		}
-		const settings = { timeoutSeconds: lifetimeSeconds(wait) };
+		// The start-up, the page and the call may each take the whole timeout.
+		const settings = { timeoutSeconds: 3 * wait.timeoutSeconds + 60 };
 		return await invokeIn((await startTemporary(caller, { space, wait }, settings, progress)).id);
 	} finally {
 		// After a request that got no answer, the next try goes on in the same browser.
@@ -111,7 +109,7 @@ export async function invokeInOwnBrowser(
 	}
 }
 
-export async function invokeInBrowser(
+async function invokeInBrowser(
 	caller: Caller,
 	browserId: string,
 	invocation: PageInvocation,
@@ -121,7 +119,6 @@ export async function invokeInBrowser(
 	const use = BrowserUse.of(caller, browserId);
 	const pages = new PageTools(caller, use, invocation);
 	const agent = agentItem(caller.context);
-	const isForModel = agent !== undefined || caller.context.isToolExecution();
 
 	async function choosePage(): Promise<string | undefined> {
 		// Anew for each try, as an earlier one may have changed its page.
@@ -134,20 +131,19 @@ export async function invokeInBrowser(
 			use.agentPages.get(agent?.key) ??
 			(incoming?.browserId === browserId ? incoming.id : undefined);
 		if (known || !needsPage(definition)) return known;
-		return await onlyPage(pages, item, isForModel, progress);
+		return await onlyPage(pages, item, progress);
 	}
 	if (!mayBeMade(progress)) progress.notes = { browserId, pageId: await choosePage() };
 	const { pageId } = progress.notes;
 
 	const opensPage = definition.name === 'browser.pages.open';
 	if (opensPage) pages.closeAtEnd(progress);
-	const mayBeClosed = pageId && !pageUrl && usesPage(definition) && use.opened.size === 0;
-	const outcome = await invokeOnPage(pages, invocation, progress).catch(
-		adding(Boolean(mayBeClosed) && MAY_BE_CLOSED, pageId ? { browserId, pageId } : {}),
+	const mayBeClosed = Boolean(pageId) && usesPage(definition) && use.opened.size === 0;
+	const outcome = await invokeOnPage(pages, { ...invocation, browserId }, progress).catch(
+		adding(mayBeClosed && MAY_BE_CLOSED, pageId ? { browserId, pageId } : {}),
 	);
 
 	let id = definition.name === 'browser.pages.close' ? undefined : pageId;
-	if (use.frontPage !== id) use.frontPage = undefined;
 	if (opensPage && outcome.result !== undefined) id = pages.noteOpened(progress, outcome.result);
 	if (agent) use.agentPages.set(agent.key, id);
 	return { ...outcome, page: id === undefined ? undefined : { id, browserId } };
@@ -170,9 +166,10 @@ async function open(pages: PageTools, url: string, progress: PageProgress): Prom
 async function onlyPage(
 	pages: PageTools,
 	item: IDataObject,
-	isForModel: boolean,
 	{ notes }: PageProgress,
 ): Promise<string | undefined> {
+	const { context } = pages.caller;
+	const isForModel = context.isToolExecution() || agentItem(context) !== undefined;
 	const unclear = (why: string): Problem =>
 		new Problem(
 			`It is not clear which page is meant, as ${why}`,
@@ -197,62 +194,41 @@ async function invokeOnPage(
 	progress: PageProgress,
 ): Promise<CallOutcome> {
 	const { caller, use } = pages;
-	const { definition, input, pageUrl } = invocation;
+	const { definition, input, pageUrl, wait } = invocation;
 	const { pageId } = progress.notes;
 	const isInInput =
-		pageId !== undefined &&
-		takesPageId(definition) &&
-		(input.pageId === undefined || isBuiltIn(definition));
-	const sent = {
-		...invocation,
-		runtimeId: use.id,
-		...(isInInput && { input: { ...input, pageId } }),
-	};
-	const invoke = async (): Promise<CallOutcome> => await invokeTool(caller, sent, progress);
-
-	if (pageId && !isInInput && (pageUrl ?? usesPage(definition))) {
-		return await use.locked(async () => await inFront(pages, pageId, sent, progress));
+		pageId && takesPageId(definition) && (input.pageId === undefined || isBuiltIn(definition));
+	const sent = isInInput ? { ...invocation, input: { ...input, pageId } } : invocation;
+	const call = async (): Promise<CallOutcome> => await invokeTool(caller, sent, progress);
+	if (!pageId || isInInput || !(pageUrl ?? usesPage(definition))) {
+		return await (CHANGES_PAGES.test(definition.name) ? use.locked(call) : call());
 	}
-	return await (CHANGES_PAGES.test(definition.name) ? use.locked(invoke) : invoke());
-}
 
-/** The lock holds only within this process, so in a shared browser the front is checked afterwards. */
-async function inFront(
-	pages: PageTools,
-	pageId: string,
-	invocation: PageInvocation,
-	progress: PageProgress,
-): Promise<CallOutcome> {
-	const { caller, use } = pages;
-	const reliesOnIt = takesBrowser(invocation.definition);
+	// The lock holds only within this process, so in a shared browser the front is checked afterwards.
+	const isChecked = takesBrowser(definition) && !use.isPrivate;
 	const isBehind = async (): Promise<boolean> =>
-		reliesOnIt && !use.isPrivate && objectOf(await pages.call('get', { pageId })).active !== true;
-
-	if (!mayBeMade(progress)) {
-		if (reliesOnIt && !invocation.wait && (await pages.loaded()).length > 1) throw mustWait();
-		if (!use.isPrivate || use.frontPage !== pageId) await pages.call('activate', { pageId });
-		use.frontPage = pageId;
-	} else if (!progress.resultId && (await isBehind())) {
-		throw notSentAgain();
-	}
-	const outcome = await invokeTool(caller, invocation, progress);
-	const facts = { callId: outcome.call.id };
-	progress.notes.wasBehind ||= await isBehind().catch(adding(UNCONFIRMED, facts));
-	if (progress.notes.wasBehind) throw lostFront(pageId).with('', facts);
-	return outcome;
+		isChecked && objectOf(await pages.call('get', { pageId })).active !== true;
+	return await use.locked(async () => {
+		if (!mayBeMade(progress)) {
+			if (takesBrowser(definition) && !wait && (await pages.loaded()).length > 1) throw mustWait();
+			await pages.call('activate', { pageId });
+		} else if (!progress.resultId && (await isBehind())) {
+			throw new Problem(
+				'An earlier try may have made this call, and its page is no longer in front',
+				'Look in BCTRL whether it did. If not, start a new execution instead of a retry',
+			);
+		}
+		const outcome = await call();
+		const facts = { callId: outcome.call.id };
+		progress.notes.wasBehind ||= await isBehind().catch(adding(UNCONFIRMED, facts));
+		if (!progress.notes.wasBehind) return outcome;
+		throw new Problem(
+			`Another page came in front of ${pageId} during the call, so the tool may have acted on that one`,
+			'The call opened a tab, or a person or another n8n worker is using the browser. A retry does not make the call again. Use a tool that takes a pageId, such as stagehand.act, or a temporary browser',
+			facts,
+		);
+	});
 }
-
-const lostFront = (pageId: string): Problem =>
-	new Problem(
-		`Another page came in front of ${pageId} during the call, so the tool may have acted on that one`,
-		'The call opened a tab, or a person or another n8n worker is using the browser. A retry does not make the call again. Use a tool that takes a pageId, such as stagehand.act, or a temporary browser',
-	);
-
-const notSentAgain = (): Problem =>
-	new Problem(
-		'An earlier try may have made this call, and its page is no longer in front',
-		'Look in BCTRL whether it did. If not, start a new execution instead of a retry',
-	);
 
 const mustWait = (): Problem =>
 	new Problem(

@@ -1,5 +1,5 @@
 import { eachItem, type Operation } from '../../run/operation';
-import { answerField, fitAnswer, readAnswer } from '../activity/answer';
+import { answerField, readAnswer } from '../activity/answer';
 import { calls } from './routes';
 
 export const respond: Operation = {
@@ -10,15 +10,15 @@ export const respond: Operation = {
 		action: 'Respond to tool call',
 		description: 'Answer the question of a call that is awaiting input',
 	},
-	fields: [calls.traits.idField, answerField],
+	fields: [calls.idField, answerField],
 	plan: eachItem(async (item) => {
-		const answer = readAnswer(item.values);
+		const { value: answer, fitTo } = readAnswer(item.values);
 		const call = await calls.chosen(item);
-		const asking = answer.needsSchema ? await calls.read(item.client, call) : undefined;
-		const body = fitAnswer(answer, asking?.inputRequest?.schema);
+		const asking = fitTo && (await calls.read(item.client, call));
+		const body = fitTo ? fitTo(asking?.inputRequest?.schema) : answer;
 		return {
 			changes: call.ref,
-			sends: [call, answer.value],
+			sends: [call, answer],
 			run: async (progress) => ({
 				json: { call: await calls.post(item.client, call, ['respond', body], progress) },
 			}),

@@ -2,15 +2,15 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
-import { objectWith, type ApiRequest } from '../../http/request';
+import { objectWith } from '../../http/request';
 import { identifier } from '../../parse/scalars';
-import { ActivityKind, type Status } from '../activity/kind';
+import type { Address } from '../../run/reference';
+import { activityKind, type Status } from '../activity/kind';
 
 export type ToolCall = {
 	id: string;
 	tool: string;
 	status: Status;
-	createdAt: string;
 	resultAvailable: boolean;
 	error: { code: string; message: string; retryable?: boolean } | null;
 	inputRequest: { prompt: string; schema: JsonObject } | null;
@@ -27,7 +27,7 @@ const idField: Field = {
 	description: "Found under 'call' in the output of Call and of Get Many",
 };
 
-export const calls = new ActivityKind<ToolCall>({
+export const calls = activityKind<ToolCall>({
 	noun: 'tool call',
 	resource: 'toolCall',
 	key: 'call',
@@ -48,11 +48,7 @@ export const calls = new ActivityKind<ToolCall>({
 
 const isResult = (_body: unknown, status: number): _body is JsonValue => status === 200;
 
-export async function readResult(
-	client: Client,
-	id: string,
-	settings: Pick<ApiRequest, 'space' | 'deadline'>,
-): Promise<JsonValue> {
-	const path = `${calls.traits.root}/${encodeURIComponent(id)}/result`;
-	return await client.read({ ...settings, path, keepsDigits: true }, isResult);
+export async function readResult(client: Client, { space, ref }: Address): Promise<JsonValue> {
+	const path = `${calls.root}/${encodeURIComponent(ref)}/result`;
+	return await client.read({ path, space, keepsDigits: true }, isResult);
 }

@@ -79,27 +79,29 @@ describe('Start', () => {
 		const { api, engine } = await setUp();
 		api.browsers.quota = 2;
 		expect(await engine.failure(start(), { items: [{}, {}] })).toMatch(
-			/^Your plan allows 2 browsers at once.*Get Many shows.*concurrent_quota_exceeded/,
+			/^Your plan allows 2 browsers at once.*concurrent_quota_exceeded/,
 		);
 		expect(left(api)).toEqual([]);
 	});
 
-	test.concurrent('a start that is still queued when the time is up is undone', async () => {
-		const { api, engine } = await setUp();
-		const admitted: Array<() => void> = [];
-		api.browsers.admission = () => new Promise<void>((admit) => admitted.push(admit));
-		const options = { timeoutSeconds: 1 };
+	test.concurrent(
+		'a start that is still queued when the time is up is undone, or else named',
+		async () => {
+			const { api, engine } = await setUp();
+			api.browsers.admission = async () => await new Promise<void>(() => {});
+			const options = { timeoutSeconds: 1 };
 
-		for (const form of [start({ options }), startArchive({ options })]) {
-			expect(await engine.failure(form, { node: { ...RETRY, maxTries: 2 } })).toMatch(
-				/is still queued after 1 s/,
-			);
-		}
-		expect(admitted).toHaveLength(2);
-		for (const admit of admitted) admit();
-		await onlyCheckoutRuns(api);
-		expect(left(api)).toEqual([]);
-	});
+			const warnings: string[] = [];
+			for (const form of [start({ options }), startArchive({ options })]) {
+				const { error, hints } = await engine.run(form, { node: { ...RETRY, maxTries: 2 } });
+				expect(error.message).toMatch(/is still queued after 1 s/);
+				warnings.push(...hints);
+			}
+			const { id } = api.browsers.named('archive').browser;
+			expect(warnings).toEqual([expect.stringMatching(`Could not be ended.*${id}.*still queued`)]);
+			expect(left(api)).toEqual([]);
+		},
+	);
 
 	test.concurrent.each([
 		['temporary', start({ stopWhenDone: false })],
@@ -166,7 +168,7 @@ test.concurrent('Stop waits until it is idle, and an idle browser is no error', 
 	expect(await engine.output(form, { items })).toMatchObject(
 		items.map(({ name }) => ({ browser: { name, status: 'idle' } })),
 	);
-	expect(api.writes.map(({ body }) => body)).toEqual(Array(4).fill('{}'));
+	expect(api.writes.map(({ body }) => body)).toEqual(Array(3).fill('{}'));
 });
 
 test.concurrent(
@@ -363,7 +365,7 @@ describe('Call with a page', () => {
 	test.concurrent.each([
 		[{}, /^The tool "browser.pages.list" needs a browser.*'Page URL'.*'Browser'/],
 		[{ browser: byName('archive') }, /is not running.*Browser > Start/],
-		[{ browser: byId(`br_u${'a'.repeat(22)}`) }, /no browser.*deleted when its execution ends/],
+		[{ browser: byId(`br_u${'a'.repeat(22)}`) }, /not running.*deleted when its execution ends/],
 	])('says what is wrong with the browser: %j', async (options, message) => {
 		const { engine } = await setUp();
 		expect(await engine.failure(callWithJson('browser.pages.list', { options }))).toMatch(message);

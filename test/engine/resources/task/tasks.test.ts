@@ -115,7 +115,7 @@ describe('Run', () => {
 
 		api.tasks.behaviours.set('helper', never);
 		const unawaited = run({ conversation: task.conversationId, wait: false });
-		expect(await engine.failure(unawaited, { items: [{}, {}] })).toMatch(/busy.*'Conversation ID'/);
+		expect(await engine.failure(unawaited, { items: [{}, {}] })).toMatch(/conversation is busy/);
 	});
 
 	test.concurrent('keeps long numbers, and takes no result for an error', async () => {
@@ -509,7 +509,9 @@ test.concurrent('a task is started, fetched later with its file, or canceled', a
 		{ task: { id: b } },
 	]);
 	expect(statuses()).toEqual(['succeeded', 'canceled']);
-	expect(await engine.failure(about('cancel', a))).toMatch(/has ended.*Task ID: task_u/);
+	expect(await engine.output(about('cancel', a))).toMatchObject([
+		{ task: { id: a, status: 'succeeded' } },
+	]);
 	expect(await engine.failure(about('get', `task_u${'a'.repeat(22)}`))).toMatch(
 		/no task with the ID/,
 	);

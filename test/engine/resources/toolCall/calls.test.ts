@@ -10,6 +10,7 @@ const toolCall = (operation, more = {}) => ({
 	toolCallId: '={{ $json.call.id }}',
 	...more,
 });
+const isStart = ({ method }) => method === 'POST';
 const never = async () => await new Promise(() => {});
 const ending =
 	(status, retryable = status === 'failed') =>
@@ -51,12 +52,12 @@ describe('Call', () => {
 
 	test.concurrent('long-polls a slow call, within the limits of the API', async () => {
 		const { api, engine } = await withTool(() =>
-			until('the poll', () => api.requests[1] && 'late'),
+			until('the poll', () => api.requests.some(({ query }) => query.wait === '30') && 'late'),
 		);
 		const output = await engine.output({ ...call, options: { timeoutSeconds: 3600 } });
 
 		expect(output).toMatchObject([{ call: { status: 'succeeded' }, result: 'late' }]);
-		expect(api.requests.map(({ query }) => query.wait)).toEqual(['1', '30', undefined]);
+		expect(api.requests.flatMap(({ query }) => query.wait ?? [])).toEqual(['1', '30']);
 	});
 
 	test.concurrent('need not wait, and Get fetches the result later', async () => {
@@ -119,7 +120,7 @@ describe('Call', () => {
 	test.concurrent('a call that ends without a reason gets a sentence', async () => {
 		const { api, engine } = await withTool();
 		const text = JSON.stringify({ id: 'tc_1', tool: 'shop.order', status: 'failed', error: null });
-		api.intercept = first([{ status: 200, text }]);
+		api.intercept = first([{ status: 200, text }], isStart);
 		expect(await engine.failure(call)).toMatch(
 			/^The call of "shop.order" ended as failed, and BCTRL gave no reason/,
 		);
@@ -154,7 +155,7 @@ describe('a call runs again only if BCTRL says that it may', () => {
 
 	test.concurrent('not when the resend of a lost start is refused for credit', async () => {
 		const { api, engine, started } = await withTool();
-		api.intercept = first(['lose', { status: 402, code: 'billing.insufficient_credits' }]);
+		api.intercept = first(['lose', { status: 402, code: 'billing.insufficient_credits' }], isStart);
 		expect(await engine.output(call, { node: RETRY })).toMatchObject([{ result: {} }]);
 		expect(started()).toHaveLength(1);
 	});
@@ -164,7 +165,7 @@ describe('a call runs again only if BCTRL says that it may', () => {
 		async (says) => {
 			const { api, engine } = await withTool();
 			const text = JSON.stringify({ error: { code: 'server.error', message: 'Lost', ...says } });
-			api.intercept = () => ({ status: 500, text });
+			api.intercept = ({ method }) => (method === 'POST' ? { status: 500, text } : undefined);
 			expect(await engine.failure(call, { node: RETRY })).toMatch(/may have taken effect/);
 			expect(api.writes).toHaveLength(1);
 		},
@@ -204,7 +205,7 @@ describe('a call runs again only if BCTRL says that it may', () => {
 
 	test.concurrent('not when every reply of the first try was lost', async () => {
 		const { api, engine, started } = await withTool();
-		api.intercept = first(outage('lose'));
+		api.intercept = first(outage('lose'), isStart);
 		const inputJson = '={{ { at: $now.toMillis() } }}';
 		const output = await engine.output({ ...call, inputJson }, { node: RETRY });
 
@@ -231,7 +232,7 @@ describe('a call runs again only if BCTRL says that it may', () => {
 	});
 });
 
-test.concurrent.each([1, 2])('Stop during request %d cancels the call at BCTRL', async (count) => {
+test.concurrent.each([2, 3])('Stop during request %d cancels the call at BCTRL', async (count) => {
 	const { api, engine, started } = await withTool(never);
 	const stopWhen = until('the request', () => api.requests.length >= count && started().length);
 	await engine.run(call, { items: [{}, {}], stopWhen });
@@ -242,7 +243,8 @@ test.concurrent.each([1, 2])('Stop during request %d cancels the call at BCTRL',
 
 test('Stop in the pause of Retry On Fail cancels the call', async () => {
 	const { api, engine, started } = await withTool(never);
-	api.intercept = ({ method }) => (method === 'GET' ? { status: 403 } : undefined);
+	api.intercept = ({ method, query }) =>
+		method === 'GET' && query.wait ? { status: 403 } : undefined;
 	// n8n tells of its pause only by setting a timer, so Stop is pressed at that moment.
 	const waitBetweenTries = 1234;
 	const stopWhen = new Promise<void>((stop) => {
@@ -263,7 +265,7 @@ test('Stop in the pause of Retry On Fail cancels the call', async () => {
 
 test.concurrent('Stop cancels a call whose start got no reply', async () => {
 	const { api, engine, started } = await withTool(never);
-	api.intercept = first(['lose']);
+	api.intercept = first(['lose'], isStart);
 	await engine.run(call, { stopWhen: until('the call', () => started().length) });
 
 	await until('the cancellation', () => started()[0].call.finishedAt);
@@ -329,6 +331,25 @@ describe('input from the form', () => {
 		expect((await engine.output(form(input), { items }))[0].result).toEqual(items[0]);
 	});
 
+	test.concurrent(
+		'automatic mapping takes other case or spacing, where only one fits',
+		async () => {
+			const properties = { amount: { type: 'number' }, dueDate: {}, ab: {}, a_b: {} };
+			const { engine } = await withTool(undefined, { type: 'object', properties });
+			const items = [
+				{ Amount: '5', 'Due Date': 'May', AB: 1 },
+				{ Amount: 1, amount: 2 },
+			];
+			const output = await engine.output(form({ mappingMode: 'autoMapInputData', value: {} }), {
+				items,
+			});
+			expect(output.map(({ result }) => result)).toEqual([
+				{ amount: 5, dueDate: 'May' },
+				{ amount: 2 },
+			]);
+		},
+	);
+
 	test.concurrent("automatic mapping takes the item's fields that the tool names", async () => {
 		const { api, engine } = await withTool(undefined, schema);
 		const items = Array(3).fill({ sku: 'a', count: '2', row: 9 });
@@ -366,6 +387,25 @@ describe('Tool Call', () => {
 		const items = await engine.output(ask, { items: [question] });
 		await engine.output(toolCall('respond', { answer: '={{ "123" }}' }), { items });
 		expect(api.writes.at(-1)?.body).toBe('123');
+	});
+
+	test.concurrent.each(['482913', '1.50'])(
+		'a typed %s is text for a question that wants text',
+		async (answer) => {
+			const { api, engine } = await setUp();
+			const question = { prompt: 'The code?', responseSchema: { type: 'string' } };
+			const items = await engine.output(ask, { items: [question] });
+			await engine.output(toolCall('respond', { answer }), { items });
+			expect(api.writes.at(-1)?.body).toBe(`"${answer}"`);
+		},
+	);
+
+	test.concurrent('Get Many gives a hint for a tool that the Space lacks', async () => {
+		const { engine } = await withTool();
+		const hints = async (tool) =>
+			(await engine.run(toolCall('getAll', { filters: { tool } }), { items: [{}, {}] })).hints;
+		expect(await hints('shop.ordr')).toEqual([expect.stringContaining('no tool "shop.ordr"')]);
+		expect(await hints('shop.order')).toEqual([]);
 	});
 
 	test.concurrent('a canceled call is data for Get, unless that waits', async () => {

@@ -150,8 +150,8 @@ describe('an item stays on its page', () => {
 		const pageUrl = "={{ $('N0').item.json.url }}";
 		const steps = [start(), extract({ browser, pageUrl }), dropFields, shoot({ browser })];
 		expect(urlsIn((await runFlow(api, steps, { items: ROWS })).output)).toEqual(URLS);
-		// For each item a start, four calls with their results, and a delete. Each Call reads its tool.
-		expect(api.requests).toHaveLength(3 * 10 + 2 * 2);
+		// For each item a start, five calls with their results, and a delete. Each Call reads its tool.
+		expect(api.requests).toHaveLength(3 * 12 + 2 * 2);
 
 		api.requests = [];
 		const output = await engine.output(shoot({ browser: undefined, ...OPENING }), { items: ROWS });
@@ -159,7 +159,7 @@ describe('an item stays on its page', () => {
 			id: expect.stringMatching(/^page_/),
 			browserId: output[0].call.runtimeId,
 		});
-		expect(api.requests).toHaveLength(3 * 6 + 2);
+		expect(api.requests).toHaveLength(3 * 8 + 2);
 	});
 
 	test.concurrent("a page of another browser is not taken for this one's", async () => {
@@ -192,12 +192,12 @@ describe('an item stays on its page', () => {
 	);
 
 	test.concurrent.each([
-		[extract({ ...OPENING, pageId: 'p' }), /'Page URL' and 'Page ID' are both set/],
-		[extract({ browser: undefined, pageId: 'p' }), /'Page ID' is set, and 'Browser' is not/],
+		[extract({ ...OPENING, pageId: 'p' }), /More than one of 'Page URL', 'Page ID'/],
+		[extract({ browser: undefined, pageId: 'p' }), /'Page ID' needs a browser.*'Browser'/],
 		[extract({ pageId: "={{ '' }}" }), /'Page ID' is blank/],
 		[
 			call('stagehand.extract', { instruction: 'Price', pageId: 'p' }, OPENING),
-			/names another page/,
+			/More than one of.*input's pageId/,
 		],
 	])('refuses before it starts anything: %#', async (form, message) => {
 		const { api, engine } = await setUp();
