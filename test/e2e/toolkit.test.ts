@@ -130,7 +130,7 @@ describe.each([3.1, 2.2])('under AI Agent %s', (version) => {
 			expect.stringMatching(/must all be inside.*Call it again/),
 			expect.stringMatching(/must all be inside.*Call it again/),
 			expect.stringMatching(/size.*XL.*S.*M/),
-			expect.stringMatching(/colour.*Its arguments are/),
+			expect.stringMatching(/colour.*The tool's fields are/),
 			expect.stringContaining('first 20000 of its 30000 characters'),
 		]);
 		expect(

@@ -21,13 +21,16 @@ test.concurrent('a 503 that asks for no wait is not said to', async () => {
 	expect(message).not.toMatch(/asks for a wait/);
 });
 
-test.concurrent('a temporary browser that ran out of time is said to have', async () => {
-	const { api, engine } = await setUp();
-	const [{ browser }] = await engine.output({ resource: 'browser', stopWhenDone: false });
-	api.browsers.end(api.browsers.created[0], 'ended', 'timeout');
-	const call = callWithJson('browser.pages.list', { options: { browser: byId(browser.id) } });
-	expect(await engine.failure(call)).toMatch(/last run has ended: timeout.*raise 'Timeout'/);
-});
+test.concurrent(
+	'a temporary browser that ran out of time is not running, and the fix is named',
+	async () => {
+		const { api, engine } = await setUp();
+		const [{ browser }] = await engine.output({ resource: 'browser', stopWhenDone: false });
+		api.browsers.end(api.browsers.created[0], 'ended', 'timeout');
+		const call = callWithJson('browser.pages.list', { options: { browser: byId(browser.id) } });
+		expect(await engine.failure(call)).toMatch(/is not running.*ran out of time, raise 'Timeout'/);
+	},
+);
 
 test.concurrent.each(['tool.run_not_active', 'tool.runtime_unavailable', 'run.not_active'])(
 	'%s means that the browser has ended',

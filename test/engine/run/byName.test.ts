@@ -316,5 +316,5 @@ test.concurrent("a task's calls are listed apart from those of others", async ()
 	const [{ task }] = await engine.output(run, { items: [{}, {}] });
 	const list = { resource: 'toolCall', operation: 'getAll', filters: { taskId: byId(task.id) } };
 	expect((await engine.output(list)).map(({ call }) => call.taskId)).toEqual([task.id]);
-	expect(await engine.failure({ ...list, space: byName('staging') })).toMatch(/no task with the ID/);
+	expect(await engine.failure({ ...list, space: byName('staging') })).toMatch(/has no task/);
 });

@@ -2,7 +2,7 @@ import type { Json } from '../../../harness/stand-in/state';
 import { sameJson } from '../../../nodes/Bctrl/json';
 import { unlessThrown } from '../../../nodes/Bctrl/problem';
 import { modelSchema } from '../../../nodes/Bctrl/schema/modelSchema';
-import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
+import { readArguments } from '../../../nodes/Bctrl/toolkit/arguments';
 import { asModelGives, generatedSchemas, unmentioned } from '../../support/generatedSchemas';
 import { ODD_SCHEMAS } from '../../support/oddSchemas';
 
@@ -25,7 +25,9 @@ describe("a model's schema", () => {
 	test('has a way to give every value, which arrives as it was meant', () => {
 		const faults = samples.filter(({ schema, value, offered }) => {
 			const given = asModelGives(value, offered);
-			const arrived = unlessThrown(() => toInput(given, { inputSchema: schema } as Json));
+			const arrived = unlessThrown(
+				() => readArguments({ toolInput: given }, { inputSchema: schema } as Json).input,
+			);
 			return !sameJson(arrived, value);
 		});
 		expect(firstFew(faults)).toEqual([]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { toInput } from '../../../nodes/Bctrl/toolkit/arguments';
+import { readArguments } from '../../../nodes/Bctrl/toolkit/arguments';
 import { modelNames } from '../../../nodes/Bctrl/toolkit/offers';
 
 describe("a model's names for tools", () => {
@@ -34,5 +34,7 @@ describe("a model's names for tools", () => {
 test("a model's text stays text where the schema takes text", () => {
 	const inputSchema = { properties: { note: { type: ['string', 'object'] } } };
 	const sent = { note: '{"a":1}' };
-	expect(toInput(JSON.stringify(sent), { inputSchema } as never)).toEqual(sent);
+	expect(
+		readArguments({ toolInput: JSON.stringify(sent) }, { inputSchema } as never).input,
+	).toEqual(sent);
 });

@@ -1,11 +1,12 @@
 import { locator } from '../../form/picker';
+import { objectWith } from '../../http/request';
 import { identifier, quote } from '../../parse/scalars';
+import { ifMissing } from '../../problem';
 import { hintOnce } from '../../run/execution';
 import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
 import { readSpace } from '../space/locator';
-import { tasks } from '../task/routes';
 import { TOOL_NAME } from '../tool/definition/settings';
 import { toolField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
@@ -27,7 +28,11 @@ export const getAll = listOperation<ToolCall>({
 		const space = await readSpace(values, client);
 		const taskId = filters.optional(taskField, idOf('task'));
 		// A task of another Space would look as if it had made no calls.
-		if (taskId) await tasks.read(client, { space, ref: taskId });
+		if (taskId) {
+			await client
+				.read({ path: `/v1/tasks/${taskId}`, space }, objectWith('id'))
+				.catch(ifMissing(`The Space has no task ${taskId}`, "Check 'Task' and 'Space'"));
+		}
 		const isId = ref && filters.mode(toolField) !== 'name' && isIdOf('tool', ref);
 		const reader = toolReader(client);
 		const name = isId ? (await reader.get({ space, ref, isName: false })).name : ref;
