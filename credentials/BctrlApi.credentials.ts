@@ -87,6 +87,12 @@ export class BctrlApi implements ICredentialType {
 			type: 'hidden',
 			default: EXPRESSION_FIELDS,
 		},
+		{
+			displayName: 'Subaccount ID as Written',
+			name: 'subaccountAsWritten',
+			type: 'hidden',
+			default: "={{ $rawParameter['&subaccountId'] ?? '' }}",
+		},
 	];
 
 	async authenticate(

@@ -3,7 +3,7 @@ import { until } from '../../harness/n8n/service';
 import { byName, fromItem, HOOK_URL, locate, named } from '../../harness/parameters';
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
-import { builtIn, chain, manualTrigger, node } from '../../harness/workflows';
+import { builtIn, chain, manualTrigger, node, post } from '../../harness/workflows';
 import { sampleTables } from '../support/dataTables';
 import { useEditor } from '../support/editor';
 
@@ -139,6 +139,32 @@ describe('the example in which a person approves', () => {
 		});
 		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.track']);
 		expect(await night([])).toEqual({ status: 'success', forms: [] });
+	});
+
+	test('a form that was opened before the plan changed approves nothing', async () => {
+		n8n.api.seed('nightly.first');
+		const id = await n8n.editor.start(await n8n.add(example('approve-each-change')), 'Start');
+		const { resumeFormUrl } = (await n8n.editor.finished(id)).runData.Ask[0].metadata;
+		const { page } = editor;
+		await page.goto(resumeFormUrl);
+		await page.getByText('Apply', { exact: true }).click();
+		const sending = page.waitForRequest((request) => request.method() === 'POST');
+		n8n.api.seed('nightly.late');
+		await page.locator('#submit-btn').click();
+		const request = await sending;
+		const asked = async (times: number) =>
+			await until(
+				'the next form',
+				async () => (await n8n.editor.finished(id)).runData.Ask.length === times,
+			);
+		await asked(2);
+
+		// What a second tab with the first form would send.
+		await post(request.url(), request.postData(), {
+			'content-type': request.headers()['content-type'],
+		});
+		await asked(3);
+		expect(namesUnder('nightly.')).toContain('nightly.late');
 	});
 });
 

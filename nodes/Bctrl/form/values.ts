@@ -8,7 +8,7 @@ import type {
 	IWebhookFunctions,
 } from 'n8n-workflow';
 
-import { isObject } from '../json';
+import { isObject, objectOf } from '../json';
 import { isNone } from '../parse/cellText';
 import { isBlank, type Parser } from '../parse/scalars';
 import { labelled } from '../problem';
@@ -72,10 +72,14 @@ export class Values {
 		});
 	}
 
+	/** Other values, whose expressions are resolved as these are. */
+	forSameItem(stored: Record<string, unknown>): Values {
+		return new Values(stored, this.resolve, this.parsed);
+	}
+
 	/** The values inside a collection. */
 	group({ name }: Named): Values {
-		const stored = (this.stored[name] ?? {}) as Record<string, unknown>;
-		return new Values(stored, this.resolve, this.parsed);
+		return this.forSameItem(objectOf(this.stored[name]));
 	}
 
 	get options(): Values {

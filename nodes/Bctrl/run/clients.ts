@@ -1,3 +1,5 @@
+import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
+
 import { inChosenSubaccount } from '../form/picker';
 import type { Values } from '../form/values';
 import { Clients, type Client } from '../http/client';
@@ -29,6 +31,16 @@ export async function itemClients(
 	return (index) => {
 		const credential = credentials[index] ?? first;
 		if (credential instanceof Problem) throw credential;
+		assertSubaccountIsWhole(credential, valuesOf(index));
 		return (known[index] ??= inChosenSubaccount(clients.for(credential), valuesOf(index)));
 	};
+}
+
+const subaccountId = { name: 'id', displayName: 'Subaccount ID', kind: 'target' } as const;
+
+/** n8n joins the parts of a credential's field, and leaves a gap for one that gives nothing. */
+function assertSubaccountIsWhole(credential: ICredentialDataDecryptedObject, values: Values): void {
+	const id = String(credential.subaccountAsWritten ?? '').trim();
+	const isOnePart = id.lastIndexOf('{{') === 1 && id.endsWith('}}');
+	if (id.startsWith('=') && !isOnePart) values.forSameItem({ id }).read(subaccountId, String);
 }

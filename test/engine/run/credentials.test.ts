@@ -79,6 +79,7 @@ test.concurrent.each([
 	[perItem(), [{ customer: '' }], /'Subaccount ID' is .* gives no value.*the word \(none\)/],
 	[perItem(), [{ customer: '' }, ...CUSTOMERS], /'Subaccount ID' is .* gives no value \[item 0/],
 	[perItem(), [{ customer: '#N/A' }], /'Subaccount ID' holds the formula error "#N\/A"/],
+	[{ subaccountId: '=acme{{ $json.sufix }}' }, [{ suffix: '-eu' }], /no value.*has "suffix"/],
 	[{ subaccountId: ' ' }, [{}], /'Subaccount ID' is only a space/],
 	[{ apiVersion: '={{ $json.version }}' }, [{ version: '' }], /'API Version' is .* gives no value/],
 	[{ apiKey: '={{ $json.key }}' }, CUSTOMERS, /'API Key' is .* gives no value/],

@@ -82,8 +82,13 @@ export const setTools: Operation = {
 		const dryRun = dryRunBefore(run.context);
 		const planned = new Set(dryRun?.plan.map(({ spaceId, name }) => `${spaceId}/${name}`));
 		const agentIds = new Map<number, string>();
+		let itemWithoutAgent: number | undefined;
 		const chosen = await run.check(run.items, async (item) => {
-			const agent = await chosenAgent(item.values, item.client);
+			const agent = await chosenAgent(item.values, item.client).catch((error: unknown) => {
+				// Unless BCTRL has refused it, the item may have been meant for any Agent.
+				if (!Problem.from(error).facts.httpStatus) itemWithoutAgent ??= item.index;
+				throw Problem.from(error);
+			});
 			agentIds.set(item.index, agent.id);
 			return { item, agent, ...readChoice(item, agent) };
 		});
@@ -104,7 +109,7 @@ export const setTools: Operation = {
 		const failed = [...agentIds].filter(([index]) => run.hasFailed(index));
 		const failedItems = new Map(failed.map(([index, id]) => [id, index]));
 		return groupBy(requests, ({ agent }) => agent.id).map((group) =>
-			jobFor(group, dryRun !== undefined, failedItems.get(group[0].agent.id)),
+			jobFor(group, dryRun !== undefined, failedItems.get(group[0].agent.id) ?? itemWithoutAgent),
 		);
 	},
 };
@@ -159,24 +164,23 @@ const isDeletionOf = (ref: string, { planId, action, id, name }: IDataObject): b
 	[id, name].includes(ref) &&
 	(action === 'deleted' || (action === 'unchanged' && id === null));
 
-/** @param failedItem One that was meant for this Agent too. */
+/** @param failedItem One that was, or may have been, meant for this Agent too. */
 function jobFor(group: Request[], isDryRun: boolean, failedItem?: number): Job {
 	const [{ item, agent, settings }] = group;
 	const { client, context, values } = item;
 	const wanted: Wanted = { ...settings, changes: group.flatMap(({ changes }) => changes) };
-	const replaces = wanted.changes.some(({ action }) => action === 'replace');
 
 	async function check({ notes }: Progress<{ mayDrop: string[] }>): Promise<void> {
-		if (replaces && failedItem !== undefined) {
+		const isLimited = values.isDynamic(toolsField);
+		// A retry of an execution that never got here may hold items that are out of date.
+		if (isLimited) wanted.mayDrop = notes.mayDrop ?? (client.isRetry ? [] : undefined);
+		const decision = await checkChange(client, agent, wanted);
+		if (failedItem !== undefined && decision.tools.dropped.length > 0) {
 			throw new Problem(
 				`Item ${failedItem} failed, and the Agent ${quote(agent.name)} would lose its tools`,
 				'Fix that item, and run this again',
 			);
 		}
-		const isLimited = values.isDynamic(toolsField);
-		// A retry of an execution that never got here may hold items that are out of date.
-		if (isLimited) wanted.mayDrop = notes.mayDrop ?? (client.isRetry ? [] : undefined);
-		const decision = await checkChange(client, agent, wanted);
 		if (!isLimited) return;
 		wanted.mayDrop = notes.mayDrop ??= decision.tools.dropped.map(({ id }) => id);
 		countRemovals(context, decision, settings.maxRemovals);

@@ -1,7 +1,7 @@
 // The plan in words, for the person who reads or approves it.
 import type { IDataObject, JsonValue } from 'n8n-workflow';
 
-import { isObject, sameJson } from '../../json';
+import { isObject, objectOf, sameJson } from '../../json';
 import { listed, type Problem } from '../../problem';
 import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
@@ -16,7 +16,7 @@ const VERBS: Record<string, string> = { created: 'Create', updated: 'Update', de
 
 /** @param settings Those of the row that asks for it, if one does. */
 export function summaryOf(
-	{ action, name, changes, usedBy, renamedTo }: IDataObject,
+	{ action, name, changes, usedBy, renamedTo, row }: IDataObject,
 	place: string,
 	settings?: ToolSettings,
 	refusal?: Problem,
@@ -28,6 +28,7 @@ export function summaryOf(
 		action === 'created' && settings?.url && `url ${JSON.stringify(settings.url)}`,
 		action === 'created' && settings?.authSecret && `signed with ${settings.authSecret}`,
 		action === 'deleted' && !settings && !renamedTo && 'it has no row',
+		row && !renamedTo && objectOf(row).type !== 'webhook' && 'it CANNOT be made again',
 		renamedTo && `${renamedTo} takes its place`,
 		agents && `used by ${agents}`,
 		refusal && `BLOCKED: ${refusal.fullText}`,

@@ -206,6 +206,17 @@ describe('Replace All', () => {
 		expect(tools()).toEqual(['t.c']);
 	});
 
+	test.concurrent('takes nothing beside an item whose Agent is blank', async () => {
+		const { engine, tools } = await withAgent();
+		const form = { ...replace('={{ $json.name }}', 5), agent: byName('={{ $json.agent }}') };
+		const given = [
+			{ agent: 'helper', name: 't.b' },
+			{ agent: '', name: 't.a' },
+		];
+		await engine.output(form, { items: given, node: CONTINUE });
+		expect(tools()).toEqual(['t.a']);
+	});
+
 	test.concurrent('counts what all runs of the node take from an Agent', async () => {
 		const { engine, tools } = await withAgent();
 		const form = replace("={{ ['t.b', 't.c'][$runIndex] }}", 1);
