@@ -46,7 +46,7 @@ const setTools: Case = {
 const setToolsAtOnce: Case = {
 	...setTools,
 	name: 'Give 100 tools to an Agent, against one unchecked update with all of them',
-	prepare: (api) => [{ name: setTools.prepare(api).map(({ name }) => name) }],
+	prepare: (api, side) => [{ name: setTools.prepare(api, side).map(({ name }) => name) }],
 	http: giveWithHttp("$('Items').item.json.name"),
 	httpLoops: false,
 	pairs: 9,

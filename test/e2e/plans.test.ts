@@ -112,7 +112,7 @@ describe('the example in which a person approves', () => {
 			await editor.page.locator('#submit-btn').click();
 			run = await until('the rest of the run', async () => {
 				const next = await n8n.editor.finished(id);
-				return (next.status !== 'waiting' || next.runData.Ask.length > forms.length) && next;
+				return next.status !== 'waiting' || next.runData.Ask.length > forms.length ? next : null;
 			});
 		}
 		return { status: run.status, forms };

@@ -28,7 +28,12 @@ describe('over 300 subaccounts', () => {
 	test('a wrong key is sent for two rounds at most', async () => {
 		const { api, create } = await customers(300);
 		const { output } = await create(256, { apiKey: 'a-wrong-key' });
-		expect(output.map(({ error }) => error)).toEqual(Array(300).fill('The API key is not valid'));
+		expect(output.map(({ error }) => error)).toEqual(
+			Array.from(
+				{ length: 300 },
+				(_, at) => `The API key is not valid (in the subaccount "s${at}")`,
+			),
+		);
 		expect(api.requests.length).toBeLessThan(2 * 64);
 	});
 

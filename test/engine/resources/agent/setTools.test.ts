@@ -2,7 +2,7 @@ import { rows } from '../../../support/toolRows';
 import fc from 'fast-check';
 
 import { until } from '../../../../harness/n8n/service';
-import { byId, byName, fromItem, HOOK_URL, named } from '../../../../harness/parameters';
+import { byId, byName, fromItem, named } from '../../../../harness/parameters';
 import type { Seen } from '../../../../harness/stand-in';
 import { CONTINUE, FOR_MODEL, RETRY, setUp } from '../../../support/engine';
 import { first, outage } from '../../../support/faults';

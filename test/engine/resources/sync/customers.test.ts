@@ -109,12 +109,13 @@ test.concurrent('a refusal names its own customer, item and row', async () => {
 	const { api, engine } = await withTools();
 	const items = ['main', 'staging'].map((name) => ({ space: api.space(name), tools: rows('t.a') }));
 	items[1].tools.push({ name: 't.b', url: 'nowhere' });
-	const form = sync({}, { space: byId('={{ $json.space }}'), definition: '={{ $json.tools }}' });
+	const space = byId('={{ $json.space }}');
+	const form = sync({}, { space, definition: '={{ $json.tools }}' });
 	expect(await engine.failure(form, { items })).toMatch(
 		/t\.b.*\(in the Space "staging"\) \[item 1\]/,
 	);
 
-	const give = { resource: 'agent', space: form.space, agent: byName('Support'), tools: ['t.a'] };
+	const give = { resource: 'agent', space, agent: byName('Support'), tools: ['t.a'] };
 	api.agents.create('Support', api.space('main'));
 	expect(await engine.failure(give, { items })).toMatch(/\(in the Space "staging"\) \[item 1\]/);
 	expect(api.writes).toEqual([]);
