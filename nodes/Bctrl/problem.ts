@@ -104,8 +104,7 @@ export class Problem extends Error {
 		const { expressionError } = this.origin;
 		if (expressionError) return Object.assign(expressionError, { message });
 
-		// The editor renders a description as HTML.
-		const options = { message, itemIndex, description: description.replaceAll('<', '&lt;') };
+		const options = { message, itemIndex, description: asHtml(description) };
 		const { httpStatus } = this.facts;
 		// The error reaches error workflows, and a parameter may be a secret's value.
 		const bare = { ...node, parameters: {} };
@@ -182,6 +181,9 @@ export const adding =
 	(error: unknown): never => {
 		throw Problem.from(error).with(hint, facts);
 	};
+
+/** The editor renders descriptions, hints and notices as HTML. */
+export const asHtml = (text: string): string => text.replaceAll('<', '&lt;');
 
 const MOST_LISTED = 20;
 

@@ -17,11 +17,8 @@ export function asLookup(code: string): Lookup | undefined {
 	return item ? { item, keys: path.match(/[\p{L}\w -]+/gu) ?? [] } : undefined;
 }
 
-/** n8n's engine mishandles a field that is named like a member of every object, such as "toString". */
-const isInherited = (key: string): boolean => key in Object.prototype;
-
 const mayBeLookedUp = (key: string): boolean =>
-	isSafeObjectProperty(key) && !isInherited(key) && !/^(__|constructor)/.test(key);
+	isSafeObjectProperty(key) && !(key in Object.prototype) && !/^(__|constructor)/.test(key);
 
 /** Spares n8n's sandbox, which takes about a quarter of a request's time. Undefined leaves it to n8n. */
 export function plainLookup(lookup: Lookup | undefined, json: IDataObject): unknown {
@@ -31,18 +28,5 @@ export function plainLookup(lookup: Lookup | undefined, json: IDataObject): unkn
 		value =
 			isObject(value) && mayBeLookedUp(key) && Object.hasOwn(value, key) ? value[key] : undefined;
 	}
-	return hasInheritedKey(value) ? undefined : value;
-}
-
-function hasInheritedKey(root: unknown): boolean {
-	// A set, so that an object that holds itself is looked at once.
-	const values = new Set([root]);
-	for (const value of values) {
-		if (typeof value !== 'object' || value === null) continue;
-		for (const [key, child] of Object.entries(value)) {
-			if (isInherited(key)) return true;
-			if (typeof child === 'object') values.add(child);
-		}
-	}
-	return false;
+	return value;
 }

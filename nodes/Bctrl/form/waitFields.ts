@@ -8,8 +8,6 @@ const ON_QUESTION = ['wait', 'return'] as const;
 export interface Wait {
 	timeoutSeconds: number;
 	onQuestion?: (typeof ON_QUESTION)[number];
-	/** How many others may be waiting at the same time. */
-	concurrency?: number;
 }
 
 const onQuestionField: Field = {
@@ -65,14 +63,13 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 			{ ...wait, default: usual.waits },
 		],
 		/** Undefined when the node is not to wait. */
-		read({ values, concurrency }: { values: Values; concurrency: number }): Wait | undefined {
-			const { options } = values;
+		read({ options }: Values): Wait | undefined {
 			const timeoutSeconds = options.optional(timeout, wholeNumber(1));
 			const onQuestion = options.optional(onQuestionField, oneOf(ON_QUESTION));
 			// Someone who says how to wait means to wait.
 			const isImplied = usual.waits || Boolean(timeoutSeconds ?? onQuestion);
 			if (!(options.optional(wait, flag) ?? isImplied)) return undefined;
-			return { timeoutSeconds: timeoutSeconds ?? usual.seconds, onQuestion, concurrency };
+			return { timeoutSeconds: timeoutSeconds ?? usual.seconds, onQuestion };
 		},
 	};
 }

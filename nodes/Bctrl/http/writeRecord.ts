@@ -5,7 +5,7 @@ import { Problem } from '../problem';
 import type { Failure } from './failure';
 import type { ApiRequest } from './request';
 
-const CHECK_FIRST =
+export const CHECK_FIRST =
 	'Look in BCTRL whether it did. If not, start a new execution instead of a retry';
 
 /** What a later try must know so as not to repeat a write. n8n saves its public fields unredacted. */

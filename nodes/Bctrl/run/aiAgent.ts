@@ -2,8 +2,8 @@
 import { NodeConnectionTypes, type IDataObject } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { isInExecution, type RunContext } from './execution';
-import { agentRequest, inputOf, runningNode } from './internals';
+import { isInExecution } from './execution';
+import { agentRequest, inputOf, runningNode, type RunContext } from './internals';
 
 /** The agent's item that a call is made for. */
 export interface AgentItem {

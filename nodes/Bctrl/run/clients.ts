@@ -5,7 +5,7 @@ import type { Values } from '../form/values';
 import { Clients, type Client } from '../http/client';
 import { CREDENTIAL } from '../http/transport';
 import { Problem } from '../problem';
-import type { RunContext } from './execution';
+import type { RunContext } from './internals';
 import { inOrder } from './order';
 
 const READS_AT_ONCE = 8;

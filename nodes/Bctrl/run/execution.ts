@@ -1,11 +1,9 @@
-import type { IExecuteFunctions, IRun, ISupplyDataFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions, IRun } from 'n8n-workflow';
 
 import type { Client } from '../http/client';
 import { oncePerObject, remembered } from '../memo';
-import { listed } from '../problem';
-import { onRunEnd } from './internals';
-
-export type RunContext = IExecuteFunctions | ISupplyDataFunctions;
+import { asHtml, listed } from '../problem';
+import { onRunEnd, type RunContext } from './internals';
 
 /** A run of a node, with the client of one of its items. */
 export interface Caller {
@@ -22,11 +20,11 @@ export const isStopped = (context: RunContext): boolean =>
 
 const hintsOf = oncePerObject<IExecuteFunctions, Set<string>>(() => new Set());
 
-/** Shows a hint above the node's output, once however many items give it. */
-export function hintOnce(context: IExecuteFunctions, message: string): void {
-	if (!hintsOf(context).has(message))
-		context.addExecutionHints({ message, location: 'outputPane' });
-	hintsOf(context).add(message);
+/** Shows a text above the node's output, once however many items give it. */
+export function showHint(context: IExecuteFunctions, text: string, type?: 'warning'): void {
+	if (hintsOf(context).has(text)) return;
+	hintsOf(context).add(text);
+	context.addExecutionHints({ message: asHtml(text), type, location: 'outputPane' });
 }
 
 /** Something at BCTRL that the execution has to end. */

@@ -18,7 +18,7 @@ import type {
 
 import { Problem } from '../problem';
 
-type RunContext = IExecuteFunctions | ISupplyDataFunctions;
+export type RunContext = IExecuteFunctions | ISupplyDataFunctions;
 type RunHook = (run: IRun) => unknown;
 
 interface Internals {

@@ -63,28 +63,29 @@ export class ItemLoop {
 		assertAgentTellsItem(context);
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
-		const concurrency = (this.concurrency = readConcurrency(valuesOf(0), this.operation));
+		this.concurrency = readConcurrency(valuesOf(0), this.operation);
 		const clientOf = await itemClients(context, input.length, valuesOf);
-		const items = input.map(({ json, binary }, index): Item => ({
+		this.items = input.map(({ json, binary }, index): Item => ({
 			index,
 			json,
 			binary,
 			values: valuesOf(index),
 			context,
-			concurrency,
 			get client() {
 				return clientOf(index);
 			},
 		}));
-		this.items = items;
-		const check: Run['check'] = async (entries, read) =>
-			await this.mapValid(
-				entries,
-				({ index }) => ({ items: [index] }),
-				async (entry) => ({ ...(await read(entry)), index: entry.index }),
-			);
 		return {
-			...{ context, items, check, record: this.record },
+			context,
+			items: this.items,
+			concurrency: this.concurrency,
+			record: this.record,
+			check: async (entries, read) =>
+				await this.mapValid(
+					entries,
+					({ index }) => ({ items: [index] }),
+					async (entry) => ({ ...(await read(entry)), index: entry.index }),
+				),
 			attempt: async (indexes, work) => await this.attempt({ items: indexes }, work),
 			fail: (indexes, problem) => this.outcomes.fail({ items: indexes }, problem),
 			hasFailed: (index) => this.outcomes.hasFailed(index),

@@ -43,7 +43,7 @@ export interface Operation {
 	/** What it adds to the Options collection. */
 	options?: INodeProperties[];
 	/** How many jobs run at once, if not as many as there may be requests in flight. */
-	concurrency?: { usual: number; most: number };
+	concurrency?: number;
 	/** A question's link lets anyone answer it, so it is only for an operation that returns that one question. */
 	showsQuestionLink?: boolean;
 	/** It sets nothing up, or can make a dry run itself. Any other is refused after a dry run. */
@@ -60,13 +60,13 @@ export interface Item extends Output {
 	/** For this item's credential. Reading it throws if that is not valid. */
 	readonly client: Client;
 	context: IExecuteFunctions;
-	concurrency: number;
 }
 
 /** One run of the node. */
 export interface Run {
 	context: IExecuteFunctions;
 	items: Item[];
+	concurrency: number;
 	/** The progress of each job, by its key or its first item, including those of earlier tries. */
 	record: RetryRecord;
 	/** Reads entries side by side. One that `read` throws for fails its item, and is left out. */
@@ -122,17 +122,15 @@ const field: Field = {
 	name: 'concurrency',
 	type: 'number',
 	kind: 'setting',
+	typeOptions: { minValue: 1, maxValue: MAX_IN_FLIGHT },
 	default: 256,
 	description: 'How many items to work on at once',
 };
 
-export const concurrencyField = ({ concurrency }: Operation): INodeProperties => ({
+export const concurrencyField = ({ concurrency = MAX_IN_FLIGHT }: Operation): Field => ({
 	...field,
-	default: concurrency?.usual ?? MAX_IN_FLIGHT,
-	typeOptions: { minValue: 1, maxValue: concurrency?.most ?? MAX_IN_FLIGHT },
+	default: concurrency,
 });
 
-export function readConcurrency(values: Values, { concurrency }: Operation): number {
-	const { usual = MAX_IN_FLIGHT, most = MAX_IN_FLIGHT } = concurrency ?? {};
-	return Math.min(values.options.optional(field, wholeNumber(1)) ?? usual, most);
-}
+export const readConcurrency = ({ options }: Values, { concurrency }: Operation): number =>
+	Math.min(options.optional(field, wholeNumber(1)) ?? concurrency ?? MAX_IN_FLIGHT, MAX_IN_FLIGHT);

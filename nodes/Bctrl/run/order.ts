@@ -30,14 +30,8 @@ export async function inOrder<T>(
 	await Promise.all(Array.from({ length: Math.min(limit, entries.length) }, worker));
 }
 
-/** Gives a function that runs each piece of work once the earlier ones have ended. */
-export function oneAtATime(): <T>(work: () => Promise<T>) => Promise<T> {
-	let last: Promise<unknown> = Promise.resolve();
-	return async (work) => await (last = last.then(work, work));
-}
-
-/** The same for each key by itself. A key is forgotten when its last work has ended. */
-export function oneAtATimeByKey(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+/** Gives a function that runs each piece of work once the earlier ones with its key have ended. */
+export function oneAtATime(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
 	const last = new Map<string, Promise<unknown>>();
 	return async (key, work) => {
 		const turn = (last.get(key) ?? Promise.resolve()).then(work, work);

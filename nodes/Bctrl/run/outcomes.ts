@@ -27,7 +27,7 @@ export class Outcomes {
 		private readonly record: RetryRecord,
 		private readonly stopsOnError: boolean,
 	) {
-		this.finishedEarlier = new Set(this.finished().flatMap(itemsOf));
+		this.finishedEarlier = new Set(this.finished().flatMap(({ items }) => items));
 		for (const [, { memory }] of record.all()) {
 			if (!memory.owner || memory.finished) continue;
 			for (const item of sourcesOf(memory.owner)) this.finishedEarlier.delete(item);
@@ -186,8 +186,6 @@ export class Outcomes {
 		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)${this.hasStartedWork() ? `. ${FINISH_THE_REST}` : ''}`;
 	}
 }
-
-const itemsOf = ({ items }: Outcome): number[] => items;
 
 const sourcesOf = ({ items, pairedWith }: Owner): number[] =>
 	pairedWith === undefined ? items : [pairedWith];

@@ -17,12 +17,13 @@ export interface Startable<T extends { id: string }> extends Awaitable<T> {
 	end(client: Client, address: Address, lastSeen?: T): Promise<unknown>;
 }
 
+const inTurn = oneAtATime();
+
 type Job = WriteRecord & { memory: { started: Started[] } };
 
 /** What one request of a job starts: a call, a task or a browser. It runs at BCTRL, or may. */
 export class Started<T extends { id: string } = { id: string }> implements Running {
 	readonly endsByItself: boolean;
-	private readonly inTurn = oneAtATime();
 	private state: 'running' | 'ending' | 'released' = 'running';
 	private lastSeen?: T;
 
@@ -58,7 +59,7 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 	async run(client: Client, wait: Wait | undefined): Promise<T> {
 		const { work, record } = this;
 		const askedAt = Date.now();
-		const accepted = await this.inTurn(async () =>
+		const accepted = await inTurn(record.id, async () =>
 			record.resultId ? undefined : await this.send(client),
 		).finally(() => {
 			if (!record.resultId && !record.unconfirmed) this.release();
@@ -78,7 +79,7 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 
 	async end(client: Client): Promise<void> {
 		const { work, record } = this;
-		await this.inTurn(async () => {
+		await inTurn(record.id, async () => {
 			if (this.isReleased) return;
 			this.state = 'ending';
 			// A start that got no answer is sent again, as only its answer gives the ID.

@@ -1,7 +1,6 @@
 import type { Wait } from '../form/waitFields';
 import type { Client } from '../http/client';
 import type { ApiRequest } from '../http/request';
-import { MAX_IN_FLIGHT } from '../http/requestQueue';
 import { Problem } from '../problem';
 import type { Address } from './reference';
 
@@ -25,13 +24,8 @@ export interface Awaitable<T> {
 	timeoutHint: string;
 }
 
-/** With more waiting than there may be requests in flight, no poll may keep its slot for long. */
-const isCrowded = ({ concurrency = 1 }: Wait): boolean => concurrency > MAX_IN_FLIGHT;
-
 /** How long a write waits for its effect. Short, because Stop can end nothing until the reply gives an ID. */
-export const firstPoll = (wait: Wait | undefined): { wait: number } => ({
-	wait: wait && !isCrowded(wait) ? 1 : 0,
-});
+export const firstPoll = (wait: Wait | undefined): { wait: number } => ({ wait: wait ? 1 : 0 });
 
 /** Long-polls until it is over, or asks a question that is to be returned. Without `wait`, gives it as it is. */
 export async function waitFor<T>(
@@ -72,7 +66,7 @@ export async function waitFor<T>(
 		}
 		polledAt = Date.now();
 		const secondsLeft = Math.ceil((deadline - polledAt) / 1000);
-		const query = { wait: clamp(secondsLeft, 0, isCrowded(wait) ? 1 : POLL_SECONDS) };
+		const query = { wait: clamp(secondsLeft, 0, POLL_SECONDS) };
 		current = await awaited.read(client, address, { query, deadline }).catch((error: unknown) => {
 			const problem = Problem.from(error);
 			if (Date.now() < deadline) throw problem.with('', facts);

@@ -46,7 +46,7 @@ export function getOperation<T extends Activity>(
 		showsQuestionLink: true,
 		mayFollowDryRun: true,
 		plan: eachItem(async (item) => {
-			const wait = form.read(item);
+			const wait = form.read(item.values);
 			const outputOf = readOutput(item);
 			const chosen = await kind.chosen(item);
 			return {

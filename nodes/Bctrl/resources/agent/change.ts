@@ -2,7 +2,7 @@ import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
 import { quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
-import { oneAtATimeByKey } from '../../run/order';
+import { oneAtATime } from '../../run/order';
 import { Progress } from '../../run/progress';
 import {
 	decide,
@@ -24,7 +24,7 @@ type Action = 'promoted' | 'drafted' | 'unchanged';
 export type Done = ToolNames & { action: Action; agent: Agent };
 
 /** By Agent. BCTRL has no revision check to keep two changes apart, so those of this process take turns. */
-const inTurn = oneAtATimeByKey();
+const inTurn = oneAtATime();
 
 const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
 	await readAgent(client, { space, ref: id, isName: false });

@@ -2,7 +2,7 @@ import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { hintOnce, isInExecution } from '../../run/execution';
+import { isInExecution, showHint } from '../../run/execution';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
 import { LONGEST_RUN_SECONDS, startSaved, startTemporary, type BrowserSettings } from './lifeCycle';
@@ -102,7 +102,7 @@ export const start: Operation = {
 	fields: [browser, stopWhenDone],
 	options: [proxyCountry, recording, stealth, timeout],
 	plan: eachItem(async (item) => {
-		const { values, client, context, concurrency } = item;
+		const { values, client, context } = item;
 		const ref = values.optional(browser, browserRef);
 		const settings = readSettings(values, ref !== undefined);
 		const stopsWhenDone = values.read(stopWhenDone, flag);
@@ -110,10 +110,10 @@ export const start: Operation = {
 		if (chosen) await client.once(readBrowser, chosen);
 
 		const isInEditor = context.getMode() === 'manual';
-		if (stopsWhenDone && isInEditor) hintOnce(context, KEPT_FOR_EDITOR);
+		if (stopsWhenDone && isInEditor) showHint(context, KEPT_FOR_EDITOR);
 		const how = {
 			space: chosen ? chosen.space : await readSpace(values, client),
-			wait: { timeoutSeconds: settings.timeoutSeconds, concurrency },
+			wait: { timeoutSeconds: settings.timeoutSeconds },
 			outlastsExecution: !stopsWhenDone || isInEditor || !isInExecution(context),
 		};
 		return {

@@ -1,5 +1,6 @@
 import type { Field } from '../../form/values';
-import { eachItem, type Item, type Operation } from '../../run/operation';
+import type { Client } from '../../http/client';
+import { eachItem, type Operation } from '../../run/operation';
 import type { Output } from '../../run/output';
 import type { Progress } from '../../run/progress';
 import type { Address } from '../../run/reference';
@@ -8,7 +9,7 @@ import { isTemporary, stopping } from './lifeCycle';
 import { browserField, browserRef, locateBrowser } from './locator';
 import { deleteBrowser, readBrowser, stopBrowser, type Browser } from './routes';
 
-const TIMEOUT_SECONDS = 120;
+const WAIT = { timeoutSeconds: 120 };
 
 const browser: Field = { ...browserField('The browser to stop'), required: true };
 
@@ -25,14 +26,13 @@ export const stop: Operation = {
 	async plan(run) {
 		// By ID. Items that name one browser share its stop, as a deleted one cannot be stopped again.
 		const outputs = new Map<string, Output>();
-		return await eachItem(async (item) => {
-			const { values, client } = item;
+		return await eachItem(async ({ values, client }) => {
 			const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
 			return {
 				changes: chosen.ref,
 				sends: chosen.ref,
 				async run(progress) {
-					const output = outputs.get(chosen.ref) ?? (await stopOne(item, chosen, progress));
+					const output = outputs.get(chosen.ref) ?? (await stopOne(client, chosen, progress));
 					outputs.set(chosen.ref, output);
 					return output;
 				},
@@ -42,7 +42,7 @@ export const stop: Operation = {
 };
 
 async function stopOne(
-	{ client, concurrency }: Item,
+	client: Client,
 	chosen: Address,
 	progress: Progress<{ temporaryName: string }>,
 ): Promise<Output> {
@@ -50,11 +50,10 @@ async function stopOne(
 	const { temporaryName: name = '' } = progress.notes;
 	let browser: Browser = { id: chosen.ref, name, status: 'idle', currentRun: null };
 	if (!name) {
-		const wait = { timeoutSeconds: TIMEOUT_SECONDS, concurrency };
 		const accepted = await (progress.resultId
 			? readBrowser(client, chosen)
-			: stopBrowser(client, chosen, progress, firstPoll(wait)));
-		browser = await waitFor(client, stopping(accepted), chosen, wait, accepted);
+			: stopBrowser(client, chosen, progress, firstPoll(WAIT)));
+		browser = await waitFor(client, stopping(accepted), chosen, WAIT, accepted);
 	}
 	if (!isTemporary(browser)) return { json: { browser } };
 	progress.notes = { temporaryName: browser.name };

@@ -1,14 +1,14 @@
 import type { Client } from '../../http/client';
 import { remembered } from '../../memo';
 import { executionOf, isInExecution, isStopped, type Caller } from '../../run/execution';
-import { oneAtATimeByKey } from '../../run/order';
+import { oneAtATime } from '../../run/order';
 import type { Progress } from '../../run/progress';
 
 type Stop = (client: Client) => Promise<void>;
 
 /** By browser ID, for the executions that run in this process. Other workers have their own. */
 const usesOf = new Map<string, Set<BrowserUse>>();
-const locks = oneAtATimeByKey();
+const locks = oneAtATime();
 
 /** One execution's use of one browser, which lasts until the execution ends. */
 export class BrowserUse {

@@ -17,7 +17,7 @@ export type StoredFile = FileFacts & { id: string; path: string };
 export const FILES_PATH = '/v1/files';
 
 /** Each takes memory, and in queue mode n8n holds the whole file while it stores it. */
-export const TRANSFERS_AT_ONCE = { usual: 64, most: 256 };
+export const TRANSFERS_AT_ONCE = 64;
 
 export const isStoredFile = objectWith<StoredFile>('id', 'filename');
 

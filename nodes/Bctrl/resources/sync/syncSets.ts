@@ -2,6 +2,7 @@ import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { groupBy } from '../../memo';
 import { listed, Problem } from '../../problem';
+import { showHint } from '../../run/execution';
 import type { Job, Run } from '../../run/operation';
 import { inOrder } from '../../run/order';
 import { secretList } from '../secret/locator';
@@ -16,7 +17,7 @@ import { namesIn, overviewOf } from './summary';
 export async function syncSets(run: Run, sets: RowSet[], settings: SyncSettings): Promise<Job[]> {
 	const spaces = groupBy(sets, ({ client, space }) => `${client.account}/${space}`);
 	const planned: SetPlan[][] = [];
-	await inOrder([...spaces.entries()], run.items[0].concurrency, async ([at, inSpace]) => {
+	await inOrder([...spaces.entries()], run.concurrency, async ([at, inSpace]) => {
 		const items = inSpace.flatMap((set) => set.items);
 		await run.attempt(
 			items,
@@ -48,31 +49,24 @@ const refusalOf = (plan: SetPlan, { stale, unapproved }: Verdict): Problem | und
 	stale ?? unapproved.get(plan) ?? plan.deletions.all.find(({ refusal }) => refusal)?.refusal;
 
 async function addHints(
-	{ context, items }: Run,
+	{ context, concurrency }: Run,
 	plans: SetPlan[],
 	{ dryRun, deleteMissing }: SyncSettings,
 	refusal?: Problem,
 ): Promise<void> {
-	// The editor renders a hint as HTML.
-	const hint = (text: string, type?: 'warning'): void =>
-		context.addExecutionHints({
-			message: text.replaceAll('<', '&lt;'),
-			type,
-			location: 'outputPane',
-		});
 	if (dryRun) {
 		context.addExecutionHints({ message: overviewOf(plans, !refusal), location: 'outputPane' });
-		if (refusal) hint(`A real run would be refused. ${refusal.fullText}`, 'warning');
+		if (refusal) showHint(context, `A real run would be refused. ${refusal.fullText}`, 'warning');
 		const unknown = new Set<string>();
-		await inOrder(plans, items[0].concurrency, async (plan) => {
+		await inOrder(plans, concurrency, async (plan) => {
 			for (const path of await unknownSecrets(plan)) unknown.add(path);
 		});
 		if (unknown.size > 0)
-			hint(`BCTRL has no secret to sign with at ${listed([...unknown])}`, 'warning');
+			showHint(context, `BCTRL has no secret to sign with at ${listed([...unknown])}`, 'warning');
 	}
 	const kept = namesIn(plans, ({ withoutRow }) => withoutRow.map(({ name }) => name));
 	if (!deleteMissing && kept.length > 0) {
-		hint(`These tools have no row, and stay as they are: ${listed(kept)}`);
+		showHint(context, `These tools have no row, and stay as they are: ${listed(kept)}`);
 	}
 }
 

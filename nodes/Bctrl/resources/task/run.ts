@@ -142,10 +142,10 @@ export const run: Operation = {
 	],
 	showsQuestionLink: true,
 	// Tasks cost money, and each may take a browser.
-	concurrency: { usual: 3, most: 1000 },
+	concurrency: 3,
 	plan: eachItem(async (item) => {
 		const { client } = item;
-		const wait = waitOptions.read(item);
+		const wait = waitOptions.read(item.values);
 		const outputOf = readOutput(item);
 		const input = await readInput(item);
 		const agent = await chosenAgent(item.values, client);

@@ -56,14 +56,14 @@ export const call: Operation = {
 	options: [browserOption, pageIdField, pageUrlField, ...waitOptions.fields],
 	showsQuestionLink: true,
 	// Calls cost money and often share one browser.
-	concurrency: { usual: 1, most: 1000 },
+	concurrency: 1,
 	plan: eachItem(async (item) => {
 		const { values, json, binary, client, context } = item;
 		const { options } = values;
 		const ref = options.optional(browserOption, browserRef);
 		const pageUrl = options.optional(pageUrlField, pageAddress);
 		const pageId = options.optional(pageIdField, trimmed);
-		const wait = waitOptions.read(item);
+		const wait = waitOptions.read(values);
 		requireDated(client.version, 'more than managing tools');
 		const browser = ref === undefined ? undefined : await locateBrowser(ref, values, client);
 		const tool = await readTool(values, client);

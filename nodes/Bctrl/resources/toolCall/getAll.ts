@@ -2,7 +2,7 @@ import { locator } from '../../form/picker';
 import { objectWith } from '../../http/request';
 import { identifier, quote } from '../../parse/scalars';
 import { ifMissing } from '../../problem';
-import { hintOnce } from '../../run/execution';
+import { showHint } from '../../run/execution';
 import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
@@ -38,7 +38,7 @@ export const getAll = listOperation<ToolCall>({
 		const name = isId ? (await reader.get({ space, ref, isName: false })).name : ref;
 		// No refusal, as a deleted tool still has its calls.
 		if (name && !(await reader.findAny({ space, ref: name, isName: true }))) {
-			hintOnce(
+			showHint(
 				context,
 				`The Space has no tool ${quote(name)}. If it was not deleted, check 'Tool'`,
 			);

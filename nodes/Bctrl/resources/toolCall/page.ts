@@ -1,6 +1,7 @@
 /** Calls a tool on the right page, whatever other items and executions do in the browser. */
 import type { IDataObject } from 'n8n-workflow';
 
+import { CHECK_FIRST } from '../../http/writeRecord';
 import { objectOf } from '../../json';
 import { isBlank, quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
@@ -215,7 +216,7 @@ async function invokeOnPage(
 		} else if (!progress.resultId && (await isBehind())) {
 			throw new Problem(
 				'An earlier try may have made this call, and its page is no longer in front',
-				'Look in BCTRL whether it did. If not, start a new execution instead of a retry',
+				CHECK_FIRST,
 			);
 		}
 		const outcome = await call();

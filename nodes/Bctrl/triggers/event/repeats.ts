@@ -7,6 +7,7 @@ import type {
 
 import type { Field } from '../../form/values';
 import { BoundedMap } from '../../memo';
+import { showHint } from '../../run/execution';
 import { oneAtATime } from '../../run/order';
 import { accept, isTest, ownUrl } from '../endpoint';
 
@@ -58,13 +59,9 @@ export async function dropRepeat(context: IExecuteFunctions): Promise<INodeExecu
 			maxEntries: REMEMBERED,
 		});
 	// When two workers both create the list, the second fails and then finds it.
-	const recorded = await inTurn(async () => await record().catch(record));
+	const recorded = await inTurn(context.getNode().id, async () => await record().catch(record));
 	if (recorded.new.length > 0) return [item];
 
-	context.addExecutionHints({
-		message:
-			"This event has started the workflow before. To run it again, turn on 'Allow Repeats'.",
-		location: 'outputPane',
-	});
+	showHint(context, "This event has run before. To run it again, turn on 'Allow Repeats'.");
 	return [];
 }

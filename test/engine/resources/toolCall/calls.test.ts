@@ -41,15 +41,6 @@ describe('Call', () => {
 		expect(api.mostInFlight).toBe(5);
 	});
 
-	test.concurrent('runs more calls at once than there are requests in flight', async () => {
-		const { api, engine } = await withTool(() => until('all', () => api.writes.length === 300));
-		const options = { concurrency: 300 };
-		expect(await engine.output({ ...call, options }, { items: Array(300).fill({}) })).toHaveLength(
-			300,
-		);
-		expect(api.mostInFlight).toBeLessThanOrEqual(256);
-	});
-
 	test.concurrent('long-polls a slow call, within the limits of the API', async () => {
 		const { api, engine } = await withTool(() =>
 			until('the poll', () => api.requests.some(({ query }) => query.wait === '30') && 'late'),
