@@ -8,7 +8,7 @@ import type { Owner, RetryRecord } from './progress';
 import type { Started } from './started';
 
 const FINISH_THE_REST =
-	"A new execution would repeat those. To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
+	"To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
 
 const BROWSERS_END = 'The browsers that it has started end with the execution';
 
@@ -158,18 +158,19 @@ export class Outcomes {
 			)
 			.map(([key, each]) => `${each.name()} (item ${key})`);
 		const others = this.record.all().filter(([key, { isDone }]) => isDone && isNaN(Number(key)));
-		return problem
-			.with(this.doneNote())
-			.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
-			.with(running.some(([, each]) => !each.endsByItself) && BROWSERS_END)
-			.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
-			.with([...this.notices().values()].join('').trim());
-	}
-
-	private hasStartedWork(): boolean {
-		return this.record
+		const hasFinishedWork = this.record
 			.all()
-			.some(([, { memory }]) => memory.started.some((each) => each.endsByItself));
+			.some(([, { isDone, memory }]) => isDone && memory.started.some((each) => each.endsByItself));
+		return (
+			problem
+				.with(this.doneNote())
+				// Pages and browsers are gone by the time of a retry.
+				.with(hasFinishedWork && !problem.facts.browserId && FINISH_THE_REST)
+				.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
+				.with(running.some(([, each]) => !each.endsByItself) && BROWSERS_END)
+				.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
+				.with([...this.notices().values()].join('').trim())
+		);
 	}
 
 	private doneNote(): string {
@@ -183,7 +184,7 @@ export class Outcomes {
 			);
 		const hasEffect = this.record.all().some(([, progress]) => progress.hasEffect);
 		if (done.length === 0) return hasEffect ? '' : 'No item was done';
-		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)${this.hasStartedWork() ? `. ${FINISH_THE_REST}` : ''}`;
+		return `Items done: ${asRanges(done.sort((a, b) => a - b))} (${done.length} of ${total}, counting from 0)`;
 	}
 }
 

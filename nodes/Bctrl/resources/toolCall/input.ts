@@ -7,7 +7,7 @@ import { bare } from '../../parse/nearest';
 import { isBlank, oneOf, quote } from '../../parse/scalars';
 import { labelled, listed, Problem } from '../../problem';
 import { fitInput } from '../../schema/fit';
-import { fieldsOf, takesField } from '../../schema/shape';
+import { fieldsOf, shapeOf, takesField } from '../../schema/shape';
 import type { Tool } from '../tool/routes';
 import { inputJson, inputMode, mapper } from './inputForm';
 
@@ -54,6 +54,11 @@ export function toolInput(
 			`Remove it. The tool's fields are: ${listed([...fieldsOf(inputSchema).keys()]) || 'none'}`,
 		);
 	}
-	const taken = fields.filter(([key]) => takesField(inputSchema, key));
+	// An empty cell is no order to empty something. A model's empty text may be.
+	const isLeftOut = (key: string, value: unknown): boolean =>
+		isTyped && value === '' && !shapeOf(inputSchema).required.has(key);
+	const taken = fields.filter(
+		([key, value]) => takesField(inputSchema, key) && !isLeftOut(key, value),
+	);
 	return fitInput(Object.fromEntries(taken), inputSchema, isTyped);
 }

@@ -184,8 +184,9 @@ async function onlyPage(
 	// A retry would find only what the failed execution has not closed.
 	if (open.length > 1) notes.openPages = open.length;
 	if (notes.openPages) throw unclear(`${notes.openPages} were open in the browser`);
-	const isTaken = isForModel && open[0] && [...pages.use.agentPages.values()].includes(open[0]);
-	if (isTaken) throw unclear("the one that is open is another item's");
+	const taken = pages.use.others.flatMap(({ opened }) => [...opened.values()]);
+	if (isForModel) taken.push(...pages.use.agentPages.values());
+	if (open[0] && taken.includes(open[0])) throw unclear("the one that is open is another item's");
 	return open[0];
 }
 

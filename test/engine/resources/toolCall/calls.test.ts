@@ -286,6 +286,7 @@ describe('input from the form', () => {
 			{ sku: '', count: 0, gift: false, note: null },
 			{ sku: '', count: 0, gift: false, note: null },
 		],
+		[{ sku: 'a', note: '' }, { sku: 'a' }],
 		[{ sku: 'a', count: '', gift: null, note: '={{ $json.missing }}' }, { sku: 'a' }],
 		[
 			{ sku: '={{ 7 }}', count: ' 3', gift: 'TRUE', size: '2' },

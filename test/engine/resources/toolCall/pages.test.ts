@@ -144,6 +144,26 @@ describe('an item stays on its page', () => {
 		},
 	);
 
+	test.concurrent('the only page is not taken while another execution uses it', async () => {
+		const { api } = await setUp();
+		const { step, open, reached } = gate();
+		const other = runFlow(api, [extract(OPENING), step], { items: [ROWS[0]] });
+		await reached();
+		expect((await runFlow(api, [extract()])).failure).toMatch(/another item's.*'Page ID'/);
+		open();
+		await other;
+	});
+
+	test.concurrent('a failure on a page does not advise a retry, for which it is gone', async () => {
+		const { api } = await setUp();
+		let calls = 0;
+		api.calls.behaviours.set('stagehand.act', () => ({ success: ++calls !== 2 }));
+		const act = call('stagehand.act', { instruction: 'Buy' });
+		const { failure } = await runFlow(api, [extract(OPENING), act], { items: ROWS });
+		expect(failure).toMatch(/Items done: 0 /);
+		expect(failure).not.toMatch(/retry this one/);
+	});
+
 	test.concurrent('in a browser of its own, without checks of the page in front', async () => {
 		const { api, engine } = await setUpWithScreen();
 		const browser = byId("={{ $('N1').item.json.browser.id }}");
