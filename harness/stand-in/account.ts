@@ -1,6 +1,7 @@
 import { accepted } from './agentContract';
 import { found, page, Refusal, type Call, type Route } from './route';
 import { newSecret, newSpace, type Json, type State } from './state';
+import { subaccountRoutes } from './subaccounts';
 
 const ownedBy = ({ subaccountId }: Call, entries: Json[]): Json[] =>
 	entries.filter((entry) => (entry.subaccountId ?? null) === subaccountId);
@@ -12,6 +13,32 @@ const own = (call: Call, entries: Json[], kind: string): Json =>
 	);
 
 const withoutValue = (secret: Json) => ({ ...secret, value: undefined });
+
+/** How long a deleted Space is still listed, and holds its name. */
+const DELETION_MS = 3000;
+
+/** Its tools stay behind, as BCTRL does not list them among what goes. */
+function deleteSpace(state: State, space: Json): void {
+	if (space.isDefault) throw new Refusal(409, 'space.default_not_deletable', 'It is the default');
+	if (space.status !== 'active') throw new Refusal(409, 'space.deleting', 'It is being deleted');
+	space.status = 'deleting';
+	for (const [id, { agent }] of Object.entries(state.agents)) {
+		if (agent.spaceId === space.id) delete state.agents[id];
+	}
+	for (const [id, { file }] of Object.entries(state.files)) {
+		if (file.spaceId === space.id) delete state.files[id];
+	}
+	const finish = () => (state.spaces = state.spaces.filter((each) => each !== space));
+	setTimeout(finish, DELETION_MS).unref();
+}
+
+/** A Space reaches only the secrets that it allows outright, and does not deny. */
+export function mayUseSecret({ environment }: Json, reference: string): boolean {
+	const path = `${reference.replace(/^secret:|[#@].*/g, '')}/`;
+	const { allow = [], deny = [] } = environment?.secrets ?? {};
+	const covers = (prefix: string) => path.startsWith(`${prefix}/`);
+	return allow.some(covers) && !deny.some(covers);
+}
 
 /** What belongs to an organization or a subaccount as a whole. */
 export function accountRoutes(state: State, isCurrent: boolean): Route[] {
@@ -38,36 +65,60 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 			handle: (call) => page(ownedBy(call, state.spaces), call.query),
 		},
 	];
-	const currentOnly: Route[] = [
-		{
-			method: 'get',
-			path: '/v1/subaccounts',
-			query: accepted.subaccountPage,
-			handle({ subaccountId, query }) {
-				if (subaccountId) {
-					throw new Refusal(400, 'auth.subaccount_context_unsupported', 'Send no subaccount');
-				}
-				const ids = new Set(state.spaces.flatMap((space) => space.subaccountId ?? []));
-				const all = [...ids].map((id) => ({
-					id,
-					object: 'subaccount',
-					name: id,
-					status: 'active',
-				}));
-				return page(query.status === 'archived' ? [] : all, query);
-			},
+	const space = (call: Call) => own(call, state.spaces, 'space');
+	const capOf = ({ id }: Json) => ({
+		body: {
+			object: 'spending_cap',
+			scope: 'space',
+			spaceId: id,
+			currency: 'USD',
+			amount: state.spendingCaps[id] ?? null,
 		},
+	});
+	const currentOnly: Route[] = [
+		...subaccountRoutes(state),
 		{
 			method: 'post',
 			path: '/v1/spaces',
 			body: accepted.createSpace,
 			handle(call) {
-				const { name } = call.body;
+				const { name, environment = {} } = call.body;
+				const { maxSpaces } = state.subaccounts[call.subaccountId ?? '']?.limits ?? {};
+				if (ownedBy(call, state.spaces).length >= (maxSpaces ?? Infinity)) {
+					throw new Refusal(400, 'subaccount.space_limit_reached', 'No more Spaces are allowed');
+				}
 				if (ownedBy(call, state.spaces).some((space) => space.name === name)) {
 					throw new Refusal(409, 'space.name_conflict', 'The name is taken');
 				}
-				state.spaces.push(newSpace(name, false, call.subaccountId));
+				state.spaces.push({ ...newSpace(name, false, call.subaccountId), environment });
 				return { status: 201, body: state.spaces.at(-1) };
+			},
+		},
+		{ method: 'get', path: '/v1/spaces/:id', handle: (call) => ({ body: space(call) }) },
+		{
+			method: 'patch',
+			path: '/v1/spaces/:id',
+			body: accepted.updateSpace,
+			// An environment replaces the old one whole.
+			handle: (call) => ({ body: Object.assign(space(call), call.body) }),
+		},
+		{
+			method: 'delete',
+			path: '/v1/spaces/:id',
+			query: 'wait',
+			handle(call) {
+				deleteSpace(state, space(call));
+				return { body: space(call) };
+			},
+		},
+		{ method: 'get', path: '/v1/spaces/:id/spending-cap', handle: (call) => capOf(space(call)) },
+		{
+			method: 'patch',
+			path: '/v1/spaces/:id/spending-cap',
+			body: accepted.spendingCap,
+			handle(call) {
+				state.spendingCaps[space(call).id] = call.body.amount;
+				return capOf(space(call));
 			},
 		},
 		{
@@ -104,15 +155,15 @@ export function accountRoutes(state: State, isCurrent: boolean): Route[] {
 				return { body: withoutValue(secret) };
 			},
 		},
-		...(['spaces', 'secrets'] as const).map((kind): Route => ({
+		{
 			method: 'delete',
-			path: `/v1/${kind}/:id`,
+			path: '/v1/secrets/:id',
 			handle(call) {
-				const entry = own(call, state[kind], kind);
-				state[kind].splice(state[kind].indexOf(entry), 1);
-				return { body: { id: entry.id, deleted: true } };
+				const secret = own(call, state.secrets, 'secrets');
+				state.secrets.splice(state.secrets.indexOf(secret), 1);
+				return { body: { ...withoutValue(secret), deleted: true } };
 			},
-		})),
+		},
 	];
 	return isCurrent ? [...everywhere, ...currentOnly] : everywhere;
 }

@@ -40,7 +40,31 @@ const agentSettings = {
 	tools: list(string, 100),
 };
 
-/** What BCTRL accepts for Agents, tasks, files, Spaces and secrets. */
+const nullable = (schema: object) => ({ ...schema, nullable: true });
+const prefixes = list({ type: 'string', pattern: '^[A-Za-z0-9._/-]{1,512}$' }, 100);
+const hosts = list(text(1, 253), 100);
+const environment = closed({
+	secrets: closed({ allow: prefixes, deny: prefixes, env: object }),
+	ai: closed({ credentialIds: list(string, 100), default: {} }),
+	network: closed({ allow: hosts, deny: hosts }),
+	storage: closed({ namespace: string }, ['namespace']),
+});
+
+const count = nullable({ type: 'integer', minimum: 1 });
+const subaccount = {
+	name,
+	externalId: text(1, 200),
+	metadata: object,
+	limits: closed({
+		maxActiveRuns: count,
+		maxSpaces: count,
+		monthlyCreditLimit: nullable({ type: 'number', minimum: 0 }),
+	}),
+};
+
+const time = { type: 'string', pattern: '^\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,}(Z|[+-]\\d\\d:\\d\\d)$' };
+
+/** What BCTRL accepts for Agents, tasks, files, subaccounts, Spaces and secrets. */
 export const accepted = {
 	empty: requestBody(closed({})),
 	agentPage: pageQuery({ name, spaceId: string }),
@@ -66,6 +90,8 @@ export const accepted = {
 	taskPage: pageQuery({
 		agent: string,
 		conversation: id('conv'),
+		from: time,
+		to: time,
 		status: {
 			enum: ['queued', 'running', 'awaiting_input', 'succeeded', 'failed', 'canceled', 'unknown'],
 		},
@@ -80,7 +106,19 @@ export const accepted = {
 		prefix: text(1, 4096),
 		q: { type: 'string', minLength: 1 },
 	}),
-	createSpace: requestBody(closed({ name })),
+	createSpace: requestBody(closed({ name, environment })),
+	updateSpace: requestBody(closed({ name, environment })),
+	spendingCap: requestBody(
+		closed(
+			{
+				currency: { const: 'USD' },
+				amount: nullable({ type: 'integer', minimum: 0, maximum: 100_000_000_000 }),
+			},
+			['currency', 'amount'],
+		),
+	),
+	createSubaccount: requestBody(closed(subaccount, ['name'])),
+	updateSubaccount: requestBody(closed(subaccount)),
 	subaccountPage: pageQuery({ status: { enum: ['active', 'archived'] } }),
 	secretPage: pageQuery({ prefix: text(0, 512), type: secretType }),
 	createSecret: requestBody(

@@ -23,7 +23,9 @@ const MODELS = [
 	{ id: 'maker/large', displayName: 'Large', status: 'supported' },
 	{ id: 'maker/small', displayName: 'Small', status: 'supported' },
 	{ id: DEFAULTS.model, displayName: 'Stand-in', status: 'recommended' },
-];
+	{ id: 'maker/private', displayName: 'Private', status: 'supported', managed: false },
+	{ id: 'maker/plain', displayName: 'Plain', status: 'supported', supportsTools: false },
+].map((model) => ({ managed: true, supportsTools: true, ...model }));
 
 export class AgentStore {
 	/** An organization key counts as a person for secrets, so it probably does here. */
@@ -45,7 +47,11 @@ export class AgentStore {
 
 	/** Whatever an update leaves out goes back to its default, and an update always adds a version. */
 	addVersion({ agent, versions }: Stored, settings: Json): void {
-		if (!MODELS.some(({ id }) => id === (settings.model ?? DEFAULTS.model))) {
+		if (
+			!MODELS.some(
+				({ id, supportsTools }) => supportsTools && id === (settings.model ?? DEFAULTS.model),
+			)
+		) {
 			throw new Refusal(400, 'agent.model_not_supported', 'The model is not supported');
 		}
 		const toolIds = settings.tools?.map((ref: string) => this.tools.get(ref, agent).id);
@@ -136,8 +142,12 @@ export class AgentStore {
 				method: 'get',
 				path: `${path}/versions`,
 				query: 'page',
-				// The order of this list is not published.
-				handle: (call) => page(stored(call).versions, { order: 'asc', ...call.query }),
+				handle: (call) => page(stored(call).versions, call.query),
+			},
+			{
+				method: 'get',
+				path: `${path}/versions/:number`,
+				handle: (call) => ({ body: this.version(stored(call), Number(call.params.number)) }),
 			},
 			{
 				method: 'post',

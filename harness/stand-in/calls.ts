@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 
+import { mayUseSecret } from './account';
 import type { BrowserHost } from './browsers';
 import type { StoredBrowser } from './browserState';
 import { conforms } from './contract';
@@ -162,10 +163,14 @@ export class CallRunner {
 	}
 
 	private async run(
-		{ name, implementation }: Json,
+		{ name, implementation, spaceId }: Json,
 		input: Json,
 		browser: StoredBrowser,
 	): Promise<Json> {
+		const space = this.state.spaces.find(({ id }) => id === spaceId);
+		if (implementation.authSecret && !mayUseSecret(space, implementation.authSecret)) {
+			throw new Error('The Space may not use the secret (secrets.path_denied)');
+		}
 		const behaviour = this.behaviours.get(name);
 		if (behaviour) return await behaviour(input, browser);
 		if (implementation.type !== 'webhook') return { echo: input };

@@ -73,6 +73,9 @@ export class Gateway {
 		if (spaces.length === 0) {
 			throw new Refusal(403, 'auth.subaccount_invalid', 'The subaccount is not valid');
 		}
+		if (this.state.subaccounts[subaccountId ?? '']?.status === 'archived') {
+			throw new Refusal(403, 'subaccount.archived', 'The subaccount is archived');
+		}
 		const query = this.checked(route.query ?? 'noQuery', { ...request.query });
 		if (!route.body && request.body?.length)
 			throw new Refusal(400, 'request.invalid', 'Send no body');
@@ -87,6 +90,8 @@ export class Gateway {
 				: [each.id, each.name].includes(name),
 		);
 		const spaceId = found(space, 'space').id;
+		if (space?.status === 'deleting')
+			throw new Refusal(409, 'space.deleting', 'It is being deleted');
 		const visibleSpaceIds = (name ?? id) ? [spaceId] : spaces.map((each) => each.id).reverse();
 		const params = request.params as Record<string, string>;
 		return await route.handle({ params, query, body, subaccountId, spaceId, visibleSpaceIds });

@@ -95,7 +95,8 @@ export class StandIn {
 				throw new Refusal(400, 'webhook.url_private', `The URL ${url} is private`);
 			}
 		};
-		this.state = state;
+		// A state that `npm start` has kept may lack a kind of record.
+		this.state = Object.assign(state, { ...newState(), ...state });
 		this.version = version;
 		this.latencyMs = latencyMs;
 		this.gateway = new Gateway(state, version, API_KEY);

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 
 import type { StoredBrowser } from './browserState';
 
@@ -29,6 +29,15 @@ export interface StoredTool {
 
 export const newSpace = (name: string, isDefault = false, subaccountId: string | null = null) => ({
 	...{ id: newId('sp'), object: 'space', name, isDefault, status: 'active', subaccountId },
+	environment: {} as Json,
+	...timestamps(),
+});
+
+export const newSubaccount = ({ limits, ...fields }: Json): Json => ({
+	...{ object: 'subaccount', status: 'active', externalId: null, metadata: null },
+	defaultSpaceId: randomUUID(),
+	...fields,
+	limits: { maxActiveRuns: null, maxSpaces: null, monthlyCreditLimit: null, ...limits },
 	...timestamps(),
 });
 
@@ -52,6 +61,9 @@ export function newState() {
 			newSecret({ path: 'webhooks/crm', type: 'value' }),
 			newSecret({ path: 'logins/shop', type: 'login' }),
 		],
+		subaccounts: {} as Record<string, Json>,
+		/** In cents, by Space ID. */
+		spendingCaps: {} as Record<string, number | null>,
 		browsers: [] as StoredBrowser[],
 		tools: {} as Record<string, StoredTool>,
 		calls: {} as Record<string, { call: Json; spaceId: string; input: Json; result?: Json }>,

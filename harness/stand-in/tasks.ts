@@ -86,12 +86,14 @@ export class TaskRunner {
 
 	/** An Agent that does not exist simply has no tasks. */
 	private matching({ query, visibleSpaceIds }: Call): Json[] {
-		return this.all.filter(({ spaceId, status, conversationId, agentId }) => {
+		return this.all.filter(({ spaceId, status, conversationId, agentId, createdAt }) => {
 			const agentRefs = [undefined, agentId, this.services.state.agents[agentId]?.agent.name];
 			return (
 				visibleSpaceIds.includes(spaceId) &&
 				agentRefs.includes(query.agent) &&
 				(query.status ?? status) === status &&
+				!(Date.parse(createdAt) <= Date.parse(query.from)) &&
+				!(Date.parse(createdAt) >= Date.parse(query.to)) &&
 				(query.conversation ?? conversationId) === conversationId
 			);
 		});

@@ -9,12 +9,14 @@ import { fileResource } from './resources/file';
 import { secretResource } from './resources/secret';
 import { spaceResource } from './resources/space';
 import { spaceField } from './resources/space/locator';
+import { subaccountResource } from './resources/subaccount';
 import { syncResource } from './resources/sync';
 import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
 import { toolCallResource } from './resources/toolCall';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
 import { concurrencyField, type Operation, type Resource } from './run/operation';
+import { simplifyField } from './run/output';
 
 /** Makes both dropdowns, the forms and the pickers, and decides what runs. */
 const resources: Resource[] = [
@@ -24,6 +26,7 @@ const resources: Resource[] = [
 	fileResource,
 	secretResource,
 	spaceResource,
+	subaccountResource,
 	syncResource,
 	taskResource,
 	toolResource,
@@ -43,18 +46,17 @@ export const operations: Operation[] = resources
 const operationsOf = (resource: string): Operation[] =>
 	operations.filter((each) => each.resource === resource);
 
+const withheld = (all: Operation[]): Pick<INodeProperties, 'displayOptions'> | false =>
+	all.every(({ isWithheldFromModel }) => isWithheldFromModel) && {
+		displayOptions: { hide: { '@tool': [true] } },
+	};
+
 const resourceDropdown: INodeProperties = {
 	displayName: 'Resource',
 	name: 'resource',
 	type: 'options',
 	noDataExpression: true,
-	options: entries.map(({ name, value }) => ({
-		name,
-		value,
-		...(operationsOf(value).every(({ isWithheldFromModel }) => isWithheldFromModel) && {
-			displayOptions: { hide: { '@tool': [true] } },
-		}),
-	})),
+	options: entries.map(({ name, value }) => ({ name, value, ...withheld(operationsOf(value)) })),
 	default: 'tool',
 };
 
@@ -65,7 +67,7 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 		type: 'options',
 		noDataExpression: true,
 		displayOptions: { show: { resource: [value], ...(versions && { '@version': versions }) } },
-		options: operationsOf(value).map(({ entry }) => entry),
+		options: operationsOf(value).map((each) => ({ ...each.entry, ...withheld([each]) })),
 		default: `${opensOn}`,
 	});
 	return defaultForAgent
@@ -76,11 +78,19 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 		: [dropdown(defaultOperation)];
 });
 
+const simplifyOption = { ...simplifyField, noDataExpression: true };
+
+/** Their outputs are short, or have a Simplify of their own. */
+const WITHOUT_SIMPLIFY = /^(secret|tool)\.(?!call)|\.(delete|archive)$/;
+
 function form(operation: Operation): INodeProperties[] {
 	const { resource, entry, fields, options = [] } = operation;
-	const allOptions = [...options, concurrencyField(operation), subaccountField].sort((a, b) =>
-		a.displayName.localeCompare(b.displayName),
-	);
+	const allOptions = [
+		...options,
+		concurrencyField(operation),
+		...(WITHOUT_SIMPLIFY.test(`${resource}.${entry.value}`) ? [] : [simplifyOption]),
+		...(resource === 'subaccount' ? [] : [subaccountField]),
+	].sort((a, b) => a.displayName.localeCompare(b.displayName));
 	return updateDisplayOptions({ show: { resource: [resource], operation: [entry.value] } }, [
 		...fields,
 		{ ...optionsField, options: allOptions },

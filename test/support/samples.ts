@@ -16,7 +16,10 @@ const pageUrl = 'https://example.com/page';
 
 /** Valid forms for each operation: one for each way in which it can start something. */
 const FORMS: Record<string, (ids: Json) => Json[]> = {
+	'agent.delete': () => [{ agent }],
 	'agent.getAll': () => [{}],
+	'agent.getVersions': () => [{ agent }],
+	'agent.promote': () => [{ agent, version: 1 }],
 	'agent.setTools': () => [{ agent, tools: ['crm.lookup'] }],
 	'agent.upsert': () => [{ name: 'new', model: byId('maker/large') }],
 	'browser.getAll': () => [{}],
@@ -26,9 +29,15 @@ const FORMS: Record<string, (ids: Json) => Json[]> = {
 	'file.download': ({ file }) => [{ fileId: byId(file) }],
 	'file.getAll': () => [{}],
 	'file.upload': () => [{}],
+	'secret.delete': () => [{ path: 'webhooks/crm' }],
+	'secret.getAll': () => [{}],
 	'secret.upsert': () => [{ path: 'new/key', value: 'hush' }],
+	'space.delete': () => [{ space: byName('staging') }],
 	'space.getAll': () => [{}],
 	'space.getOrCreate': () => [{ name: 'New' }],
+	'subaccount.archive': () => [{ subaccount: byId('acme') }],
+	'subaccount.getAll': () => [{}],
+	'subaccount.getOrCreate': () => [{ name: 'New' }],
 	'task.cancel': ({ task }) => [{ taskId: byId(task) }],
 	'task.get': ({ task }) => [{ taskId: byId(task) }],
 	'task.getAll': () => [{}],

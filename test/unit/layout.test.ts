@@ -14,6 +14,8 @@ const RESOURCES = 'sync deletion task agent toolCall activity tool file browser 
 const PARTS = [
 	/^\w+\.node$/,
 	/^operations$/,
+	// These use the other resources, all of which use a Space's locator.
+	/^resources\/(subaccount|space\/(?!locator))/,
 	...['toolkit', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(inFolder),
 	...['run', 'form', 'schema', 'http', 'parse'].map(inFolder),
 	/^(problem|json|longNumbers|memo)$/,

@@ -4,6 +4,7 @@ import type {
 	INodeListSearchResult,
 	INodeProperties,
 	INodePropertyMode,
+	JsonObject,
 } from 'n8n-workflow';
 
 import { Client } from '../http/client';
@@ -115,12 +116,16 @@ export function picker<T>(source: Picker<T>) {
 	};
 }
 
+export type Subaccount = { id: string; name: string; externalId?: string; limits?: JsonObject };
+
+export const subaccountList: List<Subaccount> = {
+	path: '/v1/subaccounts',
+	query: { status: 'active' },
+	isEntry: objectWith('id', 'name'),
+};
+
 export const searchSubaccounts = picker({
 	isOfOrganization: true,
-	list: () => ({
-		path: '/v1/subaccounts',
-		query: { status: 'active' },
-		isEntry: objectWith<{ id: string; name: string }>('id', 'name'),
-	}),
+	list: () => subaccountList,
 	row: ({ id, name }) => ({ name, value: id }),
 });

@@ -1,16 +1,11 @@
 import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 
+import { oncePerObject } from '../memo';
 import { quote } from '../parse/scalars';
 import { Problem, unlessThrown } from '../problem';
 
-export interface DryRun {
-	/** What a message calls it. */
-	label: string;
-	plan: IDataObject[];
-}
-
 /** The dry run that comes before this node, unless a real Sync has followed it. */
-export function dryRunBefore(context: IExecuteFunctions): DryRun | undefined {
+export const dryRunBefore = oncePerObject((context: IExecuteFunctions) => {
 	const { $ } = context.getWorkflowDataProxy(0);
 	const own = context.getNode();
 	// From the nodes' output, as one between them may drop an item's fields.
@@ -21,16 +16,21 @@ export function dryRunBefore(context: IExecuteFunctions): DryRun | undefined {
 	const applied = earlier
 		.filter(({ plan }) => plan.some(({ dryRun }) => dryRun === false))
 		.flatMap(({ name }) => context.getParentNodes(name).map((node) => node.name));
-	const dry = earlier.find(({ name, plan }) => plan.some(isDry) && !applied.includes(name));
-	if (dry) return { label: `the dry run of ${quote(dry.name)}`, plan: dry.plan };
+	const dry = earlier.filter(({ name, plan }) => plan.some(isDry) && !applied.includes(name));
+	if (dry.length > 0) {
+		return { label: `the dry run of ${quote(dry[0].name)}`, plan: dry.flatMap(({ plan }) => plan) };
+	}
 
 	// A sub-workflow sees only the items.
 	const plan = plansIn(context.getInputData()).filter(isDry);
-	return plan.length > 0 ? { label: 'the dry run of a Sync', plan } : undefined;
-}
+	return plan.length > 0 ? { label: 'a dry run', plan } : undefined;
+});
 
+/** Sync's items, and those of a dry run for an Agent. */
 const plansIn = (items: Array<{ json: IDataObject }>): IDataObject[] =>
-	items.map(({ json }) => json).filter((json) => 'planId' in json);
+	items
+		.map(({ json }) => json)
+		.filter((json) => 'planId' in json || ('agent' in json && 'changes' in json && isDry(json)));
 
 const isDry = ({ dryRun }: IDataObject): boolean => dryRun === true;
 

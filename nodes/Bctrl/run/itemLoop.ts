@@ -4,6 +4,7 @@ import { isAgentVariant, itemValues } from '../form/values';
 import type { Client } from '../http/client';
 import { hashOf } from '../json';
 import { oncePerObject } from '../memo';
+import { flag } from '../parse/scalars';
 import { Problem } from '../problem';
 import { assertAgentTellsItem } from './aiAgent';
 import { itemClients } from './clients';
@@ -11,7 +12,7 @@ import { assertNoDryRunBefore } from './dryRun';
 import { readConcurrency, type Item, type Job, type Operation, type Run } from './operation';
 import { inOrder, TimeSlices } from './order';
 import { Outcomes } from './outcomes';
-import { forModel, forWorkflow, type Output } from './output';
+import { forModel, forWorkflow, simplified, simplifyField, type Output } from './output';
 import { RetryRecord, type Owner, type Progress } from './progress';
 
 interface ReadyJob extends Job {
@@ -27,6 +28,7 @@ export class ItemLoop {
 	private readonly slices = new TimeSlices();
 	private items: Item[] = [];
 	private concurrency = 1;
+	private isSimple?: boolean;
 
 	constructor(
 		private readonly context: IExecuteFunctions,
@@ -64,6 +66,7 @@ export class ItemLoop {
 		const input = context.getInputData();
 		const valuesOf = itemValues(context);
 		this.concurrency = readConcurrency(valuesOf(0), this.operation);
+		this.isSimple = valuesOf(0).options.optional(simplifyField, flag);
 		const clientOf = await itemClients(context, input.length, valuesOf);
 		this.items = input.map(({ json, binary }, index): Item => ({
 			index,
@@ -145,7 +148,8 @@ export class ItemLoop {
 
 	private async shown(outputs: Output[]): Promise<Output[]> {
 		if (this.isForModel) return await Promise.all(outputs.map(forModel));
-		return outputs.map((output) => forWorkflow(output, this.operation.showsQuestionLink));
+		const whole = outputs.map((output) => forWorkflow(output, this.operation.showsQuestionLink));
+		return this.isSimple ? whole.map(simplified) : whole;
 	}
 
 	private async mapValid<Entry, Result>(

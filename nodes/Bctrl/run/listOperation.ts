@@ -38,7 +38,7 @@ interface Listing<T> {
 	/** For a filter that BCTRL lacks. */
 	matches?(entry: T): boolean;
 	/** How an entry is shown, if not as it is under the resource's `key`. */
-	jsonOf?(entry: T): IDataObject;
+	jsonOf?(entry: T): IDataObject | Promise<IDataObject>;
 }
 
 interface GetMany<T> {
@@ -62,14 +62,14 @@ export function listOperation<T extends IDataObject>(getMany: GetMany<T>): Opera
 		plan: eachItem(async (item) => {
 			const { values, client } = item;
 			const most = values.optional(returnAll, flag) ? Infinity : values.read(limit, wholeNumber(1));
-			const {
-				list,
-				matches,
-				jsonOf = (entry: T) => ({ [key]: entry }),
-			} = await read(item, values.group(filtersField));
+			const { list, matches, jsonOf } = await read(item, values.group(filtersField));
 			return {
-				run: async () =>
-					(await collect(client, list, most, matches)).map((entry) => ({ json: jsonOf(entry) })),
+				async run() {
+					const entries = await collect(client, list, most, matches);
+					return await Promise.all(
+						entries.map(async (entry) => ({ json: (await jsonOf?.(entry)) ?? { [key]: entry } })),
+					);
+				},
 			};
 		}),
 	};

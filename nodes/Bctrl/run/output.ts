@@ -1,5 +1,6 @@
 import { deepCopy, type IBinaryKeyData, type IDataObject } from 'n8n-workflow';
 
+import { toggle } from '../form/commonFields';
 import { objectOf } from '../json';
 import { hideToken } from '../problem';
 
@@ -11,17 +12,26 @@ export interface Output {
 	inPlaceOfBinary?(): IDataObject | Promise<IDataObject>;
 }
 
-/** All that a model gets of each object. */
-const FOR_MODEL: Record<string, string[]> = {
+export const simplifyField = toggle(
+	'Simplify',
+	'simplify',
+	false,
+	'Whether to return a simplified version of the response instead of the raw data',
+);
+
+/** All that a model, or a workflow under Simplify, gets of each object. */
+const SIMPLE: Record<string, string[]> = {
 	agent: ['id', 'name', 'version.model', 'version.tools'],
 	browser: ['id', 'name', 'status'],
 	call: ['id', 'tool', 'status', 'error', 'inputRequest'],
 	file: ['id', 'filename', 'path', 'contentType', 'sizeBytes'],
 	space: ['id', 'name', 'isDefault'],
+	subaccount: ['id', 'name', 'externalId', 'limits'],
 	task: [
 		...['id', 'status', 'conversationId'],
 		...['errorCode', 'errorMessage', 'inputRequest', 'artifacts'],
 	],
+	version: ['version', 'model', 'instructions', 'tools', 'createdAt'],
 };
 
 /** The output as it may go on in the workflow: without what gives access to something. */
@@ -42,13 +52,18 @@ export function forWorkflow({ json, binary }: Output, showsQuestionLink = false)
 	return { json: shown, ...(binary && { binary }) };
 }
 
-/** The output as an AI agent's model gets it. */
-export async function forModel(output: Output): Promise<Output> {
-	const { json } = forWorkflow(output);
-	for (const key of Object.keys(FOR_MODEL).filter((each) => each in json)) {
-		const fields = FOR_MODEL[key].map((path) => [path.split('.').at(-1), valueAt(json[key], path)]);
+export function simplified(output: Output): Output {
+	const json = { ...output.json };
+	for (const key of Object.keys(SIMPLE).filter((each) => json[each])) {
+		const fields = SIMPLE[key].map((path) => [path.split('.').at(-1), valueAt(json[key], path)]);
 		json[key] = Object.fromEntries(fields.filter(([, value]) => value !== null));
 	}
+	return { ...output, json };
+}
+
+/** The output as an AI agent's model gets it. */
+export async function forModel(output: Output): Promise<Output> {
+	const { json } = simplified(forWorkflow(output));
 	if ('result' in json) delete json.call;
 	return { json: { ...json, ...(await output.inPlaceOfBinary?.()) } };
 }

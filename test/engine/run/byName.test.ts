@@ -255,9 +255,22 @@ describe('an Agent', () => {
 	});
 
 	test.concurrent('has its models offered in a list', async () => {
-		const { engine } = await setUp();
+		const { api, engine } = await setUp();
 		const { results } = await engine.load('searchModels', agent, 'large');
 		expect(results).toEqual([{ name: 'Large (supported)', value: 'maker/large' }]);
+
+		// Without Plain, which takes no tools.
+		const all = await engine.load('searchModels', {
+			...agent,
+			options: { subaccount: byId('acme') },
+		});
+		expect(all.results.map((row) => row.name)).toEqual([
+			'Private (supported, needs your own key)',
+			'Stand-in (recommended)',
+			'Small (supported)',
+			'Large (supported)',
+		]);
+		expect(api.requests.at(-1)?.headers).not.toHaveProperty('bctrl-subaccount-id');
 	});
 });
 
@@ -304,7 +317,10 @@ test.concurrent('files are listed by the start of their path, and deleted once',
 		items.map(({ file: { id } }) => ({ deleted: true, id })),
 	);
 	expect(Object.values(api.state.files).map(({ file }) => file.path)).toEqual(['out/in/c']);
-	expect(await engine.failure(remove, { items })).toMatch(/There is no file/);
+	expect(await engine.output(remove, { items })).toMatchObject([
+		{ deleted: false },
+		{ deleted: false },
+	]);
 });
 
 test.concurrent("a task's calls are listed apart from those of others", async () => {

@@ -1,37 +1,36 @@
-import { isAgentVariant, type Field } from '../../form/values';
+import { toggle } from '../../form/commonFields';
+import { isAgentVariant } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 
-const approveField: Field = {
-	displayName: 'Approve New Version',
-	name: 'approve',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description:
-		'Whether this run counts as the approval for an Agent that requires one. If not, the item fails.',
-};
+export const approveField = toggle(
+	'Approve New Version',
+	'approve',
+	false,
+	'Whether this run counts as the approval for an Agent that requires one. If not, the item fails.',
+);
 
-export const promoteField: Field = {
-	displayName: 'Promote',
-	name: 'promote',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description:
-		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
-};
+export const promoteField = toggle(
+	'Promote',
+	'promote',
+	true,
+	'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
+);
 
-const replaceDraftField: Field = {
-	displayName: 'Replace Draft',
-	name: 'replaceDraft',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description:
-		'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
-};
+const replaceDraftField = toggle(
+	'Replace Draft',
+	'replaceDraft',
+	false,
+	'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
+);
+
+export const dryRunField = toggle(
+	'Dry Run',
+	'dryRun',
+	true,
+	'Whether to only show the plan, and write nothing',
+);
 
 export const promotionOptions = [approveField, replaceDraftField];
 
@@ -45,10 +44,12 @@ export interface PromotionOptions {
 /** How a new version goes live. */
 export interface Promotion extends PromotionOptions {
 	promote: boolean;
+	dryRun?: boolean;
 }
 
 export const readPromotion = (item: Item): Promotion => ({
 	promote: item.values.read(promoteField, flag),
+	dryRun: item.values.options.optional(dryRunField, flag) ?? false,
 	...readPromotionOptions(item),
 });
 

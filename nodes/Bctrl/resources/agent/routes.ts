@@ -8,6 +8,7 @@ import { objectWith } from '../../http/request';
 import { isObject } from '../../json';
 import { nameOrId, quote } from '../../parse/scalars';
 import { ifMissing } from '../../problem';
+import type { Catalog } from '../../run/byName';
 import type { Reference } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
 
@@ -41,10 +42,12 @@ export const isAgent = (body: unknown): body is Agent =>
 
 export const agentPath = (ref: string): string => `/v1/agents/${encodeURIComponent(ref)}`;
 
-export const agentList = (space?: string): List<Agent> => ({
+export const agentList = (space?: string): Catalog<Agent> => ({
 	path: '/v1/agents',
 	space,
 	isEntry: isAgent,
+	key: 'name',
+	matches: ({ spaceId }) => spaceId === space,
 });
 
 export async function readAgent(client: Client, { space, ref, isName }: Reference): Promise<Agent> {
@@ -58,20 +61,42 @@ export async function readAgent(client: Client, { space, ref, isName }: Referenc
 		);
 }
 
+export const versionList = ({ id, spaceId: space }: Agent): List<AgentVersion> => ({
+	path: `${agentPath(id)}/versions`,
+	space,
+	query: { order: 'desc' },
+	isEntry: isVersion,
+});
+
+export async function readVersion(
+	client: Client,
+	agent: Agent,
+	number: number,
+): Promise<AgentVersion> {
+	if (number === agent.promotedVersion) return agent.version;
+	const { path, space } = versionList(agent);
+	return await client
+		.read({ path: `${path}/${number}`, space }, isVersion)
+		.catch(
+			ifMissing(
+				`The Agent ${quote(agent.name)} has no version ${number}`,
+				'Get Versions lists them',
+			),
+		);
+}
+
 /** The versions after the promoted one, newest first. */
 export async function readDrafts(client: Client, agent: Agent): Promise<AgentVersion[]> {
-	const { id, spaceId: space, latestVersion, promotedVersion } = agent;
-	if (latestVersion === promotedVersion) return [];
-	const list = {
-		path: `${agentPath(id)}/versions`,
-		space,
-		query: { order: 'desc' },
-		isEntry: isVersion,
-	};
+	const { latestVersion, promotedVersion } = agent;
 	// By number, as the order is only asked for.
 	const isDraft = ({ version }: AgentVersion): boolean =>
 		version > promotedVersion && version <= latestVersion;
-	const drafts = await collect(client, list, latestVersion - promotedVersion, isDraft);
+	const drafts = await collect(
+		client,
+		versionList(agent),
+		latestVersion - promotedVersion,
+		isDraft,
+	);
 	return drafts.sort((a, b) => b.version - a.version);
 }
 

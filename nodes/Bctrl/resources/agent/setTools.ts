@@ -12,16 +12,23 @@ import type { Reference } from '../../run/reference';
 import { removedSoFar } from '../../run/removals';
 import { someToolsField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import { changeAgent, checkChange, previewChange } from './change';
 import {
+	changeAgent,
+	checkChange,
 	MAX_TOOLS,
 	TOOL_ACTIONS,
 	wantTool,
-	type Decision,
+	type Change,
 	type ToolChange,
 	type Wanted,
-} from './decision';
-import { promoteField, promotionOptions, readPromotion, type Promotion } from './promotion';
+} from './change';
+import {
+	dryRunField,
+	promoteField,
+	promotionOptions,
+	readPromotion,
+	type Promotion,
+} from './promotion';
 import { agentField, chosenAgent, type Agent } from './routes';
 
 const actionField: Field = {
@@ -76,7 +83,7 @@ export const setTools: Operation = {
 		description: 'Give tools to an Agent or take them away, in one new version for all items',
 	},
 	fields: [agentField, actionField, maxRemovalsField, toolsField, promoteField],
-	options: promotionOptions,
+	options: [dryRunField, ...promotionOptions],
 	mayFollowDryRun: true,
 	async plan(run) {
 		const dryRun = dryRunBefore(run.context);
@@ -114,9 +121,7 @@ export const setTools: Operation = {
 	},
 };
 
-type Choice = Pick<Request, 'settings'> & { action: ToolChange['action']; tools: Reference[] };
-
-function readChoice(item: Item, agent: Agent): Choice {
+function readChoice(item: Item, agent: Agent) {
 	const { values, client } = item;
 	const action = values.read(actionField, oneOf(TOOL_ACTIONS));
 	const refs = values.read(toolsField, (value) => {
@@ -127,11 +132,11 @@ function readChoice(item: Item, agent: Agent): Choice {
 		if (given.length <= 2 * MAX_TOOLS) return given;
 		throw new Problem(`holds ${given.length} tools`, `An Agent can have at most ${MAX_TOOLS}`);
 	});
-	for (const ref of agent.version.tools) wantTool(client, agent, ref);
+	for (const ref of agent.version.tools) wantTool(client, agent.spaceId, ref);
 	const maxRemovals = values.optional(maxRemovalsField, wholeNumber(0)) ?? 0;
 	return {
 		action,
-		tools: refs.map((ref) => wantTool(client, agent, ref)),
+		tools: refs.map((ref) => wantTool(client, agent.spaceId, ref)),
 		settings: { ...readPromotion(item), maxRemovals },
 	};
 }
@@ -165,7 +170,7 @@ const isDeletionOf = (ref: string, { planId, action, id, name }: IDataObject): b
 	(action === 'deleted' || (action === 'unchanged' && id === null));
 
 /** @param failedItem One that was, or may have been, meant for this Agent too. */
-function jobFor(group: Request[], isDryRun: boolean, failedItem?: number): Job {
+function jobFor(group: Request[], followsDryRun: boolean, failedItem?: number): Job {
 	const [{ item, agent, settings }] = group;
 	const { client, context, values } = item;
 	const wanted: Wanted = { ...settings, changes: group.flatMap(({ changes }) => changes) };
@@ -175,42 +180,37 @@ function jobFor(group: Request[], isDryRun: boolean, failedItem?: number): Job {
 		// A retry of an execution that never got here may hold items that are out of date.
 		if (isLimited) wanted.mayDrop = notes.mayDrop ?? (client.isRetry ? [] : undefined);
 		const decision = await checkChange(client, agent, wanted);
-		if (failedItem !== undefined && decision.tools.dropped.length > 0) {
+		if (failedItem !== undefined && decision.dropped.length > 0) {
 			throw new Problem(
 				`Item ${failedItem} failed, and the Agent ${quote(agent.name)} would lose its tools`,
 				'Fix that item, and run this again',
 			);
 		}
 		if (!isLimited) return;
-		wanted.mayDrop = notes.mayDrop ??= decision.tools.dropped.map(({ id }) => id);
+		wanted.mayDrop = notes.mayDrop ??= decision.dropped.map(({ id }) => id);
 		countRemovals(context, decision, settings.maxRemovals);
 	}
 
-	const job = { client, items: group.map(({ index }) => index) };
-	if (isDryRun) {
-		return {
-			...job,
-			async run(progress) {
-				const refusal = await check(progress).catch(Problem.from);
-				return { json: await previewChange(client, agent, wanted, refusal ?? undefined) };
-			},
-		};
-	}
+	wanted.dryRun ||= followsDryRun;
 	return {
-		...job,
+		client,
+		items: group.map(({ index }) => index),
 		sends: [agent.id, wanted.changes, wanted.promote],
-		precheck: async (progress) => progress.isDone ?? (await check(progress)),
+		async precheck(progress) {
+			if (wanted.dryRun) wanted.refusal = await check(progress).catch(Problem.from);
+			else if (!progress.isDone) await check(progress);
+		},
 		run: async (progress) => ({ json: await changeAgent(client, agent, wanted, progress) }),
 	};
 }
 
-function countRemovals(context: IExecuteFunctions, { agent, tools }: Decision, most: number): void {
-	if (tools.dropped.length === 0) return;
+function countRemovals(context: IExecuteFunctions, { agent, dropped }: Change, most: number): void {
+	if (dropped.length === 0) return;
 	const removed = removedSoFar(context);
-	const all = new Set([...(removed[agent.id] ?? []), ...tools.dropped.map(({ id }) => id)]);
+	const all = new Set([...(removed[agent.id] ?? []), ...dropped.map(({ id }) => id)]);
 	if (all.size > most) {
 		throw new Problem(
-			`The Agent ${quote(agent.name)} would lose ${listed(tools.dropped.map(({ name }) => name))}. That makes ${all.size} in this execution, and '${maxRemovalsField.displayName}' allows ${most}`,
+			`The Agent ${quote(agent.name)} would lose ${listed(dropped.map(({ name }) => name))}. That makes ${all.size} in this execution, and '${maxRemovalsField.displayName}' allows ${most}`,
 			`If the input lacks them by mistake, mend it, or set 'Action' to Add. To take a tool away, name it under the action Remove. To let tools go unnamed, raise '${maxRemovalsField.displayName}'`,
 		);
 	}

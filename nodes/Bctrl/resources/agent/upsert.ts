@@ -1,16 +1,23 @@
+import { cents, limitField, nameOfNew, readLimit, toggle } from '../../form/commonFields';
 import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
 import { objectWith } from '../../http/request';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
-import { findOrCreate, sharedByItems, type Catalog } from '../../run/byName';
+import { findIn, findOrCreate, sharedByItems } from '../../run/byName';
+import { assertNoDryRunBefore } from '../../run/dryRun';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { changeAgent } from './change';
-import { hasSettings } from './decision';
-import { promoteField, promotionOptions, readPromotion } from './promotion';
-import { agentList, type Agent } from './routes';
+import { changeAgent, wantTool } from './change';
+import { dryRunField, promoteField, promotionOptions, readPromotion } from './promotion';
+import { agentList } from './routes';
 
-type Model = { id: string; displayName?: string; status?: string };
+type Model = {
+	id: string;
+	displayName?: string;
+	status?: string;
+	managed?: boolean;
+	supportsTools?: boolean;
+};
 
 const modelField = locator(
 	{ displayName: 'Model', name: 'model', required: true },
@@ -19,23 +26,29 @@ const modelField = locator(
 );
 
 export const searchModels = picker({
+	isOfOrganization: true,
 	list: () => ({ path: '/v1/ai/models', isEntry: objectWith<Model>('id') }),
-	row: ({ id, displayName = id, status }) => ({
-		name: status ? `${displayName} (${status})` : displayName,
-		value: id,
-	}),
+	row({ id, displayName = id, status, managed, supportsTools }) {
+		const notes = [status, managed === false && 'needs your own key'].filter(Boolean).join(', ');
+		return (
+			supportsTools !== false && {
+				name: notes ? `${displayName} (${notes})` : displayName,
+				value: id,
+			}
+		);
+	},
 });
 
-const nameField: Field = {
-	displayName: 'Name',
-	name: 'name',
-	type: 'string',
-	kind: 'target',
-	required: true,
-	default: '',
-	placeholder: 'e.g. Sales assistant',
-	description: 'An Agent of this name is made if the Space has none',
-};
+const nameField = nameOfNew(
+	'Sales assistant',
+	'An Agent of this name is made if the Space has none',
+);
+
+const budgetField = limitField(
+	'Task Budget',
+	'taskBudget',
+	'What one task may cost, in US dollars',
+);
 
 const instructionsField: Field = {
 	displayName: 'Instructions',
@@ -47,15 +60,12 @@ const instructionsField: Field = {
 	description: 'What the Agent is told in every task. Leave empty to keep what it has.',
 };
 
-const requireApprovalField: Field = {
-	displayName: 'Require Approval',
-	name: 'requireApproval',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description:
-		'Whether each later version of the Agent, such as one with new tools, needs approval',
-};
+const requireApprovalField = toggle(
+	'Require Approval',
+	'requireApproval',
+	true,
+	'Whether each later version of the Agent, such as one with new tools, needs approval',
+);
 
 const memoryField: Field = {
 	displayName: 'Memory',
@@ -69,10 +79,10 @@ const memoryField: Field = {
 	],
 };
 
-const model = upTo(200, trimmed);
 // A spreadsheet gives other line breaks than the editor, which is no reason for a new version.
 const instructions = upTo(16_000, (value) => text(value).replaceAll('\r\n', '\n').trim());
-const memory = oneOf(['none', 'space_notes']);
+
+const CREATED = { action: 'created', changes: {}, tools: [], added: [], removed: [] };
 
 export const upsert: Operation = {
 	resource: 'agent',
@@ -83,32 +93,35 @@ export const upsert: Operation = {
 		description: 'Create a new record, or update the current one if it already exists (upsert)',
 	},
 	fields: [nameField, modelField, instructionsField, requireApprovalField, promoteField],
-	options: [memoryField, ...promotionOptions],
+	options: [budgetField, dryRunField, memoryField, ...promotionOptions],
+	mayFollowDryRun: true,
 	plan: eachItem(async (item) => {
 		const { values, client } = item;
 		const name = values.read(nameField, newName);
 		const settings = {
-			model: values.read(modelField, model),
+			model: values.read(modelField, upTo(200, trimmed)),
 			instructions: values.optional(instructionsField, instructions),
-			memory: values.options.optional(memoryField, memory),
+			memory: values.options.optional(memoryField, oneOf(['none', 'space_notes'])),
 			requireApprovalForPromotion: values.read(requireApprovalField, flag),
+			// In cents, despite its name.
+			scope: readLimit(values, budgetField, cents, 'budgetUsd'),
 		};
 		const wanted = { settings, changes: [], ...readPromotion(item) };
+		const { dryRun } = wanted;
+		if (!dryRun) assertNoDryRunBefore(item.context);
 		const space = await readSpace(values, client);
-		const agents: Catalog<Agent> = {
-			list: agentList(space),
-			nameOf: (agent) => agent.spaceId === space && agent.name,
-		};
+		const agents = agentList(space);
+		const known = await findIn(client, agents, name);
+		for (const ref of known?.version.tools ?? []) wantTool(client, space, ref);
 		return {
 			...sharedByItems(item, agents, name, wanted),
 			sends: [space, name, settings, wanted.promote],
 			async run(progress) {
+				if (dryRun && !known) return { json: { ...CREATED, agent: null, dryRun } };
 				const request = { body: { name, ...settings } };
-				const { found, isNew } = await findOrCreate(client, agents, name, request, progress);
-				if (isNew || (hasSettings(found.version, settings) && !progress.hasEffect)) {
-					return { json: { action: isNew ? 'created' : 'unchanged', agent: found } };
-				}
-				return { json: await changeAgent(client, found, wanted, progress) };
+				const { found: agent, isNew } = await findOrCreate(client, agents, name, request, progress);
+				if (isNew) return { json: { ...CREATED, agent, dryRun } };
+				return { json: await changeAgent(client, agent, wanted, progress) };
 			},
 		};
 	}),

@@ -7,8 +7,14 @@ import { oneOf, quote } from '../../parse/scalars';
 import { adding, hasStatus, listed, Problem } from '../../problem';
 import type { Item } from '../../run/operation';
 import { notFirstPlanned } from '../../run/removals';
-import { changeAgent, checkChange, needsApproval } from '../agent/change';
-import { lacksApproval, type ToolChange, type Wanted } from '../agent/decision';
+import {
+	changeAgent,
+	checkChange,
+	lacksApproval,
+	needsApproval,
+	type ToolChange,
+	type Wanted,
+} from '../agent/change';
 import { promotionOptions, readPromotionOptions, type PromotionOptions } from '../agent/promotion';
 import { agentList, readDrafts, type Agent } from '../agent/routes';
 import { toolReader, ToolReader } from '../tool/reader';

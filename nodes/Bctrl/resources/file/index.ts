@@ -1,22 +1,13 @@
-import type { Field } from '../../form/values';
-import { isDeletion } from '../../http/request';
+import { prefixField } from '../../form/commonFields';
 import { trimmed, upTo } from '../../parse/scalars';
+import { deleteOperation } from '../../run/byName';
 import { listOperation } from '../../run/listOperation';
-import { eachItem, type Operation, type Resource } from '../../run/operation';
+import type { Resource } from '../../run/operation';
 import { idOf } from '../../run/reference';
 import { readChosenSpace, readSpace } from '../space/locator';
 import { download } from './download';
-import { fileField, fileList, filePath, ifNoFile, searchFiles } from './routes';
+import { fileField, fileList, FILES_PATH, searchFiles } from './routes';
 import { upload } from './upload';
-
-const prefixField: Field<'target'> = {
-	displayName: 'Path Starts With',
-	name: 'prefix',
-	type: 'string',
-	kind: 'target',
-	default: '',
-	placeholder: 'e.g. invoices/',
-};
 
 // No path starts with a slash, and a slash alone would match every file.
 const pathStart = upTo(4096, (value) => trimmed(trimmed(value).replace(/^\/+/, '')));
@@ -34,34 +25,19 @@ const getAll = listOperation({
 	}),
 });
 
-const remove: Operation = {
+const remove = deleteOperation({
 	resource: 'file',
-	entry: {
-		name: 'Delete',
-		value: 'delete',
-		action: 'Delete file',
-		description: 'Delete a file from BCTRL for good',
-	},
+	description: 'Delete a file from BCTRL for good',
 	fields: [fileField],
-	plan: eachItem(async ({ values, client }) => {
-		const id = values.read(fileField, idOf('file'));
-		const space = await readChosenSpace(values, client);
-		return {
-			changes: id,
-			sends: id,
-			async run(progress) {
-				const request = { method: 'DELETE', path: filePath(id), space } as const;
-				if (!progress.resultId)
-					await client.write(request, isDeletion, progress).catch(ifNoFile(id));
-				return { json: { deleted: true, id } };
-			},
-		};
-	}),
-};
+	async read({ values, client }) {
+		const ref = values.read(fileField, idOf('file'));
+		return { ref, place: { path: FILES_PATH, space: await readChosenSpace(values, client) } };
+	},
+});
 
 export const fileResource: Resource = {
 	entry: { name: 'File', value: 'file', defaultOperation: 'download' },
 	mayFollowDryRun: true,
-	operations: [download, getAll, remove, upload],
+	operations: [download, getAll, { ...remove, isWithheldFromModel: false }, upload],
 	methods: { listSearch: { searchFiles } },
 };

@@ -2,19 +2,20 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
-import type { List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
+import type { Catalog } from '../../run/byName';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
 
 export type Secret = { id: string; path: string; type: string; version?: number };
 
-export const secretList = (query: IDataObject, space?: string): List<Secret> => ({
+export const secretList = (query: IDataObject, space?: string): Catalog<Secret> => ({
 	path: '/v1/secrets',
 	space,
 	query,
+	key: 'path',
 	isEntry: objectWith('id', 'path', 'type'),
 });
 

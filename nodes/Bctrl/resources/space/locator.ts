@@ -2,18 +2,30 @@ import { locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { IDENTITY_PATH } from '../../http/connection';
-import { collect, type List } from '../../http/pager';
 import { objectWith } from '../../http/request';
+import { BoundedMap } from '../../memo';
 import { nameOrId, quote } from '../../parse/scalars';
 import { hasStatus, Problem, unlessThrown } from '../../problem';
+import { findIn, type Catalog } from '../../run/byName';
 import type { Item } from '../../run/operation';
 import { isIdOf, type Reference } from '../../run/reference';
 
-export type Space = { id: string; name: string; status?: string };
-
-export const spaceList: List<Space> = { path: '/v1/spaces', isEntry: objectWith('id', 'name') };
+export type Space = {
+	id: string;
+	name: string;
+	status?: string;
+	isDefault?: boolean;
+	environment?: { secrets?: { allow?: string[] } };
+};
 
 export const isLive = ({ status = 'active' }: Space): boolean => status === 'active';
+
+export const spaceList: Catalog<Space> = {
+	path: '/v1/spaces',
+	isEntry: objectWith('id', 'name'),
+	key: 'name',
+	matches: isLive,
+};
 
 export const spaceField = locator(
 	{
@@ -55,18 +67,9 @@ export async function locate(
 	return { space, ref, isName };
 }
 
-/** By name and by ID. */
-async function readSpaces(client: Client): Promise<Map<string, Space>> {
-	const spaces = await collect(client, spaceList, Infinity, isLive);
-	return new Map(
-		spaces.flatMap((each) => [[each.id, each] as const, [each.name.normalize(), each]]),
-	);
-}
-
 /** Only for people to read, so the ID will do if the key may not list Spaces. */
 export async function spaceName(client: Client, id: string): Promise<string> {
-	const spaces = await client.once(readSpaces).catch(() => undefined);
-	return spaces?.get(id)?.name ?? id;
+	return (await findIn(client, spaceList, id).catch(() => undefined))?.name ?? id;
 }
 
 /** How a message or a summary tells one customer from another. */
@@ -81,15 +84,12 @@ export async function placeOf({ values, client }: Item): Promise<string> {
 }
 
 async function findId(client: Client, name: string): Promise<string | undefined> {
-	const id = await client.once(readSpaces).then(
-		(spaces) => spaces.get(name.normalize())?.id,
-		(error: unknown) => {
-			// A key that may not list Spaces can still name one in the header.
-			if (hasStatus(error, 403) && /^[ -~]+$/.test(name)) return name;
-			throw error;
-		},
-	);
-	if (id || name === 'default') return id;
+	const space = await findIn(client, spaceList, name).catch((error: unknown) => {
+		// A key that may not list Spaces can still name one in the header.
+		if (hasStatus(error, 403) && /^[ -~]+$/.test(name)) return { id: name };
+		throw error;
+	});
+	if (space || name === 'default') return space?.id;
 	throw new Problem(
 		`'Space' is ${quote(name)}, and there is no Space of that name`,
 		'Check its spelling and letter case, or pick one from the list',
@@ -100,21 +100,16 @@ type Scope = { defaultSpaceId?: string | null };
 type Identity = Scope & { organizationId: string; effectiveScope?: Scope };
 
 const REMEMBERED_MS = 5 * 60_000;
-const MOST_REMEMBERED = 10_000;
 
-/** By account, oldest first. Kept across runs, as nearly every run would start with a request for it. */
-const defaultSpaces = new Map<string, { id: string; until: number }>();
+/** By account. Kept across runs, as nearly every run would start with a request for it. */
+const defaultSpaces = new BoundedMap<string, { id: string; until: number }>(10_000);
 
 export const defaultSpaceId = async (client: Client): Promise<string> =>
 	await client.once(findDefaultSpace);
 
 async function findDefaultSpace(client: Client): Promise<string> {
-	for (const [account, { until }] of defaultSpaces) {
-		if (until > Date.now() && defaultSpaces.size < MOST_REMEMBERED) break;
-		defaultSpaces.delete(account);
-	}
 	const known = defaultSpaces.get(client.account);
-	if (known) return known.id;
+	if (known && known.until > Date.now()) return known.id;
 
 	const identity = await client.read(
 		{ path: IDENTITY_PATH },
@@ -123,7 +118,6 @@ async function findDefaultSpace(client: Client): Promise<string> {
 	const id = (identity.effectiveScope ?? identity).defaultSpaceId;
 	if (!id)
 		throw new Problem("'Space' is empty, and the API key has no default Space", 'Pick a Space');
-	defaultSpaces.delete(client.account);
 	defaultSpaces.set(client.account, { id, until: Date.now() + REMEMBERED_MS });
 	return id;
 }

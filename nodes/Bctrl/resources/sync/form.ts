@@ -5,18 +5,10 @@ import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from '../../run/nodeVersions';
 import type { Item } from '../../run/operation';
+import { dryRunField as dryRun } from '../agent/promotion';
 import { inUseOptions, readInUse, type InUse } from '../deletion/deletions';
 import { definitionFields, definitionOptions } from '../tool/definition/form';
 import { baseNamespaceField } from '../tool/definition/settings';
-
-const dryRun: Field = {
-	displayName: 'Dry Run',
-	name: 'dryRun',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description: 'Whether to only show the plan, and write nothing',
-};
 
 export const namespaceField: Field = {
 	...baseNamespaceField,

@@ -1,3 +1,8 @@
+import { tryToParseDateTime } from 'n8n-workflow';
+
+import { target } from '../../form/commonFields';
+import { quote, trimmed } from '../../parse/scalars';
+import { Problem, unlessThrown } from '../../problem';
 import { listOperation } from '../../run/listOperation';
 import { isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';
@@ -5,16 +10,29 @@ import { agentField, agentRef, findAgent } from '../agent/routes';
 import { readSpace } from '../space/locator';
 import { tasks } from './routes';
 
+const fromField = target('From', 'from', { type: 'dateTime' });
+const toField = target('To', 'to', { type: 'dateTime' });
+
+const timeIn = (zone: string) => (value: unknown) => {
+	const written = trimmed(value);
+	const time = unlessThrown(() => tryToParseDateTime(written, zone));
+	// n8n also guesses at other formats, and rolls 30 February over.
+	if (time?.toISODate() === written.slice(0, 10)) return time.toJSDate().toISOString();
+	throw new Problem(`is not a date: ${quote(value)}`, 'Write it like 2026-03-31 14:00');
+};
+
 export const getAll = listOperation({
 	resource: 'task',
 	plural: 'tasks',
 	description: 'List tasks, newest first, without their files',
-	filters: [{ ...agentField, required: false }, statusField],
-	async read({ values, client }, filters) {
+	filters: [{ ...agentField, required: false }, fromField, statusField, toField],
+	async read({ values, client, context }, filters) {
 		const ref = filters.optional(agentField, agentRef);
 		const status = filters.optional(statusField, anyStatus);
+		const time = timeIn(context.getTimezone());
+		const [from, to] = [fromField, toField].map((field) => filters.optional(field, time));
 		// A misspelt name must not pass for an Agent without tasks. An archived Agent's ID still has some.
 		const agent = ref && !isIdOf('agt', ref) ? (await findAgent(values, client, ref)).id : ref;
-		return { list: tasks.list(await readSpace(values, client), { agent, status }) };
+		return { list: tasks.list(await readSpace(values, client), { agent, status, from, to }) };
 	},
 });

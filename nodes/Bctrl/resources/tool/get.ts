@@ -4,20 +4,12 @@ import type { Field, Values } from '../../form/values';
 import { empty, flag, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation } from '../../run/operation';
+import { simplifyField } from '../../run/output';
 import { fieldsOf } from '../../schema/shape';
 import { KINDS } from './definition/settings';
 import { readTool, readToolSpace, toolField } from './locator';
 import { toolReader } from './reader';
 import { implementationOf, pathInSpace, toolList, withoutToken, type Tool } from './routes';
-
-const simplifyField: Field = {
-	displayName: 'Simplify',
-	name: 'simplify',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: 'Whether to return a simplified version of the response instead of the raw data',
-};
 
 /** How the user wants tools shown. */
 function readView(values: Values): (tool: Tool) => IDataObject {

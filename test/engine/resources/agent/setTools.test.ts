@@ -52,6 +52,8 @@ test.concurrent(
 				tools: tools(),
 				added: many.map(({ name }) => name).sort(),
 				removed: [],
+				changes: { tools: { from: ['t.a'], to: tools() } },
+				dryRun: false,
 			},
 		]);
 		expect(run.items[0].pairedItem).toEqual(many.map((_, item) => ({ item })));

@@ -123,7 +123,9 @@ describe('a dry run', () => {
 				binary: [files],
 				canvas,
 			});
-			const setsUp = /^(tool\.(create|upsert|update|delete)|.*\.(upsert|getOrCreate))$/.test(name);
+			const setsUp = /^(?!file).*\.(create|update|upsert|getOrCreate|promote|delete|archive)$/.test(
+				name,
+			);
 			expect(/after the dry run of "Plan"/.test(error?.message)).toBe(setsUp);
 			if (setsUp || name === 'agent.setTools') expect(api.writes).toEqual([]);
 		},

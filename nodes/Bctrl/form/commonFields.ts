@@ -1,0 +1,59 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+import { isNone } from '../parse/cellText';
+import { numberIn } from '../parse/numberText';
+import { quote, type Parser } from '../parse/scalars';
+import { Problem } from '../problem';
+import type { Field, Values } from './values';
+
+export function toggle(
+	displayName: string,
+	name: string,
+	isOn: boolean,
+	description: string,
+): Field {
+	return { displayName, name, type: 'boolean', kind: 'setting', default: isOn, description };
+}
+
+/** Text that says what is acted on. */
+export function target(
+	displayName: string,
+	name: string,
+	more: Partial<INodeProperties>,
+): Field<'target'> {
+	return { displayName, name, type: 'string', kind: 'target', default: '', ...more };
+}
+
+/** The name of something that is made if it is missing. */
+export const nameOfNew = (example: string, description: string): Field =>
+	target('Name', 'name', { required: true, placeholder: `e.g. ${example}`, description });
+
+export const prefixField = target('Path Starts With', 'prefix', { placeholder: 'e.g. invoices/' });
+
+export const limitField = (displayName: string, name: string, meaning: string): Field => ({
+	displayName,
+	name,
+	type: 'number',
+	kind: 'setting',
+	default: 10,
+	description: `${meaning}. Empty keeps the limit, and the word (none) lifts it.`,
+});
+
+/** The option as BCTRL's field of this key, or no field if it is empty. */
+export function readLimit(
+	{ options }: Values,
+	field: Field,
+	parse: Parser<number>,
+	key = field.name,
+): Record<string, number | null> {
+	const limit = options.optional(field, (value) => (isNone(value) ? null : parse(value)));
+	return limit === undefined ? {} : { [key]: limit };
+}
+
+export const cents: Parser<number> = (value) => {
+	const dollars = typeof value === 'string' ? numberIn(value.replace('$', ''), false) : value;
+	// In binary, 19.99 * 100 is a little under 1999.
+	const result = typeof dollars === 'number' ? Number((dollars * 100).toPrecision(15)) : NaN;
+	if (Number.isSafeInteger(result) && result >= 0) return result;
+	throw new Problem(`cannot be ${quote(value)}`, 'Enter 0 or more, with at most two decimals');
+};
