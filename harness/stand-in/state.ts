@@ -30,6 +30,7 @@ export interface StoredTool {
 export const newSpace = (name: string, isDefault = false, subaccountId: string | null = null) => ({
 	...{ id: newId('sp'), object: 'space', name, isDefault, status: 'active', subaccountId },
 	environment: {} as Json,
+	expireAfterIdleDays: 30,
 	...timestamps(),
 });
 

@@ -1,6 +1,6 @@
 import { byId, byName, fromItem, HOOK_URL, named } from '../../harness/parameters';
 import type { StandIn } from '../../harness/stand-in';
-import { newSecret, newSpace, type Json } from '../../harness/stand-in/state';
+import { newId, newSecret, newSpace, newSubaccount, type Json } from '../../harness/stand-in/state';
 import { files } from './agentCases';
 import { paging, SCHEMA, send, type Case } from './cases';
 
@@ -46,9 +46,21 @@ const sync = (count: number, shape: 'rows' | 'lists'): Case => ({
 	isDone: (api) => api.writes.length === 0,
 });
 
+function addSubaccount({ state }: StandIn, name: string): Json {
+	const id = newId('sub');
+	return (state.subaccounts[id] = newSubaccount({ id, name }));
+}
+
 const name = '={{ $json.name }}';
 
 const KINDS = [
+	{
+		label: 'subaccounts',
+		path: '/v1/subaccounts',
+		ours: { resource: 'subaccount', operation: 'getOrCreate', name },
+		body: '={{ { name: $json.name } }}',
+		seed: addSubaccount,
+	},
 	{
 		label: 'Spaces',
 		path: '/v1/spaces',
@@ -102,6 +114,90 @@ const deleteFiles = (count: number): Case => ({
 	http: [{ method: 'DELETE', url: '/v1/files/{{ $json.id }}' }],
 });
 
+function addAgent(api: StandIn, each: string): Json {
+	const stored = api.agents.create(each, api.space());
+	api.agents.addVersion(stored, { instructions: 'New', requireApprovalForPromotion: false });
+	return stored.agent;
+}
+
+function addSpace({ state }: StandIn, each: string): Json {
+	state.spaces.push(newSpace(each));
+	return state.spaces.at(-1);
+}
+
+function addSecret({ state }: StandIn, path: string): Json {
+	state.secrets.push(newSecret({ path, type: 'value' }));
+	return state.secrets.at(-1);
+}
+
+type Add = (api: StandIn, name: string) => Json;
+
+const withIds = (count: number, add: Add) => (api: StandIn) =>
+	customers(count).map((each) => ({ ...each, id: add(api, each.name).id }));
+
+const id = byId('={{ $json.id }}');
+
+const REMOVALS: Array<[resource: string, form: Json, add: Add]> = [
+	['agent', { agent: id }, addAgent],
+	['secret', { path: name }, addSecret],
+	['space', { space: id, withContents: true }, addSpace],
+	['subaccount', { operation: 'archive', subaccount: id }, addSubaccount],
+];
+
+const removals = (count: number): Case[] =>
+	REMOVALS.flatMap(([resource, form, add]) =>
+		[false, true].map((isGone) => ({
+			name: `Life: remove ${count} ${resource}s${isGone ? ' that are gone' : ''}`,
+			prepare: withIds(count, isGone ? () => ({ id: newId('sp') }) : add),
+			ours: { resource, operation: 'delete', ...form },
+			http: [
+				{
+					method: form.operation ? 'POST' : 'DELETE',
+					url: `/v1/${resource}s/{{ $json.id }}${form.operation ? '/archive' : ''}`,
+					options: { response: { response: { neverError: isGone } } },
+				},
+			],
+		})),
+	);
+
+const life = (count: number): Case[] => [
+	...removals(count),
+	{
+		name: `Life: remove ${count} spaces if they are empty, against unchecked deletes`,
+		prepare: withIds(count, addSpace),
+		ours: { resource: 'space', operation: 'delete', space: id },
+		http: [{ method: 'DELETE', url: '/v1/spaces/{{ $json.id }}' }],
+	},
+	...[false, true].map((isSet) => ({
+		name: `Life: cap ${count} spaces${isSet ? ' that have the cap' : ''}, against unchecked writes`,
+		prepare: withIds(count, (api, each) => {
+			const space = addSpace(api, each);
+			if (isSet) api.state.spendingCaps[space.id] = 5000;
+			return space;
+		}),
+		ours: { resource: 'space', operation: 'getOrCreate', name, options: { monthlyLimit: 50 } },
+		http: [
+			send(
+				'PATCH',
+				'/v1/spaces/{{ $json.id }}/spending-cap',
+				'={{ { currency: "USD", amount: 5000 } }}',
+			),
+		],
+	})),
+	{
+		name: `Life: promote a version of ${count} Agents, against unchecked writes`,
+		prepare: withIds(count, addAgent),
+		ours: { resource: 'agent', operation: 'promote', agent: id, version: 2 },
+		http: [send('POST', '/v1/agents/{{ $json.id }}/versions/2/promote', '{}')],
+	},
+	{
+		name: `Life: list the versions of ${count} Agents`,
+		prepare: withIds(count, addAgent),
+		ours: { resource: 'agent', operation: 'getVersions', agent: id, limit: 1 },
+		http: [{ url: '/v1/agents/{{ $json.id }}/versions?limit=1' }],
+	},
+];
+
 export const customerCases: Case[] = [
 	...[50, 500].flatMap((count) => [sync(count, 'rows'), sync(count, 'lists')]),
 	...[5, 300].flatMap((count) => [
@@ -110,5 +206,9 @@ export const customerCases: Case[] = [
 		list('space', count, (api) => withSpaces(api, count - 3)),
 		list('file', count, files(count, 10)),
 		deleteFiles(count),
+		// It starts with two of each.
+		list('secret', count, withIds(count - 2, addSecret)),
+		list('subaccount', count, withIds(count - 2, addSubaccount)),
+		...life(count),
 	]),
 ];

@@ -29,6 +29,8 @@ export class Account {
 	constructor(
 		readonly n8n: TestN8n,
 		private readonly baseUrl: string,
+		/** Where BCTRL reaches this machine, if it does. */
+		readonly publicUrl?: string,
 	) {}
 
 	newName(): string {

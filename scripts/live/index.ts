@@ -31,7 +31,7 @@ async function open(): Promise<{ account: Account; isReachable: boolean }> {
 		: n8n.api.credential;
 	n8n.credential = await n8n.editor.addCredential('Checked', 'bctrlApi', data);
 	const { baseUrl } = readConnection({ ...data, expressionFields: '' });
-	const account = new Account(n8n, baseUrl);
+	const account = new Account(n8n, baseUrl, publicUrl);
 	console.log(
 		BCTRL_API_KEY
 			? `Checking ${baseUrl}, under names that start with ${account.prefix}\n`

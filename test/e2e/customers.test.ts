@@ -1,10 +1,11 @@
 import { example } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
-import { SOURCE } from '../../harness/parameters';
-import { newSpace, type Json } from '../../harness/stand-in/state';
+import { byId, SOURCE } from '../../harness/parameters';
+import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
-import { builtIn, post } from '../../harness/workflows';
+import { builtIn, chain, manualTrigger, node, post } from '../../harness/workflows';
 import { sampleTables, type DataTable } from '../support/dataTables';
+import { useEditor } from '../support/editor';
 
 const n8n = new TestN8n();
 let workflowId: string;
@@ -25,9 +26,18 @@ beforeAll(async () => {
 	workflowId = await n8n.publish(workflow);
 });
 afterAll(async () => await n8n.stop());
+const editor = useEditor(n8n);
+
+const subaccountOf = (customerId: string) =>
+	Object.values(n8n.api.state.subaccounts).find(({ externalId }) => externalId === customerId);
+
+const spaceOf = (customerId: string) =>
+	n8n.api.state.spaces.find(
+		({ name, status }) => name === `customer-${customerId}` && status === 'active',
+	);
 
 const agentOf = (customerId: string) => {
-	const space = n8n.api.state.spaces.find(({ name }) => name === `customer-${customerId}`);
+	const space = spaceOf(customerId);
 	return Object.values(n8n.api.state.agents).find(({ agent }) => agent.spaceId === space?.id);
 };
 
@@ -41,20 +51,35 @@ function heldBy(customerId: string) {
 		const secret = secrets.find(({ path }) => authSecret === `secret:${path}#value`);
 		return [tool.name, tool.description, url ?? source, secret?.value, secret?.subaccountId];
 	});
-	return { instructions, tools: held.sort() };
+	const space = spaceOf(customerId);
+	return {
+		name: subaccountOf(customerId)?.name,
+		allowed: space?.environment.secrets.allow,
+		cents: n8n.api.state.spendingCaps[space?.id ?? ''],
+		instructions,
+		tools: held.sort(),
+	};
 }
 
 /** What the tables say that it should have. */
-async function wantedFor({ site, instructions, signingKey, subaccount }: Json) {
+async function wantedFor(customer: Json) {
+	const { customerId, name, site, instructions, signingKey, monthlyLimit } = customer;
 	const wanted = (await tools.rows())
 		.filter((row) => row.name && !row.delete)
 		.map(({ name, description, url, source }) => [
 			`orders.${name}`,
 			description,
 			source ?? new URL(url, site).href,
-			...(source ? [undefined, undefined] : [signingKey, subaccount]),
+			...(source ? [undefined, undefined] : [signingKey, subaccountOf(customerId).id]),
 		]);
-	return { instructions, tools: wanted.sort() };
+	const allowed = [`signing/customer-${customerId}`];
+	return {
+		name,
+		allowed,
+		cents: Math.round(monthlyLimit * 100),
+		instructions,
+		tools: wanted.sort(),
+	};
 }
 
 /** Runs the workflow. The customers that are to fail must keep what they had, and all others match the tables. */
@@ -68,7 +93,7 @@ async function night(...failing: string[]) {
 	expect(run.error?.message === undefined).toBe(failing.length === 0);
 	expect(failing.map((id) => heldBy(id).tools)).toEqual(before.map((each) => each.tools));
 	for (const customer of await customers.rows()) {
-		if (failing.includes(customer.customerId)) continue;
+		if (customer.remove || failing.includes(customer.customerId)) continue;
 		expect(heldBy(customer.customerId)).toEqual(await wantedFor(customer));
 	}
 	return run;
@@ -86,19 +111,23 @@ describe('the example, through a month', () => {
 		await quietNight();
 	});
 
-	test('a customer is added, and another gets a new name but no second Space', async () => {
-		n8n.api.state.spaces.push(newSpace('main', true, 'initech'));
+	test('a customer is added, and another gets a new name but no second subaccount or Space', async () => {
 		await customers.add({
-			...{ customerId: '1003', name: 'Initech', subaccount: 'initech', signingKey: 'key-3' },
+			...{ customerId: '1003', name: 'Initech', monthlyLimit: '19.99', signingKey: 'key-3' },
 			...{ site: 'https://initech.example.com/', instructions: 'Be brief.' },
 		});
 		await customers.edit({ customerId: '1001' }, { name: 'Acme Holdings' });
 		await night();
-		expect(n8n.api.writes.filter(({ path }) => path === '/v1/spaces')).toHaveLength(1);
+		expect(
+			n8n.api.writes.filter(({ path }) => /^\/v1\/(spaces|subaccounts)$/.test(path)),
+		).toHaveLength(2);
 	});
 
-	test('a prompt, a tool and a site are changed', async () => {
-		await customers.edit({ customerId: '1001' }, { instructions: 'Answer in French.' });
+	test('a prompt, a limit, a tool and a site are changed', async () => {
+		await customers.edit(
+			{ customerId: '1001' },
+			{ instructions: 'Answer in French.', monthlyLimit: '0' },
+		);
 		await customers.edit({ customerId: '1002' }, { site: 'https://shop.globex.example.com' });
 		await tools.edit({ name: 'find-order' }, { description: 'Finds any order' });
 		await night();
@@ -128,7 +157,8 @@ describe('the example, through a month', () => {
 		await customers.edit({ customerId: '1001' }, { site: 'not a site' });
 		await tools.add({ name: 'refund', description: 'Refunds', url: '/hooks/refund' });
 		const { error } = await night('1001');
-		expect(error.message).toMatch(/'Base URL'.*"customer-1001" of the subaccount "acme"/);
+		expect(error.message).toContain(`of the subaccount "${subaccountOf('1001').id}"`);
+		expect(error.message).toMatch(/'Base URL'.*"customer-1001"/);
 		await customers.edit({ customerId: '1001' }, { site: 'https://acme.example.com' });
 		await night();
 	});
@@ -141,10 +171,11 @@ describe('the example, through a month', () => {
 	});
 
 	test('a closed subaccount holds up no other', async () => {
-		const isClosed = ({ headers }) => headers['bctrl-subaccount-id'] === 'acme';
+		const { id } = subaccountOf('1001');
+		const isClosed = ({ headers }) => headers['bctrl-subaccount-id'] === id;
 		n8n.api.intercept = (request) => (isClosed(request) ? { status: 401 } : undefined);
 		await tools.edit({ name: 'refund' }, { description: 'Refunds an order' });
-		expect((await night('1001')).error.message).toContain('the subaccount "acme"');
+		expect((await night('1001')).error.message).toContain(`the subaccount "${id}"`);
 		n8n.api.intercept = () => {};
 		await night();
 	});
@@ -168,6 +199,85 @@ describe('the example, through a month', () => {
 
 		n8n.api.intercept = () => {};
 		await night();
+		await quietNight();
+	});
+
+	test('a rollback lasts until the next night, unless the table is changed too', async () => {
+		await customers.edit({ customerId: '1003' }, { instructions: 'Be rude.' });
+		await night();
+		const { agent } = agentOf('1003') as Json;
+		const rollBack = node('Roll back', 'bctrl', {
+			...{ resource: 'agent', operation: 'promote', version: agent.promotedVersion - 1 },
+			...{ agent: byId(agent.id), space: byId(agent.spaceId) },
+			options: { subaccount: byId(subaccountOf('1003').id) },
+		});
+		await n8n.run(chain(manualTrigger(), rollBack));
+		expect(heldBy('1003').instructions).toBe('Be brief.');
+		await night();
+
+		await n8n.run(chain(manualTrigger(), rollBack));
+		await customers.edit({ customerId: '1003' }, { instructions: 'Be brief.' });
+		await quietNight();
+	});
+});
+
+describe('the example that removes customers', () => {
+	/** Runs it, and types the next answer into each form that it shows. */
+	async function remove(answers: string[], meanwhile = async () => {}) {
+		n8n.api.requests = [];
+		const id = await n8n.editor.start(await n8n.add(example('remove-customers')), 'Start');
+		const forms: string[] = [];
+		let run = await n8n.editor.finished(id);
+		while (run.status === 'waiting') {
+			await editor.page.goto(run.runData.Ask.at(-1).metadata.resumeFormUrl);
+			await editor.page.getByPlaceholder('Type it to confirm').fill(answers[forms.length]);
+			forms.push(await editor.page.locator('.form-header').first().innerText());
+			await meanwhile();
+			await editor.page.locator('#submit-btn').click();
+			run = await until('the rest of the run', async () => {
+				const next = await n8n.editor.finished(id);
+				return next.status !== 'waiting' || next.runData.Ask.length > forms.length ? next : null;
+			});
+		}
+		return { error: run.error?.message, forms };
+	}
+
+	const mark = async (customerId: string, remove = true) =>
+		await customers.edit({ customerId }, { remove });
+
+	test("says what would go, and takes no other customer's ID for a yes", async () => {
+		await night();
+		expect(await remove([])).toEqual({ forms: [] });
+		await mark('1001');
+		await mark('1002');
+		expect(await remove(['', '1001'])).toEqual({
+			forms: ['1001', '1002'].map((id) =>
+				expect.stringMatching(`ID ${id}. Its Space will be deleted`),
+			),
+		});
+		expect(n8n.api.writes).toEqual([]);
+	});
+
+	test('keeps a customer whose row was changed while the form was open', async () => {
+		const { error } = await remove(['', '1002'], async () => await mark('1002', false));
+		expect([error, n8n.api.writes]).toEqual([undefined, []]);
+	});
+
+	test('finishes after a failure, and leaves nothing of that customer, and all of the others', async () => {
+		const { id } = subaccountOf('1001');
+		n8n.api.intercept = ({ path }) => (path.endsWith('/archive') ? { status: 400 } : undefined);
+		expect((await remove(['1001'])).error).toContain('An injected fault');
+		n8n.api.intercept = () => {};
+		await quietNight();
+
+		expect((await remove(['1001'])).error).toBeUndefined();
+		const secrets = n8n.api.state.secrets.filter(({ subaccountId }) => subaccountId === id);
+		expect([spaceOf('1001'), secrets, subaccountOf('1001').status]).toEqual([
+			undefined,
+			[],
+			'archived',
+		]);
+		expect((await customers.rows()).map(({ customerId }) => customerId)).not.toContain('1001');
 		await quietNight();
 	});
 });

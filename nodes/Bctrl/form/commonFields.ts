@@ -6,13 +6,8 @@ import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
 import type { Field, Values } from './values';
 
-export function toggle(
-	displayName: string,
-	name: string,
-	isOn: boolean,
-	description: string,
-): Field {
-	return { displayName, name, type: 'boolean', kind: 'setting', default: isOn, description };
+export function toggle(displayName: string, name: string, description: string): Field {
+	return { displayName, name, type: 'boolean', kind: 'setting', default: false, description };
 }
 
 /** Text that says what is acted on. */

@@ -15,7 +15,6 @@ export interface Output {
 export const simplifyField = toggle(
 	'Simplify',
 	'simplify',
-	false,
 	'Whether to return a simplified version of the response instead of the raw data',
 );
 

@@ -72,6 +72,22 @@ export const agentChecks: Check[] = [
 		},
 	},
 	{
+		name: 'rollback',
+		async run(account) {
+			const made = await newAgent(account);
+			await account.node(setTools(made, [await account.newTool()]));
+			const form = { resource: 'agent', agent: byId(made.id) };
+			const promoting = account.node({ ...form, operation: 'promote', version: 1 });
+			await assert.doesNotReject(promoting);
+			const [{ agent }] = await promoting;
+			const remove = async () => (await account.node({ ...form, operation: 'delete' }))[0].deleted;
+			assert.deepEqual(
+				[agent.promotedVersion, agent.latestVersion, await remove(), await remove()],
+				[1, 2, true, false],
+			);
+		},
+	},
+	{
 		name: 'approval',
 		async run(account) {
 			const agent = await newAgent(account, { requireApprovalForPromotion: true });
@@ -110,6 +126,14 @@ export const agentChecks: Check[] = [
 				.finally(deleteFilesLater);
 			await assert.doesNotReject(
 				account.node({ resource: 'task', operation: 'get', taskId: byId(task.id) }),
+			);
+			const [from, to] = [-500, 500].map((ms) =>
+				new Date(Date.parse(task.createdAt) + ms).toISOString(),
+			);
+			const filters = { agent: run.agent, from, to };
+			assert.equal(
+				(await account.node({ resource: 'task', operation: 'getAll', filters })).length,
+				1,
 			);
 		},
 	},

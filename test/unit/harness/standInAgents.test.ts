@@ -32,7 +32,7 @@ test.each<Parameters<typeof send>>([
 test('an update only makes a draft, in which what it leaves out is reset', async () => {
 	const { data: agent } = await send('PATCH', '/agents/helper', { tools: ['human.request'] });
 	expect(agent).toMatchObject({ promotedVersion: 1, latestVersion: 2, version: { tools: [] } });
-	const [, draft] = (await send('GET', '/agents/helper/versions')).data.data;
+	const [draft] = (await send('GET', '/agents/helper/versions')).data.data;
 	expect(draft).toMatchObject({ tools: ['human.request'], model: 'stand-in/model' });
 });
 

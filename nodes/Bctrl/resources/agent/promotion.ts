@@ -7,30 +7,28 @@ import type { Item } from '../../run/operation';
 export const approveField = toggle(
 	'Approve New Version',
 	'approve',
-	false,
 	'Whether this run counts as the approval for an Agent that requires one. If not, the item fails.',
 );
 
-export const promoteField = toggle(
-	'Promote',
-	'promote',
-	true,
-	'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
-);
+export const promoteField = {
+	...toggle(
+		'Promote',
+		'promote',
+		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
+	),
+	default: true,
+};
 
 const replaceDraftField = toggle(
 	'Replace Draft',
 	'replaceDraft',
-	false,
 	'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
 );
 
-export const dryRunField = toggle(
-	'Dry Run',
-	'dryRun',
-	true,
-	'Whether to only show the plan, and write nothing',
-);
+export const dryRunField = {
+	...toggle('Dry Run', 'dryRun', 'Whether to only show the plan, and write nothing'),
+	default: true,
+};
 
 export const promotionOptions = [approveField, replaceDraftField];
 

@@ -60,12 +60,14 @@ const instructionsField: Field = {
 	description: 'What the Agent is told in every task. Leave empty to keep what it has.',
 };
 
-const requireApprovalField = toggle(
-	'Require Approval',
-	'requireApproval',
-	true,
-	'Whether each later version of the Agent, such as one with new tools, needs approval',
-);
+const requireApprovalField = {
+	...toggle(
+		'Require Approval',
+		'requireApproval',
+		'Whether each later version of the Agent, such as one with new tools, needs approval',
+	),
+	default: true,
+};
 
 const memoryField: Field = {
 	displayName: 'Memory',

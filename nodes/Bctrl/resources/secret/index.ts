@@ -27,7 +27,6 @@ const valueField: Field = {
 const overwriteField = toggle(
 	'Overwrite',
 	'overwrite',
-	false,
 	'Whether to replace the value of a secret that exists. The node cannot compare values, so it then writes on every run.',
 );
 

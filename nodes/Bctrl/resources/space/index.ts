@@ -75,7 +75,6 @@ const chosenField = locator(
 const withContentsField = toggle(
 	'With Contents',
 	'withContents',
-	false,
 	'Whether its tools, Agents, files and browsers go too. If not, it must have none.',
 );
 
