@@ -46,7 +46,7 @@ export const operations: Operation[] = resources
 const operationsOf = (resource: string): Operation[] =>
 	operations.filter((each) => each.resource === resource);
 
-const withheld = (all: Operation[]): Pick<INodeProperties, 'displayOptions'> | false =>
+const withheld = (all: Operation[]) =>
 	all.every(({ isWithheldFromModel }) => isWithheldFromModel) && {
 		displayOptions: { hide: { '@tool': [true] } },
 	};

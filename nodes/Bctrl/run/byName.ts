@@ -110,6 +110,13 @@ export function sharedByItems<T extends Entry>(
 	};
 }
 
+export const upsertEntry = (resource: string) => ({
+	name: 'Create or Update',
+	value: 'upsert',
+	action: `Create or update ${resource}`,
+	description: 'Create a new record, or update the current one if it already exists (upsert)',
+});
+
 interface Form extends Pick<Operation, 'resource' | 'fields' | 'options'> {
 	description: string;
 }

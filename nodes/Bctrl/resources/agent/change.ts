@@ -187,8 +187,7 @@ const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Ag
 	await readAgent(client, { space, ref: id, isName: false });
 
 async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
-	const attempt = async (): Promise<Change> =>
-		await decide(client, await reread(client, agent), wanted);
+	const attempt = async () => await decide(client, await reread(client, agent), wanted);
 	return await attempt().catch(async (error: unknown) => {
 		if (!(error instanceof DraftInTheWay)) throw error;
 		await client.pause(OTHER_WRITER_MS);

@@ -55,7 +55,7 @@ const promote: Operation = {
 	entry: {
 		name: 'Promote',
 		value: 'promote',
-		action: 'Promote version of agent',
+		action: 'Promote agent version',
 		description: 'Make a draft live, or roll back to an earlier version',
 	},
 	fields: [agentField, versionField],
@@ -96,10 +96,10 @@ const remove = deleteOperation({
 	resource: 'agent',
 	description: 'Delete an Agent for good. Its tasks and tools stay.',
 	fields: [agentField],
-	async read({ values, client }) {
-		const ref = values.read(agentField, agentRef);
-		return { ref, place: agentList(await readSpace(values, client)) };
-	},
+	read: async ({ values, client }) => ({
+		ref: values.read(agentField, agentRef),
+		place: agentList(await readSpace(values, client)),
+	}),
 });
 
 export const agentResource: Resource = {

@@ -61,10 +61,10 @@ export async function readAgent(client: Client, { space, ref, isName }: Referenc
 		);
 }
 
+/** Newest first. */
 export const versionList = ({ id, spaceId: space }: Agent): List<AgentVersion> => ({
 	path: `${agentPath(id)}/versions`,
 	space,
-	query: { order: 'desc' },
 	isEntry: isVersion,
 });
 
@@ -85,19 +85,12 @@ export async function readVersion(
 		);
 }
 
-/** The versions after the promoted one, newest first. */
+/** The versions after the promoted one. */
 export async function readDrafts(client: Client, agent: Agent): Promise<AgentVersion[]> {
 	const { latestVersion, promotedVersion } = agent;
-	// By number, as the order is only asked for.
 	const isDraft = ({ version }: AgentVersion): boolean =>
 		version > promotedVersion && version <= latestVersion;
-	const drafts = await collect(
-		client,
-		versionList(agent),
-		latestVersion - promotedVersion,
-		isDraft,
-	);
-	return drafts.sort((a, b) => b.version - a.version);
+	return await collect(client, versionList(agent), latestVersion - promotedVersion, isDraft);
 }
 
 export const agentField = locator(

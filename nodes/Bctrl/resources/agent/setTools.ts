@@ -101,9 +101,8 @@ export const setTools: Operation = {
 		});
 		// The tools are looked up only now, so that all items can share reads.
 		const found = await run.check(chosen, async ({ action, tools, ...request }) => {
-			const changeOf = async (tool: Reference): Promise<ToolChange> =>
-				await findChange(request.item, action, tool, planned);
-			return { ...request, changes: await Promise.all(tools.map(changeOf)) };
+			const changes = tools.map((tool) => findChange(request.item, action, tool, planned));
+			return { ...request, changes: await Promise.all(changes) };
 		});
 		const requests = withoutConflicts(run, found, ({ agent, settings }) => ({
 			key: agent.id,
@@ -174,6 +173,7 @@ function jobFor(group: Request[], followsDryRun: boolean, failedItem?: number): 
 	const [{ item, agent, settings }] = group;
 	const { client, context, values } = item;
 	const wanted: Wanted = { ...settings, changes: group.flatMap(({ changes }) => changes) };
+	wanted.dryRun ||= followsDryRun;
 
 	async function check({ notes }: Progress<{ mayDrop: string[] }>): Promise<void> {
 		const isLimited = values.isDynamic(toolsField);
@@ -191,7 +191,6 @@ function jobFor(group: Request[], followsDryRun: boolean, failedItem?: number): 
 		countRemovals(context, decision, settings.maxRemovals);
 	}
 
-	wanted.dryRun ||= followsDryRun;
 	return {
 		client,
 		items: group.map(({ index }) => index),

@@ -3,7 +3,7 @@ import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
 import { objectWith } from '../../http/request';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
-import { findIn, findOrCreate, sharedByItems } from '../../run/byName';
+import { findIn, findOrCreate, sharedByItems, upsertEntry } from '../../run/byName';
 import { assertNoDryRunBefore } from '../../run/dryRun';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
@@ -29,13 +29,9 @@ export const searchModels = picker({
 	isOfOrganization: true,
 	list: () => ({ path: '/v1/ai/models', isEntry: objectWith<Model>('id') }),
 	row({ id, displayName = id, status, managed, supportsTools }) {
+		if (supportsTools === false) return false;
 		const notes = [status, managed === false && 'needs your own key'].filter(Boolean).join(', ');
-		return (
-			supportsTools !== false && {
-				name: notes ? `${displayName} (${notes})` : displayName,
-				value: id,
-			}
-		);
+		return { name: notes ? `${displayName} (${notes})` : displayName, value: id };
 	},
 });
 
@@ -88,12 +84,7 @@ const CREATED = { action: 'created', changes: {}, tools: [], added: [], removed:
 
 export const upsert: Operation = {
 	resource: 'agent',
-	entry: {
-		name: 'Create or Update',
-		value: 'upsert',
-		action: 'Create or update agent',
-		description: 'Create a new record, or update the current one if it already exists (upsert)',
-	},
+	entry: upsertEntry('agent'),
 	fields: [nameField, modelField, instructionsField, requireApprovalField, promoteField],
 	options: [budgetField, dryRunField, memoryField, ...promotionOptions],
 	mayFollowDryRun: true,

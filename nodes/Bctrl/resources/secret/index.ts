@@ -2,7 +2,13 @@ import { prefixField, target, toggle } from '../../form/commonFields';
 import type { Field } from '../../form/values';
 import { flag, quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
-import { deleteOperation, findOrCreate, idsDone, sharedByItems } from '../../run/byName';
+import {
+	deleteOperation,
+	findOrCreate,
+	idsDone,
+	sharedByItems,
+	upsertEntry,
+} from '../../run/byName';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation, type Resource } from '../../run/operation';
 import { searchSecrets, secretList, secretPath, type Secret } from './locator';
@@ -43,12 +49,7 @@ const shown = ({ id, path, type, version }: Secret): Secret => ({ id, path, type
 
 const upsert: Operation = {
 	resource: 'secret',
-	entry: {
-		name: 'Create or Update',
-		value: 'upsert',
-		action: 'Create or update secret',
-		description: 'Create a new record, or update the current one if it already exists (upsert)',
-	},
+	entry: upsertEntry('secret'),
 	fields: [pathField, valueField, overwriteField],
 	isWithheldFromModel: true,
 	plan: eachItem((item) => {
@@ -70,15 +71,10 @@ const upsert: Operation = {
 					);
 				}
 				const replaces = !isNew && overwrites && !written.has(found.id);
-				const { isEntry, path: root } = catalog;
-				const patch = {
-					...request,
-					method: 'PATCH',
-					path: `${root}/${found.id}`,
-					body: { value },
-				} as const;
+				const own = `${catalog.path}/${found.id}`;
+				const patch = { method: 'PATCH', path: own, body: { value }, holdsSecret: true } as const;
 				const isDue = replaces && !progress.resultId;
-				const secret = isDue ? await client.write(patch, isEntry, progress) : found;
+				const secret = isDue ? await client.write(patch, catalog.isEntry, progress) : found;
 				written.add(found.id);
 				const action = isNew ? 'created' : replaces ? 'updated' : 'kept';
 				return { json: { action, secret: shown(secret) } };

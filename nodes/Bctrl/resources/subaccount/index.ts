@@ -16,7 +16,7 @@ function subaccounts({ connection }: Client, key: keyof Subaccount): Catalog<Sub
 }
 
 const externalIdField = target('External ID', 'externalId', {
-	description: 'Your ID for the customer. The subaccount is found by it, so a new name renames it.',
+	description: 'Your ID for the customer. With it, a new name renames the subaccount.',
 });
 
 const runsField = limitField('Max Active Runs', 'maxActiveRuns', 'How many browsers run at once');
