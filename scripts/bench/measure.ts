@@ -29,6 +29,7 @@ export const ratioOf = ([ours, theirs]: Array<Array<{ ms: number }>>): string =>
 export function emptyStandIn({ api }: TestN8n): void {
 	for (const stored of Object.values(api.state.tools)) api.tools.delete(stored);
 	Object.assign(api.state, { agents: {}, files: {}, tasks: {}, calls: {} });
+	Object.assign(api.state, { subaccounts: {}, spendingCaps: {} });
 	api.state.browsers.splice(2);
 	const fresh = newState();
 	for (const kind of ['spaces', 'secrets'] as const) api.state[kind].splice(fresh[kind].length);

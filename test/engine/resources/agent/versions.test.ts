@@ -195,7 +195,7 @@ describe('Create or Update', () => {
 		const each = upsert('Fourth', { concurrency: 1 }, { name: '={{ $json.name }}' });
 		api.intercept = first([{ status: 400 }], ({ body }) => Boolean(body?.includes('"new"')));
 		const { saved } = await engine.run(each, { items });
-		expect(stringify(saved.executionData.contextData)).not.toMatch(/Third|Fourth/);
+		expect(stringify(saved.executionData?.contextData)).not.toMatch(/Third|Fourth/);
 		expect(await engine.output(each, { retryOf: saved })).toMatchObject([
 			{ action: 'promoted', changes: { instructions: { from: 'Third', to: 'Fourth' } } },
 			{ action: 'unchanged' },
