@@ -27,7 +27,7 @@ export class TestN8n {
 	credential!: { id: string; name: string };
 	port!: number;
 
-	private env?: NodeJS.ProcessEnv;
+	env?: NodeJS.ProcessEnv;
 
 	async start({ env, install = installPackage, standIn }: Options = {}): Promise<this> {
 		await install(this.userFolder);

@@ -1,4 +1,4 @@
-// Makes the manual's pictures in the real editor.
+// Makes the manual's pictures in the real editor. An argument picks those whose name has it.
 import path from 'node:path';
 
 import { example } from '../harness/examples';
@@ -29,6 +29,14 @@ const PICTURES: Record<string, (n8n: TestN8n, editor: Editor) => Promise<Box>> =
 		await editor.page.getByText('Workflow executed successfully').waitFor();
 		await editor.find('zoom-to-fit').click();
 		await editor.page.locator('.el-notification').waitFor({ state: 'hidden' });
+		const nodes = await editor.find('canvas-node').or(editor.find('sticky')).all();
+		return around(await Promise.all(nodes.map(async (each) => (await each.boundingBox())!)));
+	},
+
+	async 'tool-server'(n8n, editor) {
+		await editor.openWorkflow(await n8n.add(example('serve-attached-tools')));
+		await editor.find('zoom-to-fit').click();
+		await editor.page.waitForTimeout(1000);
 		const nodes = await editor.find('canvas-node').or(editor.find('sticky')).all();
 		return around(await Promise.all(nodes.map(async (each) => (await each.boundingBox())!)));
 	},
@@ -70,6 +78,7 @@ async function main(): Promise<void> {
 		await n8n.publish(example('serve-a-workflow'));
 		await editor.page.setViewportSize({ width: 1440, height: 800 });
 		for (const [name, setUp] of Object.entries(PICTURES)) {
+			if (!name.includes(process.argv[2] ?? '')) continue;
 			const clip = await setUp(n8n, editor);
 			// The button shows its label a moment after the run.
 			await editor.page.waitForTimeout(1500);

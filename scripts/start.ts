@@ -102,6 +102,13 @@ async function demonstrate(editor: EditorApi, ids: Json, standIn: StandIn): Prom
 
 	standIn.agents.create('assistant', standIn.space());
 	await show('run-an-agent', 'Run', 'An Agent was given that tool, used it in a task, and gave:');
+
+	const server = ids['serve-attached-tools'];
+	await editor.publish(server);
+	const { error, output } = await editor.finished(await editor.nthExecution(server, 1));
+	if (error) throw new Error(error.message);
+	console.log('\nThe nodes attached to a BCTRL Tool Server became tools of that Agent:');
+	for (const { name } of output('Tool Server')) console.log(name);
 }
 
 async function main(): Promise<void> {

@@ -13,7 +13,7 @@ import { optionsField } from './form/values';
 import { searchSpaces, spaceField } from './resources/space/locator';
 import * as fields from './resources/tool/definition/fields';
 import { lifeCycle } from './triggers/endpoint';
-import { acceptCall } from './triggers/tool/protocol';
+import { acceptCall, CALL_WEBHOOK } from './triggers/tool/protocol';
 import { replyWhenDone } from './triggers/tool/reply';
 import { resultFields } from './triggers/tool/result';
 import { METHOD_IF_RESULT_NODE_IS_GONE } from './triggers/tool/resultNodes';
@@ -44,15 +44,7 @@ export class BctrlToolTrigger implements INodeType {
 		outputs: [NodeConnectionTypes.Main],
 		credentials: [{ name: 'bctrlApi', required: true }],
 		webhooks: [
-			{
-				name: 'default',
-				httpMethod: METHOD_TO_LISTEN_FOR,
-				path: 'webhook',
-				responseMode: 'responseNode',
-				// For a run that ends without a reply from replyWhenDone.
-				responseCode: '={{ 500 }}',
-				ndvHideUrl: true,
-			},
+			{ ...CALL_WEBHOOK, httpMethod: METHOD_TO_LISTEN_FOR },
 			{ name: 'setup', httpMethod: METHOD_IF_RESULT_NODE_IS_GONE, path: 'check', ndvHideUrl: true },
 		],
 		properties: [

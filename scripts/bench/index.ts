@@ -19,6 +19,7 @@ import {
 } from './measure';
 import { recordCases } from './recordCases';
 import { timeToolkit } from './toolkit';
+import { timeToolServer } from './toolServer';
 
 const PAIRS = 3;
 const LATENCY_MS = 50;
@@ -75,6 +76,7 @@ async function main(): Promise<void> {
 			await compare(n8n, work);
 		network.handshakeMs = 0;
 		if (chosen.test('toolkit')) await timeToolkit(n8n, { cert, key });
+		if (chosen.test('tool server')) await timeToolServer(n8n);
 		if (chosen.test('editor')) await timeEditor(n8n);
 	} finally {
 		await n8n.stop();

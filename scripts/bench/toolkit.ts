@@ -1,6 +1,7 @@
 import type { ServerOptions } from 'node:https';
 
 import { agentWorkflow, aiNode } from '../../harness/agents';
+import { startMcpServer } from '../../harness/mcpServer';
 import { until } from '../../harness/n8n/service';
 import { named } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
@@ -8,7 +9,6 @@ import type { Json } from '../../harness/stand-in/state';
 import type { TestN8n } from '../../harness/testN8n';
 import { itemsFromRequest, node, post } from '../../harness/workflows';
 import { schemaOf } from './cases';
-import { startMcpServer } from './mcpServer';
 import { alternate, emptyStandIn, median, ratioOf } from './measure';
 
 const PAIRS = 5;

@@ -9,7 +9,7 @@ import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, node, post } from '../../harness/workflows';
 import { first } from '../support/faults';
 import { addJitter } from '../support/jitter';
-import { mcpClient } from '../support/mcpClient';
+import { mcpClient } from '../../harness/mcpClient';
 import { useWorkers } from '../support/worker';
 
 const browsing = () => [

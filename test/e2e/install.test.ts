@@ -42,6 +42,7 @@ describe.each([
 		expect(nodes.map(({ displayName }) => displayName).sort()).toEqual([
 			'BCTRL Agent Tool',
 			'BCTRL Tool',
+			'BCTRL Tool Server',
 			'BCTRL Tool Trigger',
 			'BCTRL Toolkit',
 			'BCTRL Trigger',

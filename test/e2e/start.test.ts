@@ -52,7 +52,7 @@ test('npm start shows the main job on the stand-in, and keeps work across a rest
 	const port = await freePort();
 	const workflow = chain(manualTrigger());
 	const shown =
-		/Using a stand-in.*weather.forecast.*clock.now.*shop.checkout.*euros: .{0,5}7.*An Agent.*Porto.*report.md.*shipping.quote gave/s;
+		/Using a stand-in.*weather.forecast.*clock.now.*shop.checkout.*euros: .{0,5}7.*An Agent.*Porto.*report.md.*shipping.quote gave.*Tool Server.*store.delivery_date/s;
 
 	let ownCredential: Json;
 	const create = { operation: 'upsert', name: 'made.here', url: HOOK_URL };

@@ -1,5 +1,6 @@
 import { agentWorkflow, aiNode, attach } from '../../harness/agents';
 import { example } from '../../harness/examples';
+import { mcpClient } from '../../harness/mcpClient';
 import { until } from '../../harness/n8n/service';
 import { byId, byName, callWithJson } from '../../harness/parameters';
 import { startScriptedModel } from '../../harness/scriptedModel';
@@ -9,7 +10,6 @@ import { TestN8n } from '../../harness/testN8n';
 import { chain, manualTrigger, node } from '../../harness/workflows';
 import { useEditor } from '../support/editor';
 import { first, outage } from '../support/faults';
-import { mcpClient } from '../support/mcpClient';
 import { ODD_SCHEMAS } from '../support/oddSchemas';
 
 const n8n = new TestN8n();

@@ -65,6 +65,7 @@ test('index.js exports the classes', () => {
 		'BctrlApi',
 		'Bctrl',
 		'BctrlToolkit',
+		'BctrlToolServer',
 		'BctrlToolTrigger',
 		'BctrlTrigger',
 	]);

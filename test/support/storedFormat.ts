@@ -2,6 +2,7 @@ import { BctrlApi } from '../../credentials/BctrlApi.credentials';
 import type { Json } from '../../harness/stand-in/state';
 import { Bctrl } from '../../nodes/Bctrl/Bctrl.node';
 import { BctrlToolkit } from '../../nodes/Bctrl/BctrlToolkit.node';
+import { BctrlToolServer } from '../../nodes/Bctrl/BctrlToolServer.node';
 import { BctrlToolTrigger } from '../../nodes/Bctrl/BctrlToolTrigger.node';
 import { BctrlTrigger } from '../../nodes/Bctrl/BctrlTrigger.node';
 
@@ -21,7 +22,13 @@ function lines(parent: string, field: Json): string[] {
 
 /** What saved workflows and credentials rely on, a line each. */
 export function storedFormat(): string[] {
-	const nodes = [new Bctrl(), new BctrlToolkit(), new BctrlToolTrigger(), new BctrlTrigger()];
+	const nodes = [
+		new Bctrl(),
+		new BctrlToolkit(),
+		new BctrlToolTrigger(),
+		new BctrlTrigger(),
+		new BctrlToolServer(),
+	];
 	const types = [new BctrlApi(), ...nodes.map(({ description }) => description)];
 	return types.flatMap(({ name, properties }) => properties.flatMap((field) => lines(name, field)));
 }

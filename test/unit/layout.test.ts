@@ -16,7 +16,9 @@ const PARTS = [
 	/^operations$/,
 	// These use the other resources, all of which use a Space's locator.
 	/^resources\/(subaccount|space\/(?!locator))/,
-	...['toolkit', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(inFolder),
+	...['toolkit', 'toolServer', 'triggers', ...RESOURCES.map((name) => `resources/${name}`)].map(
+		inFolder,
+	),
 	...['run', 'form', 'schema', 'http', 'parse'].map(inFolder),
 	/^(problem|json|longNumbers|memo)$/,
 ];

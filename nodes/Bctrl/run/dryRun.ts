@@ -11,7 +11,7 @@ export const dryRunBefore = oncePerObject((context: IExecuteFunctions) => {
 	// From the nodes' output, as one between them may drop an item's fields.
 	const earlier = context
 		.getParentNodes(own.name)
-		.filter(({ name, type }) => type === own.type && name !== own.name)
+		.filter(({ name, type }) => /\.bctrl(ToolServer)?$/.test(type) && name !== own.name)
 		.map(({ name }) => ({ name, plan: plansIn(unlessThrown(() => $(name).all(0)) ?? []) }));
 	const applied = earlier
 		.filter(({ plan }) => plan.some(({ dryRun }) => dryRun === false))
@@ -39,6 +39,6 @@ export function assertNoDryRunBefore(context: IExecuteFunctions): void {
 	if (!dryRun) return;
 	throw new Problem(
 		`This node writes nothing after ${dryRun.label}`,
-		"Once the plan is as you want it, turn off 'Dry Run' there",
+		"Once the plan is as you want it, turn off 'Dry Run' there. For BCTRL Tool Server, publish the workflow",
 	);
 }

@@ -1,4 +1,5 @@
 /** Every use of n8n's private parts. Each fails plainly where its part is missing. Check this file on a new n8n. */
+import { NodeHelpers } from 'n8n-workflow';
 import type {
 	ExecutionError,
 	FunctionsBase,
@@ -24,7 +25,11 @@ type RunHook = (run: IRun) => unknown;
 interface Internals {
 	workflow?: Workflow;
 	runExecutionData?: IRunExecutionData;
-	additionalData?: { hooks?: { handlers?: { workflowExecuteAfter?: RunHook[] } } };
+	additionalData?: {
+		hooks?: { handlers?: { workflowExecuteAfter?: RunHook[] } };
+		webhookBaseUrl?: string;
+		rootExecutionMode?: string;
+	};
 }
 
 const unsupported = (what: string): Problem =>
@@ -38,6 +43,34 @@ export function workflowOf(context: FunctionsBase): Workflow {
 	const { workflow } = context as Internals;
 	if (workflow?.nodes && workflow.connectionsBySourceNode && workflow.nodeTypes) return workflow;
 	throw unsupported('how the nodes are connected');
+}
+
+/** Only a trigger's hooks have the public `getNodeWebhookUrl`. */
+export function webhookUrlOf(context: IExecuteFunctions): string {
+	const base = (context as Internals).additionalData?.webhookBaseUrl;
+	if (!base) throw unsupported('its own address');
+	return NodeHelpers.getNodeWebhookUrl(base, workflowOf(context).id, context.getNode(), 'webhook');
+}
+
+/** Also in a sub-workflow of such a run, of which n8n runs the unpublished version. */
+export const isRunByEditor = (context: IExecuteFunctions): boolean =>
+	[context.getMode(), (context as Internals).additionalData?.rootExecutionMode].includes('manual');
+
+/** What one node on the Tools input gives for this `$json`. The public call prepares them all, for an input item. */
+export async function suppliedBy(context: IExecuteFunctions, name: string, json: IDataObject) {
+	const narrowed: IExecuteFunctions = Object.assign(Object.create(context), {
+		getConnectedNodes: () => [workflowOf(context).nodes[name]],
+		connectionInputData: [{ json }],
+	});
+	const supplied = await narrowed.getInputConnectionData('ai_tool', 0);
+	if (Array.isArray(supplied) && supplied.length === 1) return supplied[0] as unknown;
+	throw unsupported("which tools are one node's");
+}
+
+/** Whether a sub-node had ordered a pause, after which n8n would run the later nodes. */
+export function cancelPause(context: IExecuteFunctions): boolean {
+	const state = runStateOf(context);
+	return state.waitTill !== undefined && delete state.waitTill;
 }
 
 interface RunEnd {

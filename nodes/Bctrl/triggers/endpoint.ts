@@ -18,18 +18,24 @@ export const lifeCycle = (publish: Step, unpublish: Step = async () => {}) => ({
 	default: { checkExists: async () => false, create: hookFor(publish), delete: hookFor(unpublish) },
 });
 
-/** Explains the one refusal that nearly every new setup meets. */
+/** For `.catch`. Explains the one refusal that nearly every new setup meets. */
+export const explainAddress =
+	(url: string) =>
+	(error: unknown): never => {
+		const problem = Problem.from(error);
+		if (!/url_(private|unresolvable)$/.test(problem.facts.code ?? '')) throw problem;
+		throw problem.reworded(
+			`n8n needs a public webhook URL, and it now has ${new URL(url).origin}`,
+			'Set the environment variable WEBHOOK_URL to its public address and restart it',
+		);
+	};
+
 const hookFor = (step: Step) =>
 	async function (this: IHookFunctions): Promise<boolean> {
-		const explainAddress = (error: unknown): never => {
-			const problem = Problem.from(error);
-			if (!/url_(private|unresolvable)$/.test(problem.facts.code ?? '')) throw problem;
-			throw problem.reworded(
-				`n8n needs a public webhook URL, and it now has ${new URL(ownUrl(this)).origin}`,
-				'Set the environment variable WEBHOOK_URL to its public address and restart it',
-			);
-		};
-		await explained(this.getNode(), async () => await step(this).catch(explainAddress));
+		await explained(
+			this.getNode(),
+			async () => await step(this).catch(explainAddress(ownUrl(this))),
+		);
 		return true;
 	};
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { until } from '../../../harness/n8n/service';
 import { callWithJson, HOOK_URL } from '../../../harness/parameters';
 import type { Json } from '../../../harness/stand-in/state';
+import { codeTool, onPublishing, toolServer, withTools } from '../../../harness/toolServer';
 import { builtIn, chain, node, reply, wait } from '../../../harness/workflows';
 import type { Account } from '../account';
 import type { Check } from '../check';
@@ -58,6 +59,25 @@ export const triggerChecks: Check[] = [
 				[['POST', input]],
 			);
 			assert.deepEqual((await calling)[0].result, { got: input });
+		},
+	},
+	{
+		name: 'attached-call',
+		costsMoney: true,
+		needsWebhookUrl: true,
+		async run(account, recorder) {
+			const { n8n, prefix } = account;
+			const customer = 'Évora & Co';
+			const server = toolServer({ namespace: prefix, customer });
+			const tool = codeTool('Greet', 'return `${query}, ${$json.customer}`');
+			const id = await n8n.publish(withTools(chain(onPublishing(), server), [tool]));
+			const { error } = await n8n.editor.finished(await n8n.editor.nthExecution(id, 1));
+			assert.ok(!error, `The tool was refused: ${error?.message}`);
+
+			const calling = account.node(callWithJson(`${prefix}.greet`), [{ input: 'Hello' }]);
+			await assert.doesNotReject(calling);
+			assert.equal(recorder.receivedBy(server).length, 1);
+			assert.deepEqual((await calling)[0].result, { text: `Hello, ${customer}` });
 		},
 	},
 	{

@@ -8,7 +8,7 @@ import { usedBy, type Deletion } from '../deletion/deletions';
 import { placeText } from '../space/locator';
 import { rowOf } from '../tool/export';
 import { report } from '../tool/output';
-import type { Tool } from '../tool/routes';
+import { withoutToken, type Tool } from '../tool/routes';
 import { deleteTool, saveTool, type Decision } from '../tool/writer';
 import type { SyncSettings } from './form';
 import { asPlanned, type Verdict } from './permission';
@@ -98,13 +98,13 @@ export class SetJobs {
 		const { set, deletions } = this.plan;
 		const { client, space } = set;
 		const { id, name, renamedTo } = notes;
-		const row = deletion ? rowOf(deletion.tool, client.version) : null;
+		const row = deletion ? rowOf(withoutToken(deletion.tool), client.version) : null;
 
 		const remove = async (progress: Progress): Promise<void> => {
 			if (deletion) this.assertNoItemFailed();
 			if (this.how.dryRun) return;
 			if (deletion) await deletions.clearWayFor(deletion, true);
-			if (row && !step && !this.how.approvedPlan) {
+			if (row && !step && !set.serves && !this.how.approvedPlan) {
 				progress.memory.ifNoOutput = `If ${name} is gone, this row makes it again: ${JSON.stringify(row)}`;
 			}
 			// If someone else has deleted it meanwhile, the Space matches all the same.

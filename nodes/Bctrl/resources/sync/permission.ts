@@ -107,7 +107,7 @@ function pastAllowance(
 ): Map<SetPlan, Problem> {
 	const removed = removedSoFar(context);
 	const deleting = plans
-		.filter(({ withoutRow }) => deleteMissing && withoutRow.length > 0)
+		.filter(({ set, withoutRow }) => deleteMissing && !set.serves && withoutRow.length > 0)
 		.map((plan) => {
 			const ids = new Set([...(removed[plan.key] ?? []), ...plan.withoutRow.map(({ id }) => id)]);
 			return { plan, ids: [...ids] };

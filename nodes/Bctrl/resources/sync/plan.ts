@@ -25,8 +25,12 @@ export interface RowSet {
 	/** A row that may be one of its own names no valid Space or Namespace. */
 	mayLackRow?: boolean;
 	/** Fails the item of each row that is not valid. */
-	readRows(): Promise<DefinedTool[]>;
+	readRows(): Promise<Row[]>;
+	/** Tells the tools of a BCTRL Tool Server. Deleting those needs no allowance. */
+	serves?(tool: Tool): boolean;
 }
+
+export type Row = DefinedTool & Pick<Wanted, 'vet'>;
 
 /** What becomes of the tool of a row. */
 export interface Step {
@@ -74,7 +78,10 @@ export async function planSpace(
 		const byName = groupBy(rows.flat(), ({ definition }) => definition.name);
 		return new Map(byName.map((same) => [same[0].definition.name, same]));
 	});
-	const isOwned = (tool: Tool): boolean => isSyncable(tool) && ownerOf(tool.name) !== undefined;
+	const isOwned = (tool: Tool): boolean => {
+		const owner = ownerOf(tool.name);
+		return owner !== undefined && (owner.serves ?? isSyncable)(tool);
+	};
 
 	// The list arrives while the rows are read. The Agents are asked for at the first tool to delete.
 	async function readAhead(tools: Tool[]): Promise<void> {
@@ -139,7 +146,7 @@ function ownerAmong(sets: RowSet[]): (name: string) => RowSet | undefined {
 }
 
 /** Rows that are alike count once. */
-async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<Step[]> {
+async function decideRows(run: Run, rows: Map<string, Row[]>): Promise<Step[]> {
 	const repeated = [...rows.values()].filter((same) => same.length > 1).flat();
 	withoutConflicts(run, repeated, ({ definition }) => ({
 		key: definition.name,
@@ -148,7 +155,7 @@ async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<S
 		hint: 'Keep one of its rows, or give each a name of its own',
 	}));
 	const decided = await run.check([...rows.values()].flat(), async (row) => {
-		const { index, isInList, client, tool, definition } = row;
+		const { index, isInList, client, tool, definition, vet } = row;
 		const { name, isDeleted, source } = definition;
 		const former = await formerOf(row, rows);
 		// A blank Signing Secret keeps the secret through a rename too.
@@ -156,7 +163,7 @@ async function decideRows(run: Run, rows: Map<string, DefinedTool[]>): Promise<S
 		const inherits = inherited && definition.authSecret === undefined;
 		const settings = inherits ? { ...definition, authSecret: inherited } : definition;
 		const hasSource = (existing: Tool): boolean => wasWritten(run.context, existing, source);
-		const wanted = { reference: tool, settings, resetsRest: true, hasSource };
+		const wanted = { reference: tool, settings, resetsRest: true, hasSource, vet };
 		const decision: Decision = isDeleted
 			? { existing: await findDeletable(client, tool), action: 'unchanged', changes: {} }
 			: await decide(client, wanted);

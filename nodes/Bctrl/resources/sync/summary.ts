@@ -2,7 +2,7 @@
 import type { IDataObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, objectOf, sameJson } from '../../json';
-import { listed, type Problem } from '../../problem';
+import { hideToken, listed, type Problem } from '../../problem';
 import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
 import type { ToolSettings } from '../tool/definition/settings';
@@ -25,7 +25,7 @@ export function summaryOf(
 	const agents = listed((usedBy ?? []) as string[]);
 	const details = [
 		...Object.entries(others).flatMap(([setting, { from, to }]) => differences(setting, from, to)),
-		action === 'created' && settings?.url && `url ${JSON.stringify(settings.url)}`,
+		action === 'created' && settings?.url && `url ${JSON.stringify(hideToken(settings.url))}`,
 		action === 'created' && settings?.authSecret && `signed with ${settings.authSecret}`,
 		action === 'deleted' && !settings && !renamedTo && 'it has no row',
 		row && !renamedTo && objectOf(row).type !== 'webhook' && 'it CANNOT be made again',
@@ -93,9 +93,10 @@ export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
 	})
 		.filter(([, names]) => names.length > 0)
 		.map(([verb, names]) => `<b>${verb}:</b> ${listed(names).replaceAll('<', '&lt;')}`);
+	const way = plans[0]?.set.serves ? 'publish the workflow' : "turn off 'Dry Run'";
 	return [
 		`Dry run: nothing was written. The plan creates ${created.length}, updates ${updated.length} and deletes ${deleted.length}.`,
 		...groups,
-		...(mayApply && groups.length > 0 ? ["To apply it, turn off 'Dry Run'."] : []),
+		...(mayApply && groups.length > 0 ? [`To apply it, ${way}.`] : []),
 	].join('<br>');
 }

@@ -64,10 +64,10 @@ export const pathInSpace = (space: string, id: string): string =>
 const TRIGGER_PATH =
 	/\/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|\/webhook(-test)?(\/[^/]+){1,2}$/;
 
-/** The URL that BCTRL Tool Trigger gives a tool, with its token or as Get shows it. */
+/** The URL that BCTRL Tool Trigger or Server gives a tool, with its token or as Get shows it. */
 export function isServedUrl(url = ''): boolean {
 	const path =
-		/^https?:\/\/[^/]+(\/[^?]+)\/webhook\?token=(?:[0-9a-f]{64}|hidden)(&inputs=old)?$/.exec(
+		/^https?:\/\/[^/]+(\/[^?]+)\/webhook\?token=(?:[0-9a-f]{64}|hidden)(&inputs=old|&node=.+)?$/.exec(
 			url,
 		)?.[1];
 	return path !== undefined && TRIGGER_PATH.test(path);

@@ -67,7 +67,7 @@ export async function decide(client: Client, wanted: Wanted): Promise<Decision> 
 	if (isServed(existing) && ('name' in settings || settings.url) && !isServedUrl(settings.url)) {
 		throw new Problem(
 			`${quote(existing.name)} is served by an n8n workflow, which this would cut off`,
-			'Choose another name, or leave it out: its BCTRL Tool Trigger keeps it up to date',
+			'Choose another name, or leave it out: that workflow keeps it up to date',
 		);
 	}
 	const changes = compare(existing, settingsFor(existing, wanted), client.version);

@@ -7,6 +7,16 @@ import type { IExecuteFunctions, IWebhookFunctions, IWebhookResponseData } from 
 import { replaceServerError } from '../../run/internals';
 import { accept } from '../endpoint';
 
+/** Where a call arrives. */
+export const CALL_WEBHOOK = {
+	name: 'default',
+	path: 'webhook',
+	responseMode: 'responseNode',
+	// For a run that ends without a reply from the node.
+	responseCode: '={{ 500 }}',
+	ndvHideUrl: true,
+} as const;
+
 export interface Reply {
 	statusCode: number;
 	json: object;

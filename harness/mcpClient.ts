@@ -1,6 +1,6 @@
-import { until } from '../../harness/n8n/service';
-import type { Json } from '../../harness/stand-in/state';
-import { post } from '../../harness/workflows';
+import { until } from './n8n/service';
+import type { Json } from './stand-in/state';
+import { post } from './workflows';
 
 /** As much of an MCP client as it takes to list and call a toolkit's tools. */
 export async function mcpClient(url: string) {

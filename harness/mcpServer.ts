@@ -1,13 +1,14 @@
 import express from 'express';
 import { once } from 'node:events';
+import http from 'node:http';
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 
-import type { Json } from '../../harness/stand-in/state';
+import type { Json } from './stand-in/state';
 
-/** The least that an MCP server can do: each request costs the latency and nothing else, and a tool echoes its input. */
-export async function startMcpServer(tools: Json[], latencyMs: number, tls: https.ServerOptions) {
+/** The least that an MCP server can do: each request costs the latency and nothing else, and a tool without a `result` echoes its input. */
+export async function startMcpServer(tools: Json[], latencyMs = 0, tls?: https.ServerOptions) {
 	const answers = {
 		initialize: ({ protocolVersion }: Json) => ({
 			protocolVersion,
@@ -15,9 +16,10 @@ export async function startMcpServer(tools: Json[], latencyMs: number, tls: http
 			serverInfo: { name: 'benchmark', version: '1' },
 		}),
 		'tools/list': () => ({ tools }),
-		'tools/call': (call: Json) => ({
-			content: [{ type: 'text', text: JSON.stringify(call.arguments) }],
-		}),
+		'tools/call': (call: Json) =>
+			tools.find(({ name }) => name === call.name).result ?? {
+				content: [{ type: 'text', text: JSON.stringify(call.arguments) }],
+			},
 	};
 	const seen = { requests: 0 };
 	const app = express().use(express.json());
@@ -29,8 +31,11 @@ export async function startMcpServer(tools: Json[], latencyMs: number, tls: http
 		response.json({ jsonrpc: '2.0', id: body.id, result: answers[body.method](body.params) });
 	});
 
-	const server = https.createServer(tls, app).listen(0, '127.0.0.1');
+	const server = (tls ? https.createServer(tls, app) : http.createServer(app)).listen(
+		0,
+		'127.0.0.1',
+	);
 	await once(server, 'listening');
-	const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
+	const url = `http${tls ? 's' : ''}://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
 	return { url, seen, close: () => server.close().closeAllConnections() };
 }

@@ -1,0 +1,50 @@
+// The attached tools, and the token that a call to each needs.
+import { isHitlToolType, type IExecuteFunctions, type IWebhookFunctions } from 'n8n-workflow';
+import { createHmac } from 'node:crypto';
+
+import { objectOf } from '../json';
+import { Problem } from '../problem';
+import { suppliedBy, workflowOf } from '../run/internals';
+import type { Zod } from './inputSchema';
+
+/** All that an attached node sees as `$json`. */
+export type Customer = { customer: string; spaceId: string };
+
+/** What a tool's URL says beside its token. `tool` is n8n's name for it. */
+export type Target = Customer & { node: string; tool: string };
+
+export interface AttachedTool {
+	name: string;
+	description: string;
+	schema: Zod;
+	invoke(input: object): unknown;
+}
+
+export const attachedNodes = (context: IExecuteFunctions): string[] =>
+	context
+		.getParentNodes(context.getNode().name, { connectionType: 'ai_tool', depth: 1 })
+		.flatMap(({ name, disabled }) => (disabled ? [] : name));
+
+export async function toolsOf(context: IExecuteFunctions, node: string, customer: Customer) {
+	// n8n would skip both the review and the tool, and give empty text.
+	if (isHitlToolType(workflowOf(context).nodes[node].type)) {
+		throw new Problem(`'${node}' is a human review, which needs n8n's AI Agent`, 'Detach it');
+	}
+	const given = (await suppliedBy(context, node, customer)) as
+		AttachedTool | { tools: AttachedTool[] };
+	return 'tools' in given ? given.tools : [given];
+}
+
+/** A token is derived from the API key, so no process has to keep one or ask BCTRL for it. */
+export async function tokenMaker(context: IExecuteFunctions | IWebhookFunctions) {
+	const { apiKey, expressionFields } = await context.getCredentials('bctrlApi');
+	if (!apiKey || String(expressionFields).includes('apiKey')) {
+		throw new Problem("This node needs a fixed 'API Key'", 'Enter one in the credential');
+	}
+	const { webhookId, id, parameters } = context.getNode();
+	const version = objectOf(parameters.options).tokenVersion ?? 1;
+	return ({ node, tool, spaceId, customer }: Target): string =>
+		createHmac('sha256', String(apiKey))
+			.update(JSON.stringify([webhookId ?? id, version, node, tool, spaceId, customer]))
+			.digest('hex');
+}

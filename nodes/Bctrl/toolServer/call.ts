@@ -1,0 +1,74 @@
+import type { IExecuteFunctions, IWebhookFunctions } from 'n8n-workflow';
+
+import { isObject } from '../json';
+import { parseKeepingDigits } from '../longNumbers';
+import { listed, Problem } from '../problem';
+import { cancelPause, markFailed, onRunEnd, runStateOf } from '../run/internals';
+import { isSameSecret, refuseUnauthorized } from '../triggers/secrets';
+import {
+	acceptCall,
+	FAILED,
+	failure,
+	send,
+	success,
+	urlParameter,
+} from '../triggers/tool/protocol';
+import { attachedNodes, tokenMaker, toolsOf, type Target } from './attached';
+
+export type Call = Target & { input: object };
+
+/** The caller may be told this. */
+class Refusal extends Error {}
+
+/** The failures that n8n neither throws nor logs: of a sub-workflow, and a result that is a file. */
+const ERROR_AS_TEXT = /^(There was an error: |"Error: The Tool attempted to return binary)/;
+
+export async function receiveCall(context: IWebhookFunctions) {
+	const read = (name: string): string => String(urlParameter(context, name));
+	const json = { customer: read('customer'), spaceId: read('spaceId') };
+	const target = { ...json, node: read('node'), tool: read('tool') };
+	const tokenFor = await tokenMaker(context);
+	if (!isSameSecret(read('token'), tokenFor(target))) return refuseUnauthorized(context);
+
+	const accepted = acceptCall(context);
+	const item = accepted.workflowData?.[0][0];
+	if (item) Object.assign(item, { json, bctrlCall: { ...target, input: item.json } });
+	return accepted;
+}
+
+/** Never throws, as Retry On Fail would repeat the tool, and On Error would run the later nodes. */
+export async function answerCall(context: IExecuteFunctions, call: Call): Promise<void> {
+	let error: Error | undefined;
+	onRunEnd(context, {
+		beforeSaving: (run) => error && markFailed(run, error),
+		stopped: async () => await send(context, FAILED),
+	});
+	const reply = await runTool(context, call).then(success, (cause: unknown) => {
+		error = Problem.from(cause).at(`'${call.node}'`).toNodeError(context.getNode());
+		return cause instanceof Refusal ? failure(cause.message) : FAILED;
+	});
+	await send(context, reply);
+}
+
+async function runTool(context: IExecuteFunctions, call: Call): Promise<object> {
+	const { node, input, customer, spaceId } = call;
+	const isAttached = attachedNodes(context).includes(node);
+	const tools = isAttached ? await toolsOf(context, node, { customer, spaceId }) : [];
+	const tool = tools.find(({ name }) => name === call.tool);
+	if (!tool) throw new Refusal('The workflow no longer has this tool');
+
+	const { error } = tool.schema.safeParse(input);
+	const issues = error?.issues.map(({ path, message }) => [...path, message].join(': '));
+	if (issues) throw new Refusal(`The input does not fit. ${listed(issues)}`);
+
+	const result = await tool.invoke(input);
+	if (cancelPause(context)) throw new Error('A tool cannot pause to wait');
+	const text = typeof result === 'string' ? result : JSON.stringify(result ?? []);
+	// Code and MCP Client Tool give their error as the result, and log it.
+	const logged = runStateOf(context).resultData.runData[node]?.at(-1)?.error;
+	if (logged || ERROR_AS_TEXT.test(text)) throw logged ?? new Error(text);
+
+	const items = [parseKeepingDigits(text)].flat();
+	if (!items.every(isObject)) return { text };
+	return items.length === 1 ? items[0] : items;
+}
