@@ -4,20 +4,30 @@ import { isNone } from '../parse/cellText';
 import { numberIn } from '../parse/numberText';
 import { quote, type Parser } from '../parse/scalars';
 import { Problem } from '../problem';
+import type { Kind } from './expression';
 import type { Field, Values } from './values';
 
-export function toggle(displayName: string, name: string, description: string): Field {
-	return { displayName, name, type: 'boolean', kind: 'setting', default: false, description };
-}
+/** A parameter of this kind: empty text, unless `more` says otherwise. */
+const fieldOf =
+	<Of extends Kind>(kind: Of) =>
+	(displayName: string, name: string, more?: Partial<INodeProperties>): Field<Of> => ({
+		displayName,
+		name,
+		type: 'string',
+		kind,
+		default: '',
+		...more,
+	});
 
-/** Text that says what is acted on. */
-export function target(
-	displayName: string,
-	name: string,
-	more: Partial<INodeProperties>,
-): Field<'target'> {
-	return { displayName, name, type: 'string', kind: 'target', default: '', ...more };
-}
+export const target = fieldOf('target');
+export const setting = fieldOf('setting');
+export const inputData = fieldOf('input');
+
+export const toggle = (label: string, name: string, description: string, isOn = false): Field =>
+	setting(label, name, { type: 'boolean', default: isOn, description });
+
+export const notice = (name: string, text: string): Field =>
+	setting(text, name, { type: 'notice' });
 
 /** The name of something that is made if it is missing. */
 export const nameOfNew = (example: string, description: string): Field =>
@@ -25,14 +35,12 @@ export const nameOfNew = (example: string, description: string): Field =>
 
 export const prefixField = target('Path Starts With', 'prefix', { placeholder: 'e.g. invoices/' });
 
-export const limitField = (displayName: string, name: string, meaning: string): Field => ({
-	displayName,
-	name,
-	type: 'number',
-	kind: 'setting',
-	default: 10,
-	description: `${meaning}. Empty keeps the limit, and the word (none) lifts it.`,
-});
+export const limitField = (label: string, name: string, meaning: string): Field =>
+	setting(label, name, {
+		type: 'number',
+		default: 10,
+		description: `${meaning}. Empty keeps the limit, and the word (none) lifts it.`,
+	});
 
 /** The option as BCTRL's field of this key, or no field if it is empty. */
 export function readLimit(

@@ -6,24 +6,15 @@ import { asObject, json, jsonObject } from '../parse/jsonText';
 import { flag, oneOf, quote, text, trimmed } from '../parse/scalars';
 import { labelled, Problem } from '../problem';
 import { jsonSchema, notASchema, schemaFromExample } from '../schema/userSchema';
+import { setting, toggle } from './commonFields';
 import { Values, type Field } from './values';
 
 const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;
 
-const name: Field = {
-	displayName: 'Name',
-	name: 'name',
-	type: 'string',
-	kind: 'setting',
-	default: '',
-	placeholder: 'e.g. email',
-};
+const name = setting('Name', 'name', { placeholder: 'e.g. email' });
 
-const type: Field = {
-	displayName: 'Type',
-	name: 'type',
+const type = setting('Type', 'type', {
 	type: 'options',
-	kind: 'setting',
 	default: 'string',
 	options: [
 		{ name: 'Array', value: 'array' },
@@ -33,13 +24,10 @@ const type: Field = {
 		{ name: 'Object', value: 'object' },
 		{ name: 'String', value: 'string' },
 	],
-};
+});
 
-const entryType: Field = {
-	displayName: 'Array Of',
-	name: 'entryType',
+const entryType = setting('Array Of', 'entryType', {
 	type: 'options',
-	kind: 'setting',
 	default: 'any',
 	displayOptions: { show: { type: ['array'] } },
 	description: 'What each entry is. Some AI models take only an array that says so.',
@@ -51,25 +39,13 @@ const entryType: Field = {
 		{ name: 'Objects', value: 'object' },
 		{ name: 'Strings', value: 'string' },
 	],
-};
+});
 
-const description: Field = {
-	displayName: 'Description',
-	name: 'description',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const description = setting('Description', 'description', {
 	placeholder: "e.g. The customer's email address",
-};
+});
 
-const required: Field = {
-	displayName: 'Required',
-	name: 'required',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: 'Whether the field must always be there',
-};
+const required = toggle('Required', 'required', 'Whether the field must always be there');
 
 const rowFields = [name, type, entryType, description, required];
 
@@ -137,42 +113,28 @@ function schemaForm(side: 'input' | 'output', label: string, requiresFields = fa
 		{ name: 'JSON Schema', value: 'jsonSchema', description: 'Send a schema as it is' },
 	].slice(isInput ? 1 : 0);
 
-	const way: Field = {
-		displayName: `Describe ${label} As`,
-		name: `${side}SchemaType`,
+	const way = setting(`Describe ${label} As`, `${side}SchemaType`, {
 		type: 'options',
-		kind: 'setting',
 		noDataExpression: true,
 		options: ways,
 		default: `${ways[0].value}`,
-	};
-	const fieldList: Field = {
-		displayName: `${label} Fields`,
-		name: `${side}Fields`,
+	});
+	const fieldList = setting(`${label} Fields`, `${side}Fields`, {
 		type: 'fixedCollection',
-		kind: 'setting',
 		typeOptions: { multipleValues: true, sortable: true },
 		placeholder: 'Add Field',
 		default: {},
 		options: [{ displayName: 'Field', name: 'field', values: rowFields }],
-	};
-	const example: Field = {
-		displayName: `${label} Example`,
-		name: `${side}Example`,
+	});
+	const example = setting(`${label} Example`, `${side}Example`, {
 		type: 'json',
-		kind: 'setting',
-		default: '',
 		hint: 'e.g. { "city": "Lisbon", "days": 3 }',
 		description: `Only its field names and types are sent. ${requiresFields ? 'Every' : 'No'} field becomes required.`,
-	};
-	const jsonField: Field = {
-		displayName: `${label} Schema`,
-		name: `${side}Schema`,
+	});
+	const jsonField = setting(`${label} Schema`, `${side}Schema`, {
 		type: 'json',
-		kind: 'setting',
-		default: '',
 		hint: 'e.g. { "type": "object", "properties": { "city": { "type": "string" } } }',
-	};
+	});
 	const fromExample = (value: unknown): JsonObject =>
 		schemaFromExample(notASchema((isInput ? jsonObject : json)(value)), requiresFields);
 	const when = (value: string, field: Field): Field => ({

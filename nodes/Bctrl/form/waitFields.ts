@@ -1,6 +1,7 @@
 import { updateDisplayOptions } from 'n8n-workflow';
 
 import { flag, oneOf, wholeNumber } from '../parse/scalars';
+import { setting, toggle } from './commonFields';
 import type { Field, Values } from './values';
 
 const ON_QUESTION = ['wait', 'return'] as const;
@@ -10,11 +11,8 @@ export interface Wait {
 	onQuestion?: (typeof ON_QUESTION)[number];
 }
 
-const onQuestionField: Field = {
-	displayName: 'On Question',
-	name: 'onQuestion',
+const onQuestionField = setting('On Question', 'onQuestion', {
 	type: 'options',
-	kind: 'setting',
 	default: 'wait',
 	description: 'What to do when a person is asked something',
 	options: [
@@ -29,30 +27,20 @@ const onQuestionField: Field = {
 			description: 'Give the question at once, so that this workflow can pass it on',
 		},
 	],
-};
+});
 
 export function timeoutField(seconds: number, description: string): Field {
-	const field: Field = {
-		displayName: 'Timeout (Seconds)',
-		name: 'timeoutSeconds',
+	const field = setting('Timeout (Seconds)', 'timeoutSeconds', {
 		type: 'number',
-		kind: 'setting',
 		typeOptions: { minValue: 1 },
 		default: 1,
-	};
+	});
 	return { ...field, default: seconds, description };
 }
 
 /** The options of an operation that can wait for something, such as a "call". */
 export function waitForm(noun: string, usual: { waits: boolean; seconds: number }) {
-	const wait: Field = {
-		displayName: 'Wait for Result',
-		name: 'wait',
-		type: 'boolean',
-		kind: 'setting',
-		default: true,
-		description: 'Whether to wait for the end',
-	};
+	const wait = toggle('Wait for Result', 'wait', 'Whether to wait for the end', true);
 	const timeout = timeoutField(
 		usual.seconds,
 		`How long to wait. When the time is up the item fails, and the ${noun} goes on at BCTRL.`,

@@ -1,29 +1,24 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
+import { setting, toggle } from '../form/commonFields';
 import type { Field, Values } from '../form/values';
 import { collect, type List } from '../http/pager';
 import { flag, wholeNumber } from '../parse/scalars';
 import { eachItem, type Item, type Operation } from './operation';
 
-const returnAll: Field = {
-	displayName: 'Return All',
-	name: 'returnAll',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: 'Whether to return all results or only up to a given limit',
-};
+const returnAll = toggle(
+	'Return All',
+	'returnAll',
+	'Whether to return all results or only up to a given limit',
+);
 
-const limit: Field = {
-	displayName: 'Limit',
-	name: 'limit',
+const limit = setting('Limit', 'limit', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	displayOptions: { show: { returnAll: [false] } },
 	default: 50,
 	description: 'Max number of results to return',
-};
+});
 
 const filtersField: INodeProperties = {
 	displayName: 'Filters',

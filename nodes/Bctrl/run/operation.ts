@@ -5,6 +5,7 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 
+import { setting } from '../form/commonFields';
 import type { Field, Values } from '../form/values';
 import type { Client } from '../http/client';
 import { MAX_IN_FLIGHT } from '../http/requestQueue';
@@ -117,15 +118,12 @@ export const eachItem =
 		return withoutConflicts(run, jobs, ({ claims }) => claims);
 	};
 
-const field: Field = {
-	displayName: 'Concurrency',
-	name: 'concurrency',
+const field = setting('Concurrency', 'concurrency', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 1, maxValue: MAX_IN_FLIGHT },
 	default: 256,
 	description: 'How many items to work on at once',
-};
+});
 
 export const concurrencyField = ({ concurrency = MAX_IN_FLIGHT }: Operation): Field => ({
 	...field,

@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { setting } from '../form/commonFields';
 import { subaccountField } from '../form/picker';
 import { optionsField, type Field, type Values } from '../form/values';
 import { timeoutField } from '../form/waitFields';
@@ -10,11 +11,8 @@ import { spaceField, spaceRef } from '../resources/space/locator';
 import { baseNamespaceField, namespace } from '../resources/tool/definition/settings';
 import { someToolsField } from '../resources/tool/locator';
 
-const include: Field = {
-	displayName: 'Tools to Include',
-	name: 'include',
+const include = setting('Tools to Include', 'include', {
 	type: 'options',
-	kind: 'setting',
 	noDataExpression: true,
 	default: 'selected',
 	hint: "OpenAI's models take at most 128 tools, from all of an agent's tool nodes together",
@@ -26,7 +24,7 @@ const include: Field = {
 			description: 'Every custom tool of the Space, or of one namespace, and no built-in tool',
 		},
 	],
-};
+});
 
 const tools: Field = {
 	...someToolsField,
@@ -44,15 +42,12 @@ const browser = browserField(
 	'Temporary browser',
 );
 
-const maxResultCharacters: Field = {
-	displayName: 'Max Result Characters',
-	name: 'maxResultCharacters',
+const maxResultCharacters = setting('Max Result Characters', 'maxResultCharacters', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	default: 20000,
 	description: 'A longer result is cut, and the model is told so',
-};
+});
 
 const timeout = timeoutField(300, 'How long to wait for each call');
 

@@ -1,19 +1,16 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
+import { inputData } from '../../form/commonFields';
 import { jsonOrText } from '../../form/data';
-import type { Field, Values } from '../../form/values';
+import type { Values } from '../../form/values';
 import { labelled } from '../../problem';
 import { fit } from '../../schema/fit';
 import { shapeOf } from '../../schema/shape';
 
-export const answerField: Field = {
-	displayName: 'Answer',
-	name: 'answer',
+export const answerField = inputData('Answer', 'answer', {
 	type: 'json',
-	kind: 'input',
-	default: '',
 	hint: 'Text, or any JSON value, e.g. true or { "approved": true }',
-};
+});
 
 interface Answer {
 	value: JsonValue;

@@ -1,3 +1,4 @@
+import { target } from '../../form/commonFields';
 import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
@@ -19,11 +20,8 @@ const isOver = ({ status }: { status: Status }): boolean => !OPEN.some((each) =>
 
 export const anyStatus = oneOf(STATUSES);
 
-export const statusField: Field<'target'> = {
-	displayName: 'Status',
-	name: 'status',
+export const statusField = target('Status', 'status', {
 	type: 'options',
-	kind: 'target',
 	default: 'awaiting_input',
 	options: [
 		{ name: 'Awaiting Input', value: 'awaiting_input' },
@@ -34,7 +32,7 @@ export const statusField: Field<'target'> = {
 		{ name: 'Succeeded', value: 'succeeded' },
 		{ name: 'Unknown', value: 'unknown' },
 	],
-};
+});
 
 /** A tool call or a task: it runs at BCTRL, may ask a question, and ends by itself. */
 export interface Activity {

@@ -10,14 +10,12 @@ export const approveField = toggle(
 	'Whether this run counts as the approval for an Agent that requires one. If not, the item fails.',
 );
 
-export const promoteField = {
-	...toggle(
-		'Promote',
-		'promote',
-		'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
-	),
-	default: true,
-};
+export const promoteField = toggle(
+	'Promote',
+	'promote',
+	'Whether new tasks get the change at once. If not, it waits in BCTRL as a draft version.',
+	true,
+);
 
 const replaceDraftField = toggle(
 	'Replace Draft',
@@ -25,10 +23,12 @@ const replaceDraftField = toggle(
 	'Whether to build on the promoted version although a draft has other changes, which the new version then lacks',
 );
 
-export const dryRunField = {
-	...toggle('Dry Run', 'dryRun', 'Whether to only show the plan, and write nothing'),
-	default: true,
-};
+export const dryRunField = toggle(
+	'Dry Run',
+	'dryRun',
+	'Whether to only show the plan, and write nothing',
+	true,
+);
 
 export const promotionOptions = [approveField, replaceDraftField];
 

@@ -1,5 +1,6 @@
 import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 
+import { setting } from '../../form/commonFields';
 import type { Field } from '../../form/values';
 import { groupBy } from '../../memo';
 import { empty, identifier, oneOf, quote, setOf, wholeNumber } from '../../parse/scalars';
@@ -31,11 +32,8 @@ import {
 } from './promotion';
 import { agentField, chosenAgent, type Agent } from './routes';
 
-const actionField: Field = {
-	displayName: 'Action',
-	name: 'toolAction',
+const actionField = setting('Action', 'toolAction', {
 	type: 'options',
-	kind: 'setting',
 	default: 'add',
 	options: [
 		{ name: 'Add', value: 'add', description: 'Give the Agent these tools, and keep its others' },
@@ -46,19 +44,16 @@ const actionField: Field = {
 			description: 'Leave the Agent with the tools of all input items, and no others',
 		},
 	],
-};
+});
 
-const maxRemovalsField: Field = {
-	displayName: 'Max Removals',
-	name: 'maxRemovals',
+const maxRemovalsField = setting('Max Removals', 'maxRemovals', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 0 },
 	default: 0,
 	displayOptions: { show: { toolAction: ['replace'] } },
 	description:
 		'How many tools an execution may take from an Agent because an expression does not give them. A list that you pick has no limit.',
-};
+});
 
 const toolsField: Field = {
 	...someToolsField,

@@ -1,6 +1,5 @@
-import { cents, limitField, nameOfNew, readLimit, toggle } from '../../form/commonFields';
+import { cents, limitField, nameOfNew, readLimit, setting, toggle } from '../../form/commonFields';
 import { locator, picker } from '../../form/picker';
-import type { Field } from '../../form/values';
 import { objectWith } from '../../http/request';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';
 import { findIn, findOrCreate, sharedByItems, upsertEntry } from '../../run/byName';
@@ -46,36 +45,26 @@ const budgetField = limitField(
 	'What one task may cost, in US dollars',
 );
 
-const instructionsField: Field = {
-	displayName: 'Instructions',
-	name: 'instructions',
-	type: 'string',
-	kind: 'setting',
+const instructionsField = setting('Instructions', 'instructions', {
 	typeOptions: { rows: 5 },
-	default: '',
 	description: 'What the Agent is told in every task. Leave empty to keep what it has.',
-};
+});
 
-const requireApprovalField = {
-	...toggle(
-		'Require Approval',
-		'requireApproval',
-		'Whether each later version of the Agent, such as one with new tools, needs approval',
-	),
-	default: true,
-};
+const requireApprovalField = toggle(
+	'Require Approval',
+	'requireApproval',
+	'Whether each later version of the Agent, such as one with new tools, needs approval',
+	true,
+);
 
-const memoryField: Field = {
-	displayName: 'Memory',
-	name: 'memory',
+const memoryField = setting('Memory', 'memory', {
 	type: 'options',
-	kind: 'setting',
 	default: 'space_notes',
 	options: [
 		{ name: 'None', value: 'none' },
 		{ name: 'Space Notes', value: 'space_notes' },
 	],
-};
+});
 
 // A spreadsheet gives other line breaks than the editor, which is no reason for a new version.
 const instructions = upTo(16_000, (value) => text(value).replaceAll('\r\n', '\n').trim());

@@ -1,20 +1,17 @@
-import type { Field } from '../../form/values';
+import { target } from '../../form/commonFields';
 import { oneOf } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { readSpace } from '../space/locator';
 import { BROWSER_STATUSES, browserList } from './routes';
 
-const status: Field<'target'> = {
-	displayName: 'Status',
-	name: 'status',
+const status = target('Status', 'status', {
 	type: 'options',
-	kind: 'target',
 	default: 'running',
 	options: [
 		{ name: 'Idle', value: 'idle' },
 		{ name: 'Running', value: 'running' },
 	],
-};
+});
 
 export const getAll = listOperation({
 	resource: 'browser',

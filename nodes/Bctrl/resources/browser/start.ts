@@ -1,3 +1,4 @@
+import { setting, toggle } from '../../form/commonFields';
 import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
@@ -14,15 +15,12 @@ const browser = browserField(
 	'New temporary browser',
 );
 
-const stopWhenDone: Field = {
-	displayName: 'Stop When Done',
-	name: 'stopWhenDone',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description:
-		'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
-};
+const stopWhenDone = toggle(
+	'Stop When Done',
+	'stopWhenDone',
+	'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
+	true,
+);
 
 const timeout: Field = {
 	...timeoutField(
@@ -32,11 +30,8 @@ const timeout: Field = {
 	typeOptions: { minValue: 1, maxValue: LONGEST_RUN_SECONDS },
 };
 
-const stealth: Field = {
-	displayName: 'Stealth',
-	name: 'stealth',
+const stealth = setting('Stealth', 'stealth', {
 	type: 'options',
-	kind: 'setting',
 	default: 'normal',
 	description: 'How hard a temporary browser tries not to be taken for a bot',
 	options: [
@@ -44,26 +39,19 @@ const stealth: Field = {
 		{ name: 'Best', value: 'best' },
 		{ name: 'Experimental', value: 'experimental' },
 	],
-};
+});
 
-const proxyCountry: Field = {
-	displayName: 'Proxy Country',
-	name: 'proxyCountry',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const proxyCountry = setting('Proxy Country', 'proxyCountry', {
 	placeholder: 'e.g. DE',
 	description: "The two-letter code of the country that a temporary browser's traffic comes from",
-};
+});
 
-const recording: Field = {
-	displayName: 'Recording',
-	name: 'recording',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description: 'Whether BCTRL records a temporary browser',
-};
+const recording = toggle(
+	'Recording',
+	'recording',
+	'Whether BCTRL records a temporary browser',
+	true,
+);
 
 const countryCode: Parser<string> = (value) => {
 	const code = trimmed(value);

@@ -1,4 +1,4 @@
-import type { Field } from '../../form/values';
+import { setting } from '../../form/commonFields';
 import type { Client } from '../../http/client';
 import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
@@ -20,11 +20,8 @@ import { agentList, readDrafts, type Agent } from '../agent/routes';
 import { toolReader, ToolReader } from '../tool/reader';
 import type { Tool } from '../tool/routes';
 
-const toolsInUseField: Field = {
-	displayName: 'Tools in Use',
-	name: 'toolsInUse',
+const toolsInUseField = setting('Tools in Use', 'toolsInUse', {
 	type: 'options',
-	kind: 'setting',
 	default: 'refuse',
 	description: 'What to do when an Agent, or a draft of one, has a tool that is to be deleted',
 	options: [
@@ -36,7 +33,7 @@ const toolsInUseField: Field = {
 		},
 		{ name: 'Delete Anyway', value: 'ignore', description: 'The Agents go on listing it' },
 	],
-};
+});
 
 export const inUseOptions = [toolsInUseField, ...promotionOptions];
 

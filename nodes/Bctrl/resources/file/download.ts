@@ -1,6 +1,6 @@
 import type { IBinaryData, IDataObject } from 'n8n-workflow';
 
-import type { Field } from '../../form/values';
+import { setting } from '../../form/commonFields';
 import { trimmed } from '../../parse/scalars';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import { idOf } from '../../run/reference';
@@ -10,15 +10,11 @@ import { downloadFile, fileField, readFile, TRANSFERS_AT_ONCE, type FileFacts } 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)\b/i;
 const MOST_BYTES_FOR_MODEL = 100_000;
 
-const outputField: Field = {
-	displayName: 'Put Output File in Field',
-	name: 'binaryPropertyName',
-	type: 'string',
-	kind: 'setting',
+const outputField = setting('Put Output File in Field', 'binaryPropertyName', {
 	required: true,
 	default: 'data',
 	hint: 'The name of the output binary field to put the file in',
-};
+});
 
 export const download: Operation = {
 	resource: 'file',

@@ -1,6 +1,6 @@
 import { sanitizeFilename, type IBinaryData } from 'n8n-workflow';
 
-import type { Field } from '../../form/values';
+import { setting, target } from '../../form/commonFields';
 import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
@@ -10,26 +10,17 @@ import { readSpace } from '../space/locator';
 import { TRANSFERS_AT_ONCE } from './routes';
 import { binariesOf, sourceOf, uploadFile, type Upload } from './uploadFile';
 
-const inputField: Field = {
-	displayName: 'Input Binary Field',
-	name: 'binaryPropertyName',
-	type: 'string',
-	kind: 'setting',
+const inputField = setting('Input Binary Field', 'binaryPropertyName', {
 	required: true,
 	default: 'data',
 	hint: "The name of the input binary field that holds the file, or * for all of the item's files",
-};
+});
 
-const pathField: Field = {
-	displayName: 'Path',
-	name: 'path',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const pathField = target('Path', 'path', {
 	placeholder: 'e.g. invoices/march.pdf',
 	description:
 		"Where the file goes in the Space. After a final / the file's name is added. Without a path, each file gets a folder of its own.",
-};
+});
 
 const pathFor =
 	(filename: string): Parser<string> =>

@@ -1,5 +1,4 @@
-import { prefixField, target, toggle } from '../../form/commonFields';
-import type { Field } from '../../form/values';
+import { prefixField, setting, target, toggle } from '../../form/commonFields';
 import { flag, quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import {
@@ -19,16 +18,11 @@ const pathField = target('Path', 'path', {
 	description: "What a tool's Signing Secret names it by. All Spaces of an account share it.",
 });
 
-const valueField: Field = {
-	displayName: 'Value',
-	name: 'value',
-	type: 'string',
-	kind: 'setting',
+const valueField = setting('Value', 'value', {
 	typeOptions: { password: true },
 	required: true,
-	default: '',
 	hint: 'A value that is typed here is saved with the workflow',
-};
+});
 
 const overwriteField = toggle(
 	'Overwrite',

@@ -1,4 +1,4 @@
-import { cents, limitField, nameOfNew, readLimit, target } from '../../form/commonFields';
+import { cents, limitField, nameOfNew, notice, readLimit, target } from '../../form/commonFields';
 import { subaccountField, subaccountList, type Subaccount } from '../../form/picker';
 import type { Client } from '../../http/client';
 import { identifier, newName, trimmed, upTo, wholeNumber } from '../../parse/scalars';
@@ -61,13 +61,10 @@ const archive = deleteOperation({
 	verb: 'Archive',
 	description: 'Bar all new work in a subaccount, for good',
 	fields: [
-		{
-			displayName:
-				'This cannot be undone: nothing in its Spaces can run again. Delete those, and its secrets, first.',
-			name: 'archiveNotice',
-			type: 'notice',
-			default: '',
-		},
+		notice(
+			'archiveNotice',
+			'This cannot be undone: nothing in its Spaces can run again. Delete those, and its secrets, first.',
+		),
 		chosenField,
 	],
 	async read({ values, client }) {

@@ -1,5 +1,6 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import { setting, toggle } from '../../form/commonFields';
 import { isAgentVariant, type Field } from '../../form/values';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';
@@ -16,38 +17,26 @@ export const namespaceField: Field = {
 		'Goes in front of each name that lacks it, with a dot. This Sync then touches only the tools under it.',
 };
 
-const deleteMissing: Field = {
-	displayName: 'Delete Missing Tools',
-	name: 'deleteMissing',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description:
-		'Whether to delete the tools under the namespace, or in the whole Space if there is none, that have no row. Without this, a tool goes only if its row says yes in a column Delete.',
-};
+const deleteMissing = toggle(
+	'Delete Missing Tools',
+	'deleteMissing',
+	'Whether to delete the tools under the namespace, or in the whole Space if there is none, that have no row. Without this, a tool goes only if its row says yes in a column Delete.',
+);
 
-const maxDeletions: Field = {
-	displayName: 'Max Deletions',
-	name: 'maxDeletions',
+const maxDeletions = setting('Max Deletions', 'maxDeletions', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 0 },
 	default: 0,
 	displayOptions: { show: { deleteMissing: [true] } },
 	hint: 'How many may go in one execution without an approved plan',
 	description:
 		'Without an approved plan, no code or workflow tool goes for lack of a row, and never half of the tools',
-};
+});
 
-const approvedPlan: Field = {
-	displayName: 'Approved Plan ID',
-	name: 'approvedPlan',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const approvedPlan = setting('Approved Plan ID', 'approvedPlan', {
 	placeholder: 'e.g. plan_3fQ…',
 	description: "The 'planId' of a dry run. Nothing is written unless the plan is still that one.",
-};
+});
 
 /** A new Sync takes each item as a table row. */
 const NEWEST_DEFAULTS: Record<string, string> = {

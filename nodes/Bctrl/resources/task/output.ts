@@ -1,6 +1,6 @@
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 
-import type { Field } from '../../form/values';
+import { toggle } from '../../form/commonFields';
 import { isTooLong } from '../../longNumbers';
 import { flag, quote } from '../../parse/scalars';
 import { adding, Problem } from '../../problem';
@@ -12,15 +12,12 @@ import type { Task } from './routes';
 
 const DOWNLOADS_AT_ONCE = 8;
 
-export const downloadFilesField: Field = {
-	displayName: 'Download Files',
-	name: 'downloadFiles',
-	type: 'boolean',
-	kind: 'setting',
-	default: true,
-	description:
-		'Whether to put the files that the task made in the binary fields data, data_1 and so on',
-};
+export const downloadFilesField = toggle(
+	'Download Files',
+	'downloadFiles',
+	'Whether to put the files that the task made in the binary fields data, data_1 and so on',
+	true,
+);
 
 /** Gives what makes the item's output. The result is nested, so that an `error` key in it is data. */
 export function readOutput(item: Item): OutputOf<Task> {

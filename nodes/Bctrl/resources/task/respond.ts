@@ -1,20 +1,16 @@
-import { isAgentVariant, type Field } from '../../form/values';
+import { target } from '../../form/commonFields';
+import { isAgentVariant } from '../../form/values';
 import { quote, trimmed, upTo } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { answerField, readAnswer } from '../activity/answer';
 import { openQuestion, tasks, type Task } from './routes';
 
-const questionField: Field = {
-	displayName: 'Question ID',
-	name: 'questionId',
-	type: 'string',
-	kind: 'target',
+const questionField = target('Question ID', 'questionId', {
 	required: true,
-	default: '',
 	hint: "The 'id' under 'inputRequest', from the node whose question the person saw",
 	description: 'Keeps the answer from going to a later question of the same task',
-};
+});
 
 export const respond: Operation = {
 	resource: 'task',

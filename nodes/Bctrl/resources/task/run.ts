@@ -1,8 +1,9 @@
 import type { JsonValue } from 'n8n-workflow';
 
+import { inputData, setting } from '../../form/commonFields';
 import { jsonOrText } from '../../form/data';
 import { resultForm } from '../../form/schemaForm';
-import type { Field, Values } from '../../form/values';
+import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
@@ -20,36 +21,23 @@ import { tasks } from './routes';
 
 const MAX_PARTS = 50;
 
-const instructionField: Field = {
-	displayName: 'Instruction',
-	name: 'instruction',
-	type: 'string',
-	kind: 'setting',
+const instructionField = setting('Instruction', 'instruction', {
 	typeOptions: { rows: 4 },
 	required: true,
-	default: '',
 	placeholder: "e.g. Find this month's invoice in the supplier's portal, and download it",
-};
+});
 
-const dataField: Field = {
-	displayName: 'Data',
-	name: 'data',
+const dataField = inputData('Data', 'data', {
 	type: 'json',
-	kind: 'input',
-	default: '',
 	hint: 'To pass on the input item, use the expression {{ $json }}',
 	description: 'What the Agent gets along with the instruction',
-};
+});
 
-const filesField: Field = {
-	displayName: 'Input Binary Fields',
-	name: 'inputBinaryFields',
-	type: 'string',
-	kind: 'input',
+const filesField = inputData('Input Binary Fields', 'inputBinaryFields', {
 	default: 'data',
 	description:
 		'The binary fields whose files the Agent gets, with commas between their names, or * for all',
-};
+});
 
 /** What an Agent is given for a task. */
 interface TaskInput {
@@ -98,25 +86,17 @@ async function sendableInput(
 	];
 }
 
-const conversationField: Field = {
-	displayName: 'Conversation ID',
-	name: 'conversation',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const conversationField = setting('Conversation ID', 'conversation', {
 	placeholder: 'e.g. conv_u3fQ…',
 	description: "Lets the Agent go on from an earlier task, which gives it as 'conversationId'",
-};
+});
 
-const versionField: Field = {
-	displayName: 'Agent Version',
-	name: 'version',
+const versionField = setting('Agent Version', 'version', {
 	type: 'number',
-	kind: 'setting',
 	typeOptions: { minValue: 1 },
 	default: 1,
 	description: 'The number of a version to run in place of the promoted one, such as a draft',
-};
+});
 
 const waitOptions = waitForm('task', { waits: true, seconds: tasks.usualTimeoutSeconds });
 

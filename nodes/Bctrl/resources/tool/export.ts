@@ -1,5 +1,6 @@
 import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
 
+import { toggle } from '../../form/commonFields';
 import type { Field } from '../../form/values';
 import type { ApiVersion } from '../../http/connection';
 import { listOf } from '../../json';
@@ -19,15 +20,11 @@ const namespaceField: Field = {
 	description: 'Export only the tools whose name starts with this and a dot',
 };
 
-const includeLongSchemas: Field = {
-	displayName: 'Include Long Schemas',
-	name: 'includeLongSchemas',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description:
-		"Whether to write out a schema of more than 32,767 characters, which a Data Table or a CSV file holds but Excel does not. Otherwise its cell tells Sync to keep the tool's schema.",
-};
+const includeLongSchemas = toggle(
+	'Include Long Schemas',
+	'includeLongSchemas',
+	"Whether to write out a schema of more than 32,767 characters, which a Data Table or a CSV file holds but Excel does not. Otherwise its cell tells Sync to keep the tool's schema.",
+);
 
 export const exportTools: Operation = {
 	resource: 'tool',

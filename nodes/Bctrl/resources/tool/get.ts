@@ -1,6 +1,7 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import type { Field, Values } from '../../form/values';
+import { target } from '../../form/commonFields';
+import type { Values } from '../../form/values';
 import { empty, flag, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation } from '../../run/operation';
@@ -45,21 +46,13 @@ export const get: Operation = {
 	}),
 };
 
-const nameContains: Field<'target'> = {
-	displayName: 'Name Contains',
-	name: 'nameContains',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const nameContains = target('Name Contains', 'nameContains', {
 	placeholder: 'e.g. crm',
 	description: 'Matches in any letter case',
-};
+});
 
-const type: Field<'target'> = {
-	displayName: 'Type',
-	name: 'type',
+const type = target('Type', 'type', {
 	type: 'options',
-	kind: 'target',
 	default: 'webhook',
 	options: [
 		{ name: 'Built-In', value: 'builtin' },
@@ -67,7 +60,7 @@ const type: Field<'target'> = {
 		{ name: 'Webhook', value: 'webhook' },
 		{ name: 'Workflow', value: 'workflow' },
 	],
-};
+});
 
 const someTypes: Parser<string[]> = (value) => {
 	const types = setOf(oneOf<string>(['builtin', ...KINDS]))(value);

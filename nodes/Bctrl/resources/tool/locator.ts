@@ -1,7 +1,8 @@
 import type { ILoadOptionsFunctions, INodePropertyOptions } from 'n8n-workflow';
 
+import { setting } from '../../form/commonFields';
 import { forEditor, locator, picker } from '../../form/picker';
-import type { Field, Values } from '../../form/values';
+import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
 import { identifier } from '../../parse/scalars';
@@ -15,17 +16,14 @@ export const toolField = locator(
 	{ id: 'e.g. tool_u3fQ…', name: 'e.g. crm.lookup' },
 );
 
-export const someToolsField: Field = {
-	displayName: 'Tool Names or IDs',
-	name: 'tools',
+export const someToolsField = setting('Tool Names or IDs', 'tools', {
 	type: 'multiOptions',
-	kind: 'setting',
 	required: true,
 	default: [],
 	typeOptions: { loadOptionsMethod: 'getTools', loadOptionsDependsOn: ['space.value'] },
 	description:
 		'Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
-};
+});
 
 const labelOf = (tool: Tool): string => (isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name);
 

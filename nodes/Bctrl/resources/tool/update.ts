@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+import { notice, toggle } from '../../form/commonFields';
 import { inputForm, outputForm } from '../../form/schemaForm';
 import type { Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
@@ -12,23 +13,17 @@ import { readSettings } from './definition/settings';
 import { readTool, toolField } from './locator';
 import { saveWork } from './output';
 
-const removeAuthSecret: Field = {
-	displayName: 'Remove Signing Secret',
-	name: 'removeAuthSecret',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: "Whether BCTRL should stop signing the tool's webhook requests",
-};
+const removeAuthSecret = toggle(
+	'Remove Signing Secret',
+	'removeAuthSecret',
+	"Whether BCTRL should stop signing the tool's webhook requests",
+);
 
-const removeRuntimeTypes: Field = {
-	displayName: 'Remove Runtime Types',
-	name: 'removeRuntimeTypes',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: 'Whether the tool should no longer name any kind of runtime',
-};
+const removeRuntimeTypes = toggle(
+	'Remove Runtime Types',
+	'removeRuntimeTypes',
+	'Whether the tool should no longer name any kind of runtime',
+);
 
 const updateFields: INodeProperties = {
 	displayName: 'Update Fields',
@@ -51,13 +46,10 @@ const updateFields: INodeProperties = {
 	],
 };
 
-const notice: INodeProperties = {
-	displayName:
-		'A field that you leave out or blank stays as it is. BCTRL cannot rename a tool or change its type: create a new one for that.',
-	name: 'updateNotice',
-	type: 'notice',
-	default: '',
-};
+const keepsRestNotice = notice(
+	'updateNotice',
+	'A field that you leave out or blank stays as it is. BCTRL cannot rename a tool or change its type: create a new one for that.',
+);
 
 export const update: Operation = {
 	resource: 'tool',
@@ -67,7 +59,7 @@ export const update: Operation = {
 		action: 'Update tool',
 		description: 'Change some settings of a tool and keep the rest',
 	},
-	fields: [toolField, notice, updateFields],
+	fields: [toolField, keepsRestNotice, updateFields],
 	plan: eachItem(async ({ values, client }) => {
 		const given = values.group(updateFields);
 		const settings = readSettings(given, client.version);

@@ -1,4 +1,4 @@
-import type { Field } from '../../form/values';
+import { target } from '../../form/commonFields';
 import { waitForm } from '../../form/waitFields';
 import { requireDated } from '../../http/connection';
 import { quote, trimmed } from '../../parse/scalars';
@@ -17,26 +17,16 @@ import { invoke, pageInInput, type PageInvocation } from './page';
 import { needsBrowser } from './pageTools';
 import { calls } from './routes';
 
-const pageUrlField: Field = {
-	displayName: 'Page URL',
-	name: 'pageUrl',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const pageUrlField = target('Page URL', 'pageUrl', {
 	placeholder: 'e.g. https://example.com/prices',
 	description:
 		"A page to open first. Without the option 'Browser', each item gets a temporary browser of its own.",
-};
+});
 
-const pageIdField: Field = {
-	displayName: 'Page ID',
-	name: 'pageId',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const pageIdField = target('Page ID', 'pageId', {
 	description:
 		"An open page to act on, found under 'page' in the output of an earlier Call. Needed only if the incoming item no longer has that field.",
-};
+});
 
 const waitOptions = waitForm('call', { waits: true, seconds: calls.usualTimeoutSeconds });
 

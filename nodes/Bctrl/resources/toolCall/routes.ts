@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import type { Field } from '../../form/values';
+import { target } from '../../form/commonFields';
 import type { Client } from '../../http/client';
 import { objectWith } from '../../http/request';
 import { identifier } from '../../parse/scalars';
@@ -16,16 +16,11 @@ export type ToolCall = {
 	inputRequest: { prompt: string; schema: JsonObject } | null;
 };
 
-const idField: Field = {
-	displayName: 'Tool Call ID',
-	name: 'toolCallId',
-	type: 'string',
-	kind: 'target',
+const idField = target('Tool Call ID', 'toolCallId', {
 	required: true,
-	default: '',
 	placeholder: 'e.g. tc_u3fQ…',
 	description: "Found under 'call' in the output of Call and of Get Many",
-};
+});
 
 export const calls = activityKind<ToolCall>({
 	noun: 'tool call',

@@ -1,6 +1,7 @@
-import { dedupe, type IHookFunctions, type INodeProperties } from 'n8n-workflow';
+import { dedupe, type IHookFunctions } from 'n8n-workflow';
 
-import { triggerValues, type Field } from '../../form/values';
+import { notice, setting } from '../../form/commonFields';
+import { triggerValues } from '../../form/values';
 import { setOf, trimmed } from '../../parse/scalars';
 import { Problem } from '../../problem';
 
@@ -32,34 +33,23 @@ const EVENTS = [
 const titleOf = (event: string): string =>
 	event.replace(/[._]/g, ' ').replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 
-const events: Field = {
-	displayName: 'Events',
-	name: 'events',
+const events = setting('Events', 'events', {
 	type: 'multiOptions',
-	kind: 'setting',
 	allowArbitraryValues: true,
 	default: [],
 	hint: "None of these is confirmed for today's BCTRL. Test an event before you rely on it.",
 	options: EVENTS.map((value) => ({ name: titleOf(value), value, description: value })),
-};
+});
 
-const otherEvents: Field = {
-	displayName: 'Other Events',
-	name: 'otherEvents',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const otherEvents = setting('Other Events', 'otherEvents', {
 	description:
 		'Comma-separated names that the list lacks, exactly as BCTRL writes them. A misspelled one never fires.',
-};
+});
 
-export const ownEventsNotice: INodeProperties = {
-	displayName:
-		"This workflow's own calls and tasks cause events too. If it calls a tool on Tool Call Completed, it starts itself again without end, and you pay for each call. Filter out its own events first.",
-	name: 'notice',
-	type: 'notice',
-	default: '',
-};
+export const ownEventsNotice = notice(
+	'notice',
+	"This workflow's own calls and tasks cause events too. If it calls a tool on Tool Call Completed, it starts itself again without end, and you pay for each call. Filter out its own events first.",
+);
 
 export const eventFields = [events, otherEvents];
 

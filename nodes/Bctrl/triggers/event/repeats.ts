@@ -5,7 +5,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import type { Field } from '../../form/values';
+import { toggle } from '../../form/commonFields';
 import { BoundedMap } from '../../memo';
 import { showHint } from '../../run/execution';
 import { oneAtATime } from '../../run/order';
@@ -14,14 +14,11 @@ import { accept, isTest, ownUrl } from '../endpoint';
 /** How many of a trigger's latest deliveries are recognized. n8n rewrites the whole list for each one. */
 const REMEMBERED = 5000;
 
-export const allowRepeatsField: Field = {
-	displayName: 'Allow Repeats',
-	name: 'allowRepeats',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description: 'Whether to start the workflow again when BCTRL sends the same event again',
-};
+export const allowRepeatsField = toggle(
+	'Allow Repeats',
+	'allowRepeats',
+	'Whether to start the workflow again when BCTRL sends the same event again',
+);
 
 /** The latest deliveries, to any trigger, that this process has started an execution for. */
 const started = new BoundedMap<string, true>(REMEMBERED);

@@ -8,8 +8,9 @@ import {
 	type JsonObject,
 } from 'n8n-workflow';
 
+import { setting } from '../../form/commonFields';
 import { outputForm } from '../../form/schemaForm';
-import type { Field, Values } from '../../form/values';
+import type { Values } from '../../form/values';
 import { oneOf } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { takesType } from '../../schema/shape';
@@ -24,11 +25,8 @@ export interface ResultSettings {
 	outputSchema: JsonObject;
 }
 
-const respondWithField: Field = {
-	displayName: 'Respond With',
-	name: 'respondWith',
+const respondWithField = setting('Respond With', 'respondWith', {
 	type: 'options',
-	kind: 'setting',
 	noDataExpression: true,
 	default: 'auto',
 	options: [
@@ -44,7 +42,7 @@ const respondWithField: Field = {
 		},
 		{ name: 'First Item', value: 'first', description: 'Leave out any further items' },
 	],
-};
+});
 
 export const resultFields = [respondWithField, resultNodeField, ...outputForm.fields];
 

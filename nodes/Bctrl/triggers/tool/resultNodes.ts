@@ -1,6 +1,7 @@
 import type { FunctionsBase, IDataObject, INode } from 'n8n-workflow';
 
-import type { Field, Values } from '../../form/values';
+import { setting } from '../../form/commonFields';
+import type { Values } from '../../form/values';
 import { quote, text, type Parser } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { workflowOf } from '../../run/internals';
@@ -15,17 +16,12 @@ export interface ResultNodes {
 	areNamed: boolean;
 }
 
-export const resultNodeField: Field = {
-	displayName: 'Result Node',
-	name: 'resultNode',
-	type: 'string',
-	kind: 'setting',
+export const resultNodeField = setting('Result Node', 'resultNode', {
 	noDataExpression: true,
-	default: '',
 	placeholder: 'e.g. Found, Not Found',
 	description:
 		'The name of the node whose output is the result, or of several, separated by commas. Needed when one run can reach two ends, such as an answer and a log.',
-};
+});
 
 /**
  * Publishing skips a trigger whose settings are unchanged, unless it has a new webhook. A webhook

@@ -1,17 +1,15 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
+import { setting } from '../../form/commonFields';
 import { inputForm } from '../../form/schemaForm';
-import { itemValues, type Field } from '../../form/values';
+import { itemValues } from '../../form/values';
 import { isObject, objectOf } from '../../json';
 import { parseKeepingDigits } from '../../longNumbers';
 import { labelled } from '../../problem';
 import { sampleOf } from '../../schema/sample';
 
-export const testWithField: Field = {
-	displayName: 'Test With',
-	name: 'testWith',
+export const testWithField = setting('Test With', 'testWith', {
 	type: 'options',
-	kind: 'setting',
 	noDataExpression: true,
 	default: 'call',
 	description: 'What starts a test in the editor. It makes no difference once published.',
@@ -27,7 +25,7 @@ export const testWithField: Field = {
 			description: 'Give your example or made-up values at once, to map in the next nodes',
 		},
 	],
-};
+});
 
 /** n8n runs a trigger at once if it has no method to listen for. A workflow under test is never "active". */
 export const METHOD_TO_LISTEN_FOR =

@@ -1,5 +1,6 @@
 import type { JsonObject } from 'n8n-workflow';
 
+import { target } from '../../../form/commonFields';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/connection';
@@ -54,14 +55,7 @@ export function suggestName(name: string): string | undefined {
 	return TOOL_NAME.test(joined) ? joined : `my.${joined}`;
 }
 
-export const baseNamespaceField: Field = {
-	displayName: 'Namespace',
-	name: 'namespace',
-	type: 'string',
-	kind: 'target',
-	default: '',
-	placeholder: 'e.g. billing',
-};
+export const baseNamespaceField = target('Namespace', 'namespace', { placeholder: 'e.g. billing' });
 
 export const namespace: Parser<string> = (value) => {
 	const name = upTo(198, trimmed)(value).replace(/\.\*?$/, '');
