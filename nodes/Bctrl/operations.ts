@@ -13,6 +13,7 @@ import { subaccountResource } from './resources/subaccount';
 import { syncResource } from './resources/sync';
 import { taskResource } from './resources/task';
 import { toolResource } from './resources/tool';
+import { keptSource } from './resources/tool/definition/form';
 import { toolCallResource } from './resources/toolCall';
 import { AGENT_VERSION, FIRST_VERSION, NEWEST_VERSION } from './run/nodeVersions';
 import { concurrencyField, type Operation, type Resource } from './run/operation';
@@ -105,8 +106,10 @@ export const properties: INodeProperties[] = [
 	resourceDropdown,
 	...operationDropdowns,
 	{ ...spaceField, displayOptions: { hide: { resource: outsideSpaces } } },
+	...keptSource,
 	...operations.flatMap(form),
-];
+	// Hidden fields come first: the editor resolves no expression after a locator's that lacks its data.
+].sort((a, b) => Number(b.type === 'hidden') - Number(a.type === 'hidden'));
 
 type Methods = Required<NonNullable<Resource['methods']>>;
 

@@ -212,9 +212,10 @@ describe("Call's form", () => {
 
 		await reload();
 		await form().getByText('subject (not in this tool)').waitFor();
-		expect(await form().locator('.parameter-item').count()).toBe(3);
+		expect(await form().locator('.parameter-item').count()).toBe(4);
 		await editor.runUntil('has a value for "subject", which is not a field of "note.new"');
 		await editor.find('remove-field-button-subject').click();
+		await editor.find('remove-field-button-tone').click();
 		await editor.runUntil('Ran note.new');
 		expect(lastInput()).toEqual({ to: 'ana', body: 'Hello' });
 	});

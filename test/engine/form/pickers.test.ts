@@ -95,11 +95,15 @@ test('the tool picker offers no built-in tool to Delete or Update', async () => 
 });
 
 test.each([
-	['a tool that is gone', { tool: byName('crm.gone') }, /crm\.gone/],
 	['a Tool without a result', { tool: byName(null) }, /Run the earlier nodes/],
 	[
 		'a Space without a result',
 		{ tool: byName('human.request'), space: byId(null) },
+		/Run the earlier/,
+	],
+	[
+		'a Subaccount without a result',
+		{ tool: byName('human.request'), options: { subaccount: byId(null) } },
 		/Run the earlier/,
 	],
 ])('the mapper keeps its saved fields for %s', async (_, parameters, notice) => {
@@ -108,6 +112,16 @@ test.each([
 	expect(await engine.load('getInputFields', { operation: 'call', input, ...parameters })).toEqual({
 		fields: [...input.schema, expect.objectContaining({ display: false })],
 		emptyFieldsNotice: expect.stringMatching(notice),
+	});
+});
+
+test('for a tool that is gone, the mapper says so in place of its fields, and keeps them', async () => {
+	const { engine } = await setUp();
+	const input = { ...mapped({ to: 'ana' }), schema: [{ id: 'to', display: true }] };
+	const form = { operation: 'call', tool: byName('crm.gone'), input };
+	expect(await engine.load('getInputFields', form)).toMatchObject({
+		fields: [{ id: 'to', display: false }, { display: false }],
+		emptyFieldsNotice: expect.stringContaining('crm.gone'),
 	});
 });
 

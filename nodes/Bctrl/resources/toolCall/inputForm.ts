@@ -8,7 +8,7 @@ import type {
 } from 'n8n-workflow';
 
 import { argumentGuide, forModel, mapperFields } from '../../form/mapperFields';
-import { forEditor } from '../../form/picker';
+import { forEditor, subaccountField } from '../../form/picker';
 import { editorValues, isAgentVariant, type Field, type Values } from '../../form/values';
 import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
@@ -40,7 +40,7 @@ export const inputMode: Field = {
 
 /** What `formState` gives in the editor, as JSON. */
 interface FormState {
-	/** What the fields must be made for: Tool and Space as they are written, and the starred fields. */
+	/** What the fields must be made for: Tool, Space and Subaccount as written, and the starred fields. */
 	subject: string;
 	isMoved: boolean;
 	hasValues: boolean;
@@ -57,7 +57,8 @@ const formState: INodeProperties = {
 	default: `={{ (() => {
 		const values = $rawParameter.input?.value ?? {};
 		const starred = Object.keys(values).filter((name) => String(values[name]).includes('fromAI-override'));
-		const subject = encodeURIComponent([$rawParameter.tool, $rawParameter.space, starred.sort()].join());
+		const subaccount = $rawParameter.options?.subaccount?.value ?? '';
+		const subject = encodeURIComponent([$rawParameter.tool, $rawParameter.space, starred.sort()].join() + subaccount);
 		const last = $rawParameter.input?.schema?.at(-1);
 		const isMoved = (last?.defaultValue === true) === (last?.displayName === subject);
 		const hasValues = Object.keys(values).length > 0;
@@ -136,8 +137,6 @@ export const inputFields = [
 	noticeAs(inputJson, inForm, 'hasJson', "The input under 'JSON' is kept, but not sent"),
 ];
 
-const savedSchema = { name: 'schema', displayName: 'Input' };
-
 const STATE_ID = '(state)';
 
 const asHtml = (text: string): string => text.replaceAll('<', '&lt;');
@@ -158,49 +157,47 @@ const hidden = (id: string, text: string): ResourceMapperField => ({
 export async function getInputFields(this: ILoadOptionsFunctions): Promise<ResourceMapperFields> {
 	const values = editorValues(this);
 	const state: Partial<FormState> = objectOf(parseOrUndefined(String(values.written(formState))));
-	const form = await formOf(this, values, state);
-	const madeIn = { ...hidden(STATE_ID, state.subject ?? ''), defaultValue: state.isMoved };
-	return { ...form, fields: [...form.fields, madeIn] };
-}
+	const input = objectOf(values.written(mapper));
+	const filledIn = objectOf(parseOrUndefined(state.written ?? '') ?? input.value);
+	const schema = listOf(input.schema) as unknown as ResourceMapperField[];
+	const saved = schema.filter(({ id }) => id !== STATE_ID);
+	const held = saved.filter(({ id }) => Object.hasOwn(filledIn, id));
+	const removed = new Set(saved.filter((each) => each.removed).map(({ id }) => id));
+	for (const { id } of held) removed.delete(id);
+	// The editor itself fills in the defaults of an empty form's required fields.
+	const isTyped = held.some((each) => !each.required || filledIn[each.id] !== each.defaultValue);
+	const typed = isTyped ? held : [];
 
-async function formOf(
-	context: ILoadOptionsFunctions,
-	values: Values,
-	{ written }: Partial<FormState>,
-): Promise<ResourceMapperFields> {
-	const filledIn = objectOf(parseOrUndefined(written ?? ''));
-	const saved = (
-		listOf(values.group(mapper).written(savedSchema)) as unknown as ResourceMapperField[]
-	).filter(({ id }) => id !== STATE_ID);
-	// Without the state, any field that is shown may hold something.
-	const typed = saved.filter(({ id, removed, defaultValue }) =>
-		written ? Object.hasOwn(filledIn, id) && filledIn[id] !== defaultValue : !removed,
-	);
-	// The editor shows no error, and a notice only in place of the fields.
-	const withNotice = (notice: string): ResourceMapperFields => ({
-		fields: typed.length > 0 ? saved : [],
-		emptyFieldsNotice: asHtml(notice),
-	});
-
-	if (values.written(toolField) === '') return withNotice('Choose a tool to see its input fields');
-	if (hasNoResultYet(values)) {
-		const notice = 'Run the earlier nodes and open this one again to see the input fields';
-		return { fields: saved, emptyFieldsNotice: notice };
+	function form(all: ResourceMapperField[], emptyFieldsNotice: string): ResourceMapperFields {
+		// The editor keeps a field removed even if it is now required. So this answer lacks it
+		// and is out of date at once, and the next one brings it back as a new field.
+		const fields = all.filter(({ id, required }) => !required || !removed.has(id));
+		const madeIn = hidden(STATE_ID, fields.length < all.length ? '' : (state.subject ?? ''));
+		return { fields: [...fields, { ...madeIn, defaultValue: state.isMoved }], emptyFieldsNotice };
 	}
-	return await forEditor(context, async (_, client) => {
+
+	// The editor shows no error, and a notice only where it shows no field.
+	const unseen = typed.map((field) => ({ ...field, display: false, required: false }));
+	if (values.written(toolField) === '') return form(unseen, 'Choose a tool to see its fields');
+	const isUnknown = lacksResult(values, toolField) || lacksResult(values, spaceField);
+	if (isUnknown || lacksResult(values.options, subaccountField)) {
+		return form(saved, 'Run the earlier nodes and open this one again to see the input fields');
+	}
+	// A credential that the editor cannot use says nothing against the saved form.
+	let onFailure = saved;
+	return await forEditor(this, async (_, client) => {
+		onFailure = unseen;
 		const tool = await toolReader(client).get(await readTool(values, client));
-		const fields = isAgentVariant(context.getNode())
+		const fields = isAgentVariant(this.getNode())
 			? fieldsForModel(tool, filledIn)
 			: mapperFields(tool.inputSchema);
-		return { fields: [...fields, ...strays(typed, fields)], emptyFieldsNotice: guideTo(tool) };
-	}).catch(({ message }: Error) => withNotice(message));
+		return form([...fields, ...strays(typed, fields)], guideTo(tool));
+	}).catch(({ message }: Error) => form(onFailure, asHtml(message)));
 }
 
 /** The editor resolves expressions itself, and passes on nothing for one that lacks its data. */
-const hasNoResultYet = (values: Values): boolean =>
-	[toolField, spaceField].some(
-		(field) => values.written(field) !== '' && isBlank(values.written(field)),
-	);
+const lacksResult = (values: Values, field: Field): boolean =>
+	Boolean(values.mode(field)) && values.written(field) !== '' && isBlank(values.written(field));
 
 function fieldsForModel({ inputSchema }: Tool, filledIn: JsonObject): ResourceMapperField[] {
 	const guide = argumentGuide(inputSchema, filledIn);
@@ -209,9 +206,10 @@ function fieldsForModel({ inputSchema }: Tool, filledIn: JsonObject): ResourceMa
 
 function strays(typed: ResourceMapperField[], own: ResourceMapperField[]): ResourceMapperField[] {
 	const names = new Set(own.map(({ id }) => id));
+	const stray = { required: false, display: true };
 	return typed
 		.filter(({ id }) => !names.has(id))
-		.map((field) => ({ ...field, displayName: `${field.id} (not in this tool)`, required: false }));
+		.map((field) => ({ ...field, ...stray, displayName: `${field.id} (not in this tool)` }));
 }
 
 /** Shown where there is no form: for a tool without fields, and under Map Automatically. */

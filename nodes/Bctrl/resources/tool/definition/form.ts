@@ -176,6 +176,22 @@ const additionalFields: INodeProperties = {
 	],
 };
 
+/**
+ * The editor erases a value when no row has its name, so one of these has it wherever the field is
+ * not shown. The agent variant has none, as its model would be asked for values that are not used.
+ */
+const noticesToKeep = (field: INodeProperties, text = ''): INodeProperties[] =>
+	Object.entries(field.displayOptions?.show ?? {}).map(([key, values], at, conditions) => ({
+		...{ name: field.name, default: field.default },
+		displayName: text,
+		type: 'notice',
+		typeOptions: text ? {} : { containerClass: 'el-col-0' },
+		displayOptions: {
+			show: Object.fromEntries(conditions.slice(0, at)),
+			hide: { ...field.displayOptions?.hide, [key]: values, '@tool': [true] },
+		},
+	}));
+
 export const definitionFields: INodeProperties[] = [
 	definitionMode,
 	...updateDisplayOptions({ show: { definitionMode: ['json'] } }, [definitionJson]),
@@ -189,6 +205,18 @@ export const definitionFields: INodeProperties[] = [
 		...forKinds(['webhook', 'code'], ...inputForm.fields, ...outputForm.fields),
 		additionalFields,
 	]),
+].flatMap((field) => (field.name === 'source' ? field : [field, ...noticesToKeep(field)]));
+
+const defining = { resource: ['tool'], operation: ['create', 'upsert', 'sync'] };
+const forCode = { ...defining, definitionMode: ['form'], implementationType: ['code'] };
+
+/** A typed Source may be the only copy, so every operation keeps it. The hidden row makes it '' if there is none. */
+export const keptSource: INodeProperties[] = [
+	{ displayName: 'Source', name: 'source', type: 'hidden', default: '' },
+	...noticesToKeep(
+		{ ...fields.source, displayOptions: { show: forCode, hide: { '/source': [''] } } },
+		"A 'Source' is kept, but not sent. It shows when you define a tool of the type Code.",
+	),
 ];
 
 const isJsonMode = (values: Values): boolean =>
