@@ -50,7 +50,7 @@ export class BctrlToolServer implements INodeType {
 	webhookMethods = lifeCycle(async () => {});
 
 	async webhook(this: IWebhookFunctions) {
-		return await receiveCall(this);
+		return receiveCall(this);
 	}
 
 	async execute(this: IExecuteFunctions) {

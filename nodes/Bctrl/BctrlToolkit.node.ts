@@ -37,7 +37,7 @@ export class BctrlToolkit implements INodeType {
 	};
 
 	async supplyData(this: ISupplyDataFunctions): Promise<SupplyData> {
-		return await supplyTools(this);
+		return supplyTools(this);
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {

@@ -12,12 +12,16 @@ export function remembered<Key, Value>(
 	return map.get(key) as Value;
 }
 
-/** The entries that share a key, in the order of each group's first. */
-export function groupBy<T>(entries: T[], keyOf: (entry: T) => unknown): T[][] {
-	const groups = new Map<unknown, T[]>();
+/** The entries that share each key, in the order of each group's first. */
+export function byKey<T, Key>(entries: T[], keyOf: (entry: T) => Key): Map<Key, T[]> {
+	const groups = new Map<Key, T[]>();
 	for (const entry of entries) remembered(groups, keyOf(entry), () => []).push(entry);
-	return [...groups.values()];
+	return groups;
 }
+
+export const groupBy = <T>(entries: T[], keyOf: (entry: T) => unknown): T[][] => [
+	...byKey(entries, keyOf).values(),
+];
 
 /** Works something out once for each object, and keeps it for as long as the object lives. */
 export function oncePerObject<Key extends object, Value>(

@@ -19,7 +19,7 @@ const FACT_LABELS = {
 	requestId: 'Request ID',
 };
 
-export type Facts = { [Key in keyof typeof FACT_LABELS]?: string } & {
+type Facts = { [Key in keyof typeof FACT_LABELS]?: string } & {
 	httpStatus?: number;
 	details?: JsonObject;
 };
@@ -127,7 +127,7 @@ export class Problem extends Error {
 
 /** For pickers and publishing, where n8n shows the message alone. */
 export async function explained<T>(node: INode, work: () => Promise<T>): Promise<T> {
-	return await work().catch((cause: unknown) => {
+	return work().catch((cause: unknown) => {
 		throw Problem.from(cause).toMessageError(node);
 	});
 }
@@ -184,6 +184,11 @@ export const adding =
 
 /** The editor renders descriptions, hints and notices as HTML. */
 export const asHtml = (text: string): string => text.replaceAll('<', '&lt;');
+
+export function quote(value: unknown): string {
+	const shown = JSON.stringify(value) ?? 'empty';
+	return shown.length > 60 ? `${shown.slice(0, 60)}…` : shown;
+}
 
 const MOST_LISTED = 20;
 

@@ -1,3 +1,4 @@
+import { BctrlToolServer } from '../../nodes/Bctrl/BctrlToolServer.node';
 import { Linter } from 'eslint';
 import n8nNodesBase from 'eslint-plugin-n8n-nodes-base';
 import typescript from 'typescript-eslint';
@@ -45,7 +46,7 @@ test("a label in the wrong case breaks n8n's rules", () => {
 	expect(complaintsOf([field])).toEqual([expect.stringMatching(/my field.*title case/i)]);
 });
 
-test.each([Bctrl, BctrlToolkit, BctrlToolTrigger, BctrlTrigger])(
+test.each([Bctrl, BctrlToolkit, BctrlToolServer, BctrlToolTrigger, BctrlTrigger])(
 	"the form of %p keeps n8n's rules for wording",
 	(Node) => expect(complaintsOf(new Node().description.properties)).toEqual([]),
 );

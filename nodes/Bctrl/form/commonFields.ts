@@ -2,8 +2,8 @@ import type { INodeProperties } from 'n8n-workflow';
 
 import { isNone } from '../parse/cellText';
 import { numberIn } from '../parse/numberText';
-import { quote, type Parser } from '../parse/scalars';
-import { Problem } from '../problem';
+import type { Parser } from '../parse/scalars';
+import { Problem, quote } from '../problem';
 import type { Kind } from './expression';
 import type { Field, Values } from './values';
 

@@ -6,8 +6,8 @@ import { remembered } from '../memo';
 import { assertNoFormulaError, isNone, NONE } from '../parse/cellText';
 import { looksNested } from '../parse/jsonText';
 import { nearlyNamed, otherSpelling } from '../parse/nearest';
-import { flattened, isBlank, quote } from '../parse/scalars';
-import { Problem } from '../problem';
+import { flattened, isBlank } from '../parse/scalars';
+import { Problem, quote } from '../problem';
 import { asLookup, plainLookup, type Lookup } from './plainLookup';
 
 /**

@@ -33,7 +33,9 @@ export function locator(
 	placeholders: { list?: string; id: string; name?: string },
 ): Field<'target'> {
 	const mode = ([name, placeholder]: [string, string | undefined]): INodePropertyMode => ({
-		...{ displayName: MODE_LABELS[name as keyof typeof MODE_LABELS], name, placeholder },
+		displayName: MODE_LABELS[name as keyof typeof MODE_LABELS],
+		name,
+		placeholder,
 		...(name === 'list'
 			? { type: 'list', typeOptions: { searchListMethod, searchable: true } }
 			: { type: 'string' }),
@@ -63,12 +65,12 @@ export async function forEditor<T>(
 	answer: (values: Values, client: Client) => Promise<T>,
 	isOfOrganization = false,
 ): Promise<T> {
-	return await explained(context.getNode(), async () => {
+	return explained(context.getNode(), async () => {
 		const client = await Client.open(context, EDITOR_LIMITS).catch((error: unknown) => {
 			throw Problem.from(error).origin.expressionError ? dependsOnItem() : error;
 		});
 		const values = editorValues(context);
-		return await answer(values, isOfOrganization ? client : inChosenSubaccount(client, values));
+		return answer(values, isOfOrganization ? client : inChosenSubaccount(client, values));
 	});
 }
 
@@ -112,7 +114,7 @@ export function picker<T>(source: Picker<T>) {
 			if (read.isComplete) return { results: rowsOf(read.entries) };
 			return { results, paginationToken: read.cursor };
 		};
-		return await forEditor(this, search, source.isOfOrganization);
+		return forEditor(this, search, source.isOfOrganization);
 	};
 }
 

@@ -4,8 +4,7 @@ import { hashOf, parseOrUndefined } from '../json';
 import { parseKeepingDigits } from '../longNumbers';
 import { oncePerObject, remembered } from '../memo';
 import { NONE } from '../parse/cellText';
-import { quote } from '../parse/scalars';
-import { Problem } from '../problem';
+import { Problem, quote } from '../problem';
 import { abortedBy } from '../run/internals';
 import { readConnection, type ApiVersion, type Connection } from './connection';
 import { abortOnSilence, saveWhole, type Destination } from './download';
@@ -99,7 +98,7 @@ export class Client {
 
 	async read<T>(wanted: Read, expected: Expected<T>): Promise<T> {
 		const request: ApiRequest = { ...wanted, method: 'GET' };
-		return await this.retries.run(request, async () => await this.attempt(request, expected));
+		return this.retries.run(request, async () => this.attempt(request, expected));
 	}
 
 	/**
@@ -111,7 +110,7 @@ export class Client {
 		const attempt = async (): Promise<Attempt<T>> => {
 			const transfer = new AbortController();
 			try {
-				const receive = async () => await this.transport.receive(request, transfer.signal);
+				const receive = async () => this.transport.receive(request, transfer.signal);
 				const reply = await this.run.queue.send(this.state, request, receive);
 				const target = reply.statusCode === 200 && (await destination);
 				const onData = abortOnSilence(transfer, this.run.limits.replyMs);
@@ -125,7 +124,7 @@ export class Client {
 				transfer.abort();
 			}
 		};
-		return await this.retries.run(request, attempt);
+		return this.retries.run(request, attempt);
 	}
 
 	/** Takes effect at most once, however often it is called with the same record until it succeeds. */
@@ -153,11 +152,11 @@ export class Client {
 			// A refusal that an earlier try met may not hold any more, so the next key gets a fresh answer.
 			if (result.isReplay && !unconfirmed && !record.unconfirmed && replaysLeft-- > 0) {
 				request = record.nextRequest(wanted, hasKeys);
-				return await attempt();
+				return attempt();
 			}
 			return { ...result, isTransient: result.isTransient && (hasKeys || !record.unconfirmed) };
 		};
-		return await this.retries.run(request, attempt).catch((error: unknown) => {
+		return this.retries.run(request, attempt).catch((error: unknown) => {
 			throw Problem.from(error).with(record.unconfirmedHint(hasKeys));
 		});
 	}

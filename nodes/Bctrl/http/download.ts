@@ -52,7 +52,7 @@ export async function saveWhole<T>(
 		yield Buffer.concat(batch);
 	}
 
-	return await save(streamOver(source, counted())).then(
+	return save(streamOver(source, counted())).then(
 		(body) => ({ body }),
 		(error: Error): Failure => ({
 			problem: broken ?? notStored(error),

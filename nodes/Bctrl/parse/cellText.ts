@@ -3,8 +3,7 @@ import type { JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
-import { Problem } from '../problem';
-import { quote } from './scalars';
+import { Problem, quote } from '../problem';
 
 /** Excel cuts a longer text off here, and n8n refuses to put one in an XLSX file. */
 export const CELL_LIMIT = 32_767;

@@ -1,6 +1,5 @@
 import { mayBeRounded, roundedNumbersIn, tooLong } from '../longNumbers';
-import { Problem } from '../problem';
-import { quote } from './scalars';
+import { Problem, quote } from '../problem';
 
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;

@@ -1,6 +1,6 @@
 import { isDate, isObject, parseOrUndefined } from '../json';
 import { mayBeRounded, tooLong } from '../longNumbers';
-import { Problem } from '../problem';
+import { Problem, quote } from '../problem';
 
 /** Turns a parameter's value into what the API takes. Its messages continue a sentence that starts with the field's label. */
 export type Parser<T> = (value: unknown) => T;
@@ -27,11 +27,6 @@ export function assertIntact(value: unknown): void {
 			'Check the date that the expression reads, and that it has the format that the expression expects',
 		);
 	}
-}
-
-export function quote(value: unknown): string {
-	const shown = JSON.stringify(value) ?? 'empty';
-	return shown.length > 60 ? `${shown.slice(0, 60)}…` : shown;
 }
 
 /** Text exactly as given. */

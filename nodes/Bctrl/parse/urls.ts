@@ -1,5 +1,5 @@
-import { Problem, unlessThrown } from '../problem';
-import { onlyEntry, quote, trimmed, type Parser } from './scalars';
+import { Problem, quote, unlessThrown } from '../problem';
+import { onlyEntry, trimmed, type Parser } from './scalars';
 
 /** An http(s) URI as RFC 3986 has it, given that its host is sound and each % starts an escape. */
 const URI =

@@ -6,7 +6,7 @@ import { isInExecution } from './execution';
 import { agentRequest, inputOf, runningNode, type RunContext } from './internals';
 
 /** The agent's item that a call is made for. */
-export interface AgentItem {
+interface AgentItem {
 	json: IDataObject;
 	/** The same for all calls of this item, and for no other's. */
 	key: unknown;

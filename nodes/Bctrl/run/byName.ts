@@ -3,9 +3,8 @@ import type { Client } from '../http/client';
 import { collect, type List } from '../http/pager';
 import { objectWith, type ApiRequest } from '../http/request';
 import { sameJson } from '../json';
-import { remembered } from '../memo';
-import { quote } from '../parse/scalars';
-import { hasStatus, Problem, unlessMissing } from '../problem';
+import { byKey, remembered } from '../memo';
+import { hasStatus, Problem, quote, unlessMissing } from '../problem';
 import { eachItem, type Item, type Operation, type Work } from './operation';
 import type { Output } from './output';
 import type { Progress } from './progress';
@@ -38,10 +37,7 @@ type Index<T> = { byId: Map<string, T>; namesakes: Map<string, T[]> };
 
 async function readIndex<T extends Entry>(client: Client, catalog: Catalog<T>): Promise<Index<T>> {
 	const entries = await collect(client, catalog, Infinity, catalog.matches);
-	const namesakes = new Map<string, T[]>();
-	for (const entry of entries) {
-		remembered(namesakes, folded(String(entry[catalog.key] ?? '')), () => []).push(entry);
-	}
+	const namesakes = byKey(entries, (entry) => folded(String(entry[catalog.key] ?? '')));
 	return { byId: new Map(entries.map((entry) => [entry.id, entry])), namesakes };
 }
 
@@ -106,7 +102,7 @@ export function sharedByItems<T extends Entry>(
 		claims: { key: keyOf(name.normalize()), label: quote(name), values, hint },
 		changes: keyOf(folded(name)),
 		// Refuses a name that is nearly another's before any item is written.
-		precheck: async () => await findIn(client, catalog, name),
+		precheck: async () => findIn(client, catalog, name),
 	};
 }
 
@@ -191,7 +187,7 @@ export function getOrCreateOperation<T extends Entry>(traits: GetOrCreate<T>): O
 				if (fits(held, wanted)) return held;
 				progress.notes.action = 'updated';
 				const request = { method: 'PATCH', path, body: wanted(held) } as const;
-				return await client.write(request, objectWith<T>(), progress.step(path));
+				return client.write(request, objectWith<T>(), progress.step(path));
 			}
 			const { found, isNew } = await findOrCreate(client, catalog, name, { body }, progress);
 			const path = `${catalog.path}/${found.id}`;

@@ -17,7 +17,7 @@ export async function itemClients(
 	valuesOf: (index: number) => Values,
 ): Promise<(index: number) => Client> {
 	const read = async (index: number) =>
-		await context.getCredentials(CREDENTIAL, index).catch(Problem.from);
+		context.getCredentials(CREDENTIAL, index).catch(Problem.from);
 	const first = await read(0);
 	const credentials = [first];
 	// A read takes 2.5 ms, so a credential without expressions is read once for all items.

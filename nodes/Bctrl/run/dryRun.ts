@@ -1,8 +1,7 @@
 import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 
 import { oncePerObject } from '../memo';
-import { quote } from '../parse/scalars';
-import { Problem, unlessThrown } from '../problem';
+import { Problem, quote, unlessThrown } from '../problem';
 
 /** The dry run that comes before this node, unless a real Sync has followed it. */
 export const dryRunBefore = oncePerObject((context: IExecuteFunctions) => {

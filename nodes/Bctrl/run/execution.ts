@@ -40,7 +40,7 @@ export interface Running {
 }
 
 /** What the nodes of one execution share, in memory. */
-export class Execution {
+class Execution {
 	readonly running = new Set<Running>();
 	/** Its `BrowserUse` of each browser, by ID. */
 	readonly browsers = new Map<string, unknown>();
@@ -49,7 +49,7 @@ export class Execution {
 	constructor(private readonly context: RunContext) {
 		if (!isInExecution(context)) return;
 		onRunEnd(context, {
-			stopped: async () => await this.cleanUp(),
+			stopped: async () => this.cleanUp(),
 			beforeSaving: async (run) => {
 				if (run.status !== 'waiting') await this.cleanUp(run);
 				else for (const each of this.running) each.onPause?.();

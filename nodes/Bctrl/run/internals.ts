@@ -1,20 +1,20 @@
 /** Every use of n8n's private parts. Each fails plainly where its part is missing. Check this file on a new n8n. */
-import { NodeHelpers } from 'n8n-workflow';
-import type {
-	ExecutionError,
-	FunctionsBase,
-	IDataObject,
-	IExecuteData,
-	IExecuteFunctions,
-	IHookFunctions,
-	INodeExecutionData,
-	IRun,
-	IRunExecutionData,
-	ISourceData,
-	ISupplyDataFunctions,
-	ITaskData,
-	IWebhookFunctions,
-	Workflow,
+import {
+	NodeHelpers,
+	type ExecutionError,
+	type FunctionsBase,
+	type IDataObject,
+	type IExecuteData,
+	type IExecuteFunctions,
+	type IHookFunctions,
+	type INodeExecutionData,
+	type IRun,
+	type IRunExecutionData,
+	type ISourceData,
+	type ISupplyDataFunctions,
+	type ITaskData,
+	type IWebhookFunctions,
+	type Workflow,
 } from 'n8n-workflow';
 
 import { Problem } from '../problem';

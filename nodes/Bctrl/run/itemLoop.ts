@@ -45,8 +45,8 @@ export class ItemLoop {
 
 	async run(): Promise<INodeExecutionData[]> {
 		await this.planAndRunJobs().catch((error: unknown) => this.outcomes.failRest(error));
-		await this.outcomes.locateFailures(async (index) => await this.placeOf(this.items[index]));
-		return await this.outcomes.conclude();
+		await this.outcomes.locateFailures(async (index) => this.placeOf(this.items[index]));
+		return this.outcomes.conclude();
 	}
 
 	private async planAndRunJobs(): Promise<void> {
@@ -84,12 +84,12 @@ export class ItemLoop {
 			concurrency: this.concurrency,
 			record: this.record,
 			check: async (entries, read) =>
-				await this.mapValid(
+				this.mapValid(
 					entries,
 					({ index }) => ({ items: [index] }),
 					async (entry) => ({ ...(await read(entry)), index: entry.index }),
 				),
-			attempt: async (indexes, work) => await this.attempt({ items: indexes }, work),
+			attempt: async (indexes, work) => this.attempt({ items: indexes }, work),
 			fail: (indexes, problem) => this.outcomes.fail({ items: indexes }, problem),
 			hasFailed: (index) => this.outcomes.hasFailed(index),
 		};
@@ -105,7 +105,7 @@ export class ItemLoop {
 		];
 		const form = hashOf(parameters);
 		const formHash = oncePerObject((client: Client) => hashOf([accountOf(client), form]));
-		return await this.mapValid(
+		return this.mapValid(
 			jobs,
 			(job) => job,
 			async (job) => {
@@ -139,7 +139,7 @@ export class ItemLoop {
 
 	private async runJobs(jobs: ReadyJob[]): Promise<void> {
 		const work = async ({ progress, run, ...owner }: ReadyJob): Promise<void> =>
-			await this.attempt(owner, async () => {
+			this.attempt(owner, async () => {
 				progress.memory.finished = await this.shown([await run(progress)].flat());
 				progress.isDone = true;
 			});
@@ -147,7 +147,7 @@ export class ItemLoop {
 	}
 
 	private async shown(outputs: Output[]): Promise<Output[]> {
-		if (this.isForModel) return await Promise.all(outputs.map(forModel));
+		if (this.isForModel) return Promise.all(outputs.map(forModel));
 		const whole = outputs.map((output) => forWorkflow(output, this.operation.showsQuestionLink));
 		return this.isSimple ? whole.map(simplified) : whole;
 	}

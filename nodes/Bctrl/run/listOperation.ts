@@ -61,7 +61,7 @@ export function listOperation<T extends IDataObject>(getMany: GetMany<T>): Opera
 			return {
 				async run() {
 					const entries = await collect(client, list, most, matches);
-					return await Promise.all(
+					return Promise.all(
 						entries.map(async (entry) => ({ json: (await jsonOf?.(entry)) ?? { [key]: entry } })),
 					);
 				},

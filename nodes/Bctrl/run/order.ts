@@ -36,7 +36,7 @@ export function oneAtATime(): <T>(key: string, work: () => Promise<T>) => Promis
 	return async (key, work) => {
 		const turn = (last.get(key) ?? Promise.resolve()).then(work, work);
 		last.set(key, turn);
-		return await turn.finally(() => last.get(key) === turn && last.delete(key));
+		return turn.finally(() => last.get(key) === turn && last.delete(key));
 	};
 }
 

@@ -27,10 +27,14 @@ const SIMPLE: Record<string, string[]> = {
 	space: ['id', 'name', 'isDefault'],
 	subaccount: ['id', 'name', 'externalId', 'limits'],
 	task: [
-		...['id', 'status', 'conversationId'],
-		...['errorCode', 'errorMessage', 'inputRequest', 'artifacts'],
+		'id',
+		'status',
+		'conversationId',
+		'errorCode',
+		'errorMessage',
+		'inputRequest',
+		'artifacts',
 	],
-	version: ['version', 'model', 'instructions', 'tools', 'createdAt'],
 };
 
 /** The output as it may go on in the workflow: without what gives access to something. */

@@ -1,6 +1,6 @@
 import type { Client } from '../http/client';
-import { quote, trimmed, type Parser } from '../parse/scalars';
-import { Problem } from '../problem';
+import { trimmed, type Parser } from '../parse/scalars';
+import { Problem, quote } from '../problem';
 
 /** One of BCTRL's objects, by its ID or name. */
 export interface Address {

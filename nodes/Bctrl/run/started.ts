@@ -60,7 +60,7 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 		const { work, record } = this;
 		const askedAt = Date.now();
 		const accepted = await inTurn(record.id, async () =>
-			record.resultId ? undefined : await this.send(client),
+			record.resultId ? undefined : this.send(client),
 		).finally(() => {
 			if (!record.resultId && !record.unconfirmed) this.release();
 		});
@@ -99,6 +99,6 @@ export class Started<T extends { id: string } = { id: string }> implements Runni
 
 	private async send(client: Client): Promise<T> {
 		const { request, isOne } = this.work;
-		return await client.write({ ...request, finishesAfterStop: true }, isOne, this.record);
+		return client.write({ ...request, finishesAfterStop: true }, isOne, this.record);
 	}
 }

@@ -1,8 +1,7 @@
 import { dedupe, type JsonObject, type JsonValue } from 'n8n-workflow';
 
 import { objectOf, sameJson } from '../json';
-import { quote } from '../parse/scalars';
-import { unlessThrown } from '../problem';
+import { quote, unlessThrown } from '../problem';
 import { schemaTypeOf, shapeOf, topLevelOf, type Shape } from './shape';
 
 /** Gemini's rule for a name, without those that n8n takes for keywords and drops. */

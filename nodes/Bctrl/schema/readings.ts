@@ -5,16 +5,8 @@ import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
 import { nearestFirst } from '../parse/nearest';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
-import {
-	ALL_SEPARATORS,
-	empty,
-	flag,
-	isBlank,
-	mainSeparators,
-	quote,
-	splitList,
-} from '../parse/scalars';
-import { labelled, Problem } from '../problem';
+import { ALL_SEPARATORS, empty, flag, isBlank, mainSeparators, splitList } from '../parse/scalars';
+import { labelled, Problem, quote } from '../problem';
 import { allows, schemaTypeOf, usualEntry, type Choice, type Shape } from './shape';
 import { NO_SERIAL_DATE, type Mismatch } from './validator';
 

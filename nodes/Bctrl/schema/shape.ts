@@ -151,7 +151,7 @@ function merged(parts: JsonObject[]): JsonObject {
 	return { ...keywords, properties: Object.fromEntries(fields) };
 }
 
-export const fieldsIn = (parts: JsonObject[]): Array<[string, JsonValue[]]> =>
+const fieldsIn = (parts: JsonObject[]): Array<[string, JsonValue[]]> =>
 	valuesByKey(parts.map(({ properties }) => objectOf(properties)));
 
 /** Which names a pattern takes is left to BCTRL. */
@@ -178,7 +178,7 @@ export function typesOf({ type }: JsonObject): string[] | undefined {
 	return names.length > 0 && names.every((name) => TYPES.includes(name)) ? names : undefined;
 }
 
-export const isText = (value: unknown): value is string => typeof value === 'string';
+const isText = (value: unknown): value is string => typeof value === 'string';
 
 export const schemaTypeOf = (value: JsonValue): string =>
 	Number.isInteger(value) ? 'integer' : typeOf(value);

@@ -2,8 +2,8 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, objectOf, typeOf, valuesByKey } from '../json';
 import { asObject, jsonRoundingOnly } from '../parse/jsonText';
-import { quote, type Parser } from '../parse/scalars';
-import { Problem } from '../problem';
+import type { Parser } from '../parse/scalars';
+import { Problem, quote } from '../problem';
 import { targetOf, typesOf, withLinked } from './shape';
 
 /** Generators write the ends of 64-bit ranges here, and no harm comes of rounding those. */

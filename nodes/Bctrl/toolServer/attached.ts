@@ -8,7 +8,7 @@ import { suppliedBy, workflowOf } from '../run/internals';
 import type { Zod } from './inputSchema';
 
 /** All that an attached node sees as `$json`. */
-export type Customer = { customer: string; spaceId: string };
+type Customer = { customer: string; spaceId: string };
 
 /** What a tool's URL says beside its token. `tool` is n8n's name for it. */
 export type Target = Customer & { node: string; tool: string };

@@ -41,7 +41,7 @@ export async function answerCall(context: IExecuteFunctions, call: Call): Promis
 	let error: Error | undefined;
 	onRunEnd(context, {
 		beforeSaving: (run) => error && markFailed(run, error),
-		stopped: async () => await send(context, FAILED),
+		stopped: async () => send(context, FAILED),
 	});
 	const reply = await runTool(context, call).then(success, (cause: unknown) => {
 		error = Problem.from(cause).at(`'${call.node}'`).toNodeError(context.getNode());

@@ -1,5 +1,6 @@
 import { nodeNameToToolName, type IExecuteFunctions, type INodeProperties } from 'n8n-workflow';
 
+import { target } from '../form/commonFields';
 import { subaccountField } from '../form/picker';
 import { optionsField, Values, type Field } from '../form/values';
 import { requireDated } from '../http/connection';
@@ -22,14 +23,9 @@ import { inputSchemaOf } from './inputSchema';
 
 const namespaceField: Field = { ...settings.baseNamespaceField, required: true };
 
-const customerField: Field = {
-	displayName: 'Customer',
-	name: 'customer',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const customerField = target('Customer', 'customer', {
 	hint: 'The attached nodes get it as {{ $json.customer }}',
-};
+});
 
 const fixedOptions = promotionOptions.map((field) => ({ ...field, noDataExpression: true }));
 
@@ -47,7 +43,7 @@ export const provisioning = (context: IExecuteFunctions): Operation => ({
 	mayFollowDryRun: isRunByEditor(context),
 	async plan(run) {
 		const tokenFor = await tokenMaker(context);
-		const read = await run.check(run.items, async (item) => await readSet(item, tokenFor));
+		const read = await run.check(run.items, async (item) => readSet(item, tokenFor));
 		const sets = withoutConflicts(run, read, ({ space, namespace, index }) => ({
 			key: `${space}/${namespace}`,
 			label: "'Space'",
@@ -56,7 +52,9 @@ export const provisioning = (context: IExecuteFunctions): Operation => ({
 			hint: 'Give the node one item for each Space',
 		}));
 		const jobs = await syncSets(run, sets, {
-			...{ deleteMissing: true, maxDeletions: 0, toolsInUse: 'release' },
+			deleteMissing: true,
+			maxDeletions: 0,
+			toolsInUse: 'release',
 			...readPromotionOptions(run.items[0]),
 			dryRun: isRunByEditor(context),
 		});

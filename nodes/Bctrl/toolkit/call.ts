@@ -4,8 +4,7 @@ import { inChosenSubaccount } from '../form/picker';
 import { itemValues } from '../form/values';
 import { Client } from '../http/client';
 import { RUN_LIMITS } from '../http/retries';
-import { quote } from '../parse/scalars';
-import { Problem } from '../problem';
+import { Problem, quote } from '../problem';
 import { LONGEST_RUN_SECONDS, startTemporary } from '../resources/browser/lifeCycle';
 import { locateBrowser } from '../resources/browser/locator';
 import { callOutput } from '../resources/toolCall/output';
@@ -48,11 +47,17 @@ export async function callForModel(
 	} else if (needsBrowser(tool) && isInExecution(context)) {
 		// An execution's toolkits share one in each Space, until the execution's end deletes it.
 		const settings = { timeoutSeconds: LONGEST_RUN_SECONDS };
-		const start = async () => await startTemporary(caller, { space, wait }, settings, progress);
+		const start = async () => startTemporary(caller, { space, wait }, settings, progress);
 		browserId = (await executionOf(context).once(['browser', client.account, space], start)).id;
 	}
 	const invocation = {
-		...{ input, pageId, wait, space, browserId, definition: tool, tool: { space, ref: tool.id } },
+		input,
+		pageId,
+		wait,
+		space,
+		browserId,
+		definition: tool,
+		tool: { space, ref: tool.id },
 		timeoutHint: 'It may yet take effect, so do not call it again for the same purpose',
 	};
 	const { json } = await forModel(callOutput(await invoke(caller, invocation, progress)));

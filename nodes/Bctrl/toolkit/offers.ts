@@ -5,19 +5,18 @@ import type { Client } from '../http/client';
 import { requireDated } from '../http/connection';
 import { collect } from '../http/pager';
 import { hashOf } from '../json';
-import { quote } from '../parse/scalars';
-import { Problem } from '../problem';
+import { byKey } from '../memo';
+import { Problem, quote } from '../problem';
 import { locateBrowser } from '../resources/browser/locator';
 import { readBrowser } from '../resources/browser/routes';
 import { readSpace } from '../resources/space/locator';
 import { isUnder } from '../resources/tool/definition/settings';
 import { toolReader } from '../resources/tool/reader';
-import { isBuiltIn, isTestCopy, toolList, type Tool } from '../resources/tool/routes';
+import { byName, isBuiltIn, isTestCopy, toolList, type Tool } from '../resources/tool/routes';
 import { agentItemCount, assertAgentTellsItem } from '../run/aiAgent';
 import { itemClients } from '../run/clients';
 import { executionOf, type Caller } from '../run/execution';
 import { runningNode } from '../run/internals';
-import { isIdOf } from '../run/reference';
 import { argumentsSchema } from './arguments';
 import { readSelection, readToolkitOptions } from './form';
 
@@ -36,7 +35,7 @@ export async function offersForAgent(context: ISupplyDataFunctions): Promise<Off
 	const { $runIndex } = context.getWorkflowDataProxy(0);
 	const run = [context.getNode().name, runningNode(context).node.name, $runIndex];
 	// A mistake in the node is for the workflow's owner to see, and not for the model.
-	return await executionOf(context).once(run, async () => {
+	return executionOf(context).once(run, async () => {
 		const count = agentItemCount(context);
 		const valuesOf = itemValues(context);
 		const clientOf = await itemClients(context, count, valuesOf);
@@ -54,14 +53,14 @@ export async function offersForAgent(context: ISupplyDataFunctions): Promise<Off
 		const [values, client] = [valuesOf(0), clientOf(0)];
 		const { browser } = readToolkitOptions(values);
 		if (browser) await readBrowser(client, await locateBrowser(browser, values, client));
-		return await readOffers({ context, client }, values);
+		return readOffers({ context, client }, values);
 	});
 }
 
 /** Read once for an execution, as an agent asks again on every turn. */
 export async function readOffers({ context, client }: Caller, values: Values): Promise<Offer[]> {
 	const selection = readSelection(values);
-	return await executionOf(context).once(['offers', client.account, selection], async () => {
+	return executionOf(context).once(['offers', client.account, selection], async () => {
 		requireDated(client.version, 'tool calls');
 		const space = await readSpace(values, client);
 		const { refs, namespace } = selection;
@@ -70,7 +69,10 @@ export async function readOffers({ context, client }: Caller, values: Values): P
 			: readCustom(client, space, namespace));
 		const names = modelNames(tools.map(({ name }) => name));
 		return tools.map((tool, at) => ({
-			...{ tool, space, name: names[at], schema: argumentsSchema(tool) },
+			tool,
+			space,
+			name: names[at],
+			schema: argumentsSchema(tool),
 			description: tool.description || tool.name,
 		}));
 	});
@@ -80,7 +82,7 @@ async function readCustom(client: Client, space: string, namespace?: string): Pr
 	const isIncluded = (tool: Tool): boolean =>
 		!isBuiltIn(tool) && !isTestCopy(tool) && isUnder(namespace, tool.name);
 	const tools = await collect(client, toolList(client.version, space), Infinity, isIncluded);
-	if (tools.length > 0) return tools.sort((a, b) => (a.name < b.name ? -1 : 1));
+	if (tools.length > 0) return tools.sort(byName);
 	throw new Problem(
 		`The Space has no custom tool${namespace ? ` in the namespace ${quote(namespace)}` : ''}`,
 		"Check 'Space' and 'Namespace'. To offer built-in tools, set 'Tools to Include' to Selected",
@@ -89,9 +91,8 @@ async function readCustom(client: Client, space: string, namespace?: string): Pr
 
 async function readSelected(client: Client, space: string, refs: string[]): Promise<Tool[]> {
 	const reader = toolReader(client);
-	const wanted = refs.map((ref) => ({ space, ref, isName: !isIdOf('tool', ref) }));
-	for (const tool of wanted) reader.want(tool);
-	const tools = await Promise.all(wanted.map(async (tool) => await reader.get(tool)));
+	const wanted = refs.map((ref) => reader.wantRef(space, ref));
+	const tools = await Promise.all(wanted.map(async (tool) => reader.get(tool)));
 	return [...new Map(tools.map((tool) => [tool.id, tool])).values()];
 }
 
@@ -102,13 +103,11 @@ const withoutDots = (name: string): string => name.replaceAll('.', '_');
 
 /** The names that a model knows these tools by. None depends on the order of the tools. */
 export function modelNames(toolNames: string[]): string[] {
-	const counts = new Map<string, number>();
-	for (const name of toolNames.map(withoutDots)) counts.set(name, (counts.get(name) ?? 0) + 1);
-
+	const namesakes = byKey(toolNames, withoutDots);
 	return toolNames.map((toolName) => {
 		const name = withoutDots(toolName);
 		// Of "a.b" and "a_b", the second keeps its name.
-		const isFree = name === toolName || counts.get(name) === 1;
+		const isFree = name === toolName || namesakes.get(name)?.length === 1;
 		if (isFree && name.length <= LONGEST_NAME) return name;
 		const ending = `_${hashOf(toolName).slice(0, 8)}`;
 		return name.slice(0, LONGEST_NAME - ending.length) + ending;

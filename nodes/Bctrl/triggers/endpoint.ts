@@ -32,10 +32,7 @@ export const explainAddress =
 
 const hookFor = (step: Step) =>
 	async function (this: IHookFunctions): Promise<boolean> {
-		await explained(
-			this.getNode(),
-			async () => await step(this).catch(explainAddress(ownUrl(this))),
-		);
+		await explained(this.getNode(), async () => step(this).catch(explainAddress(ownUrl(this))));
 		return true;
 	};
 

@@ -4,8 +4,8 @@ import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
 import type { ApiRequest, Expected } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
-import { oneOf, quote, type Parser } from '../../parse/scalars';
-import { hasStatus, hideToken, ifMissing, Problem } from '../../problem';
+import { oneOf, type Parser } from '../../parse/scalars';
+import { hasStatus, hideToken, ifMissing, Problem, quote } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Address } from '../../run/reference';
 import type { Awaitable, Poll } from '../../run/waiting';
@@ -71,7 +71,7 @@ export function activityKind<T extends Activity>(traits: Traits<T>) {
 		);
 
 	const read = async (client: Client, address: Address, poll?: Poll): Promise<T> =>
-		await client.read({ ...poll, ...request(address) }, isOne).catch(notFound(address));
+		client.read({ ...poll, ...request(address) }, isOne).catch(notFound(address));
 
 	/** Cancels or answers it. If an earlier try did, it is only read. */
 	async function post(
@@ -80,22 +80,27 @@ export function activityKind<T extends Activity>(traits: Traits<T>) {
 		[route, body]: [route: string, body: unknown],
 		record?: WriteRecord,
 	): Promise<T> {
-		if (record?.resultId) return await read(client, address);
+		if (record?.resultId) return read(client, address);
 		const sent: ApiRequest = { ...request(address, `/${route}`), method: 'POST', body };
-		return await client.write(sent, isOne, record).catch(notFound(address));
+		return client.write(sent, isOne, record).catch(notFound(address));
 	}
 
 	/** One that has ended is given as it is. */
 	const cancel = async (client: Client, address: Address, record?: WriteRecord): Promise<T> =>
-		await post(client, address, ['cancel', traits.cancelBody], record).catch(async (error) => {
+		post(client, address, ['cancel', traits.cancelBody], record).catch(async (error) => {
 			const current = hasStatus(error, 409) && (await read(client, address));
 			if (!current || !isOver(current)) throw error;
 			return current;
 		});
 
 	return {
-		...{ ...traits, read, post, cancel, endsByItself: true, outlastsExecution: true },
-		end: async (client: Client, address: Address) => await cancel(client, address),
+		...traits,
+		read,
+		post,
+		cancel,
+		endsByItself: true,
+		outlastsExecution: true,
+		end: async (client: Client, address: Address) => cancel(client, address),
 		stateOf: (each: T) => ({
 			status: each.status,
 			isOver: isOver(each),

@@ -53,7 +53,7 @@ export function getOperation<T extends Activity>(
 				async run() {
 					const current = await waitFor(item.client, kind, chosen, wait);
 					if (wait) kind.assertNotFailed(current, 'Get, without waiting, gives it as data');
-					return await outputOf(current, wait !== undefined, chosen.space);
+					return outputOf(current, wait !== undefined, chosen.space);
 				},
 			};
 		}),

@@ -2,11 +2,9 @@ import type { IDataObject } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import { sameJson } from '../../json';
-import { quote } from '../../parse/scalars';
-import { adding, listed, Problem } from '../../problem';
+import { adding, listed, Problem, quote } from '../../problem';
 import { oneAtATime } from '../../run/order';
 import { Progress } from '../../run/progress';
-import { isIdOf, type Reference } from '../../run/reference';
 import { notFirstPlanned } from '../../run/removals';
 import { toolReader } from '../tool/reader';
 import { TURN_ON_APPROVE, type Promotion } from './promotion';
@@ -102,13 +100,6 @@ export const lacksApproval = ({ version }: Agent, { promote, approve }: Promotio
 
 class DraftInTheWay extends Problem {}
 
-/** Names a tool in the Agent's Space, so that its reading can be shared with others. */
-export function wantTool(client: Client, space: string, ref: string): Reference {
-	const tool = { space, ref, isName: !isIdOf('tool', ref) };
-	toolReader(client).want(tool);
-	return tool;
-}
-
 /** Applies the changes in order. All those that replace make one new set. */
 async function changeOf(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
 	const { version: base = agent.version, settings } = wanted;
@@ -168,8 +159,8 @@ async function decide(client: Client, agent: Agent, wanted: Wanted): Promise<Cha
 
 /** A tool that no longer exists is taken out. */
 export async function heldTools(client: Client, agent: Agent): Promise<ToolChange[]> {
-	const held = agent.version.tools.map((ref) => wantTool(client, agent.spaceId, ref));
-	const found = await Promise.all(held.map(async (tool) => await toolReader(client).findAny(tool)));
+	const held = agent.version.tools.map((ref) => toolReader(client).wantRef(agent.spaceId, ref));
+	const found = await Promise.all(held.map(async (tool) => toolReader(client).findAny(tool)));
 	return found.map((tool, at) =>
 		tool
 			? { action: 'add', id: tool.id, name: tool.name }
@@ -184,21 +175,21 @@ const OTHER_WRITER_MS = 2000;
 const inTurn = oneAtATime();
 
 const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
-	await readAgent(client, { space, ref: id, isName: false });
+	readAgent(client, { space, ref: id, isName: false });
 
 async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
-	const attempt = async () => await decide(client, await reread(client, agent), wanted);
-	return await attempt().catch(async (error: unknown) => {
+	const attempt = async () => decide(client, await reread(client, agent), wanted);
+	return attempt().catch(async (error: unknown) => {
 		if (!(error instanceof DraftInTheWay)) throw error;
 		await client.pause(OTHER_WRITER_MS);
-		return await attempt();
+		return attempt();
 	});
 }
 
 /** Throws if the change cannot be made. The Agent may have been read in the middle of another change. */
 export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
-	return await decide(client, agent, wanted).catch(
-		async () => await inTurn(agent.id, async () => await decideAfresh(client, agent, wanted)),
+	return decide(client, agent, wanted).catch(async () =>
+		inTurn(agent.id, async () => decideAfresh(client, agent, wanted)),
 	);
 }
 
@@ -223,7 +214,7 @@ export async function changeAgent(
 		const change = await changeOf(client, { ...before, version }, wanted);
 		return { action, ...report(change, agent, false) };
 	}
-	if (notes.action) return await done(notes.action, await reread(client, known));
+	if (notes.action) return done(notes.action, await reread(client, known));
 	const change = await changeOf(client, known, wanted);
 	const isChange = wanted.version || wanted.coversDrafts || !isAsDecided(known.version, change);
 	if (wanted.dryRun) {
@@ -238,18 +229,18 @@ export async function changeAgent(
 			...report(change, known, true),
 		};
 	}
-	if (!isChange && !progress.hasEffect) return await done('unchanged', known);
-	return await inTurn(known.id, async () => {
+	if (!isChange && !progress.hasEffect) return done('unchanged', known);
+	return inTurn(known.id, async () => {
 		const decision = await decideAfresh(client, known, wanted);
 		const { agent } = decision;
 		const isLive = decision.number === agent.promotedVersion;
 		// An earlier try may have got through without hearing so.
-		if (isLive && wanted.promote && progress.hasEffect) return await done('promoted', agent);
+		if (isLive && wanted.promote && progress.hasEffect) return done('promoted', agent);
 		notes.from = agent.promotedVersion;
-		if (isLive) return await done('unchanged', agent);
+		if (isLive) return done('unchanged', agent);
 
 		const drafted = decision.number ? agent : await addDraft(client, decision, progress);
-		if (!wanted.promote) return await done('drafted', drafted, agent);
+		if (!wanted.promote) return done('drafted', drafted, agent);
 		const number = decision.number ?? drafted.latestVersion;
 		// BCTRL may take an API key for a person, and let it promote.
 		if (lacksApproval(agent, wanted)) {
@@ -258,7 +249,7 @@ export async function changeAgent(
 				`Promote it in BCTRL. Or, to let this node approve, ${TURN_ON_APPROVE}`,
 			);
 		}
-		return await done('promoted', await promote(client, decision, number, progress), agent);
+		return done('promoted', await promote(client, decision, number, progress), agent);
 	});
 }
 

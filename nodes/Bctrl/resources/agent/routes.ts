@@ -6,8 +6,8 @@ import type { Client } from '../../http/client';
 import { collect, type List } from '../../http/pager';
 import { objectWith } from '../../http/request';
 import { isObject } from '../../json';
-import { nameOrId, quote } from '../../parse/scalars';
-import { ifMissing } from '../../problem';
+import { nameOrId } from '../../parse/scalars';
+import { ifMissing, quote } from '../../problem';
 import type { Catalog } from '../../run/byName';
 import type { Reference } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
@@ -51,7 +51,7 @@ export const agentList = (space?: string): Catalog<Agent> => ({
 });
 
 export async function readAgent(client: Client, { space, ref, isName }: Reference): Promise<Agent> {
-	return await client
+	return client
 		.read({ path: agentPath(ref), space }, isAgent)
 		.catch(
 			ifMissing(
@@ -75,7 +75,7 @@ export async function readVersion(
 ): Promise<AgentVersion> {
 	if (number === agent.promotedVersion) return agent.version;
 	const { path, space } = versionList(agent);
-	return await client
+	return client
 		.read({ path: `${path}/${number}`, space }, isVersion)
 		.catch(
 			ifMissing(
@@ -90,7 +90,7 @@ export async function readDrafts(client: Client, agent: Agent): Promise<AgentVer
 	const { latestVersion, promotedVersion } = agent;
 	const isDraft = ({ version }: AgentVersion): boolean =>
 		version > promotedVersion && version <= latestVersion;
-	return await collect(client, versionList(agent), latestVersion - promotedVersion, isDraft);
+	return collect(client, versionList(agent), latestVersion - promotedVersion, isDraft);
 }
 
 export const agentField = locator(
@@ -109,9 +109,9 @@ export const agentRef = nameOrId(200);
 /** The Agent of this name or ID in the form's Space, read once for all items. */
 export async function findAgent(values: Values, client: Client, ref: string): Promise<Agent> {
 	// No name has the form of an ID, so the locator's mode does not matter.
-	return await client.once(readAgent, await locate(values, client, 'agt', ref));
+	return client.once(readAgent, await locate(values, client, 'agt', ref));
 }
 
 export async function chosenAgent(values: Values, client: Client): Promise<Agent> {
-	return await findAgent(values, client, values.read(agentField, agentRef));
+	return findAgent(values, client, values.read(agentField, agentRef));
 }

@@ -3,8 +3,8 @@ import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 import { setting } from '../../form/commonFields';
 import type { Field } from '../../form/values';
 import { groupBy } from '../../memo';
-import { empty, identifier, oneOf, quote, setOf, wholeNumber } from '../../parse/scalars';
-import { listed, Problem } from '../../problem';
+import { empty, identifier, oneOf, setOf, wholeNumber } from '../../parse/scalars';
+import { listed, Problem, quote } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import { dryRunBefore } from '../../run/dryRun';
 import type { Item, Job, Operation } from '../../run/operation';
@@ -18,7 +18,6 @@ import {
 	checkChange,
 	MAX_TOOLS,
 	TOOL_ACTIONS,
-	wantTool,
 	type Change,
 	type ToolChange,
 	type Wanted,
@@ -126,11 +125,11 @@ function readChoice(item: Item, agent: Agent) {
 		if (given.length <= 2 * MAX_TOOLS) return given;
 		throw new Problem(`holds ${given.length} tools`, `An Agent can have at most ${MAX_TOOLS}`);
 	});
-	for (const ref of agent.version.tools) wantTool(client, agent.spaceId, ref);
+	for (const ref of agent.version.tools) toolReader(client).wantRef(agent.spaceId, ref);
 	const maxRemovals = values.optional(maxRemovalsField, wholeNumber(0)) ?? 0;
 	return {
 		action,
-		tools: refs.map((ref) => wantTool(client, agent.spaceId, ref)),
+		tools: refs.map((ref) => toolReader(client).wantRef(agent.spaceId, ref)),
 		settings: { ...readPromotion(item), maxRemovals },
 	};
 }

@@ -6,7 +6,8 @@ import { findIn, findOrCreate, sharedByItems, upsertEntry } from '../../run/byNa
 import { assertNoDryRunBefore } from '../../run/dryRun';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';
-import { changeAgent, wantTool } from './change';
+import { toolReader } from '../tool/reader';
+import { changeAgent } from './change';
 import { dryRunField, promoteField, promotionOptions, readPromotion } from './promotion';
 import { agentList } from './routes';
 
@@ -94,7 +95,7 @@ export const upsert: Operation = {
 		const space = await readSpace(values, client);
 		const agents = agentList(space);
 		const known = await findIn(client, agents, name);
-		for (const ref of known?.version.tools ?? []) wantTool(client, space, ref);
+		for (const ref of known?.version.tools ?? []) toolReader(client).wantRef(space, ref);
 		return {
 			...sharedByItems(item, agents, name, wanted),
 			sends: [space, name, settings, wanted.promote],

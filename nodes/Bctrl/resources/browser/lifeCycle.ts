@@ -78,12 +78,12 @@ export async function startSaved(
 	const { space, wait } = how;
 	const address = { space, ref };
 	const use = BrowserUse.of(caller, ref);
-	const seen = await use.locked(async () => await readWithLastRun(client, address));
+	const seen = await use.locked(async () => readWithLastRun(client, address));
 	if (how.outlastsExecution) use.keepRunning();
 	const oldRunId = isLive(seen) ? undefined : seen.currentRun?.id;
 	const startedByOther = async (): Promise<Browser> =>
 		ifReady(await waitFor(client, startUp(oldRunId), address, wait, seen));
-	if (isLive(seen)) return await startedByOther();
+	if (isLive(seen)) return startedByOther();
 
 	async function stopOurRun(client: Client, lastSeen?: Browser): Promise<void> {
 		const browser = await readWithLastRun(client, address);
@@ -95,13 +95,13 @@ export async function startSaved(
 		if (isOurs && isLive(browser)) await stopBrowser(client, address);
 	}
 	const end: End = async (client, _address, lastSeen) =>
-		await use.stopWhenUnused(client, async (last) => await stopOurRun(last, lastSeen));
+		use.stopWhenUnused(client, async (last) => stopOurRun(last, lastSeen));
 
 	await waitFor(client, stopping(seen), address, wait, seen);
 	const request = { path: `${browserPath(ref)}/start`, body: {}, end, oldRunId };
-	return await start(caller, how, request, progress).catch(async (error: unknown) => {
+	return start(caller, how, request, progress).catch(async (error: unknown) => {
 		if (!STARTED_MEANWHILE.includes(Problem.from(error).facts.code ?? '')) throw error;
-		return await startedByOther();
+		return startedByOther();
 	});
 }
 
@@ -114,7 +114,10 @@ async function start(
 ): Promise<Browser> {
 	const current = await Started.for(progress, caller, {
 		...startUp(oldRunId),
-		...{ endsByItself: false, outlastsExecution, end, isOne: isBrowser },
+		endsByItself: false,
+		outlastsExecution,
+		end,
+		isOne: isBrowser,
 		request: { method: 'POST', path, space, body, query: firstPoll(wait) },
 	}).run(caller.client, wait);
 	if (!isReady(current)) await endBrowser(caller.client, progress);

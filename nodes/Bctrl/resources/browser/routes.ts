@@ -4,15 +4,14 @@ import type { Client } from '../../http/client';
 import { collect, type List } from '../../http/pager';
 import { isDeletion, objectWith, type ApiRequest } from '../../http/request';
 import type { WriteRecord } from '../../http/writeRecord';
-import { quote } from '../../parse/scalars';
-import { hasStatus, ifMissing, unlessMissing } from '../../problem';
+import { hasStatus, ifMissing, quote, unlessMissing } from '../../problem';
 import type { Address } from '../../run/reference';
 import type { Poll } from '../../run/waiting';
 
 export const BROWSER_STATUSES = ['idle', 'running'] as const;
 
 /** The time from one start of a browser to its end. */
-export type BrowserRun = {
+type BrowserRun = {
 	id: string;
 	status: 'starting' | 'active' | 'standby' | 'stopping' | 'ended' | 'failed';
 	endReason: string | null;
@@ -61,7 +60,7 @@ export async function readBrowser(
 	poll?: Poll,
 ): Promise<Browser> {
 	const request = { ...poll, path: browserPath(ref), space };
-	return await client.read(request, isBrowser).catch(noSuchBrowser(ref));
+	return client.read(request, isBrowser).catch(noSuchBrowser(ref));
 }
 
 /** With its newest run as the current one. A run that failed to start may be in the list alone. */
@@ -91,7 +90,7 @@ export async function stopBrowser(
 ): Promise<Browser> {
 	const path = `${browserPath(which.ref)}/stop`;
 	const request: ApiRequest = { method: 'POST', path, space: which.space, query, body: {} };
-	return await client.write(request, isBrowser, record).catch(async (error: unknown) => {
+	return client.write(request, isBrowser, record).catch(async (error: unknown) => {
 		if (!hasStatus(error, 409)) return noSuchBrowser(which.ref)(error);
 		// BCTRL may refuse to stop a browser that is idle, or stopping already.
 		const browser = await readBrowser(client, which);

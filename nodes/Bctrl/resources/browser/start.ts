@@ -1,8 +1,8 @@
 import { setting, toggle } from '../../form/commonFields';
 import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
-import { flag, oneOf, quote, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { flag, oneOf, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
+import { Problem, quote } from '../../problem';
 import { isInExecution, showHint } from '../../run/execution';
 import { eachItem, type Operation } from '../../run/operation';
 import { readSpace } from '../space/locator';

@@ -26,7 +26,7 @@ export const stop: Operation = {
 	async plan(run) {
 		// By ID. Items that name one browser share its stop, as a deleted one cannot be stopped again.
 		const outputs = new Map<string, Output>();
-		return await eachItem(async ({ values, client }) => {
+		return eachItem(async ({ values, client }) => {
 			const chosen = await locateBrowser(values.read(browser, browserRef), values, client);
 			return {
 				changes: chosen.ref,

@@ -52,7 +52,7 @@ export class BrowserUse {
 
 	/** For work that changes, or relies on, whether the browser runs, its pages, or which is in front. */
 	async locked<T>(work: () => Promise<T>): Promise<T> {
-		return await locks(this.id, work);
+		return locks(this.id, work);
 	}
 
 	/** The browser is wanted after this execution, so the others that use it now do not stop it. */

@@ -3,8 +3,8 @@ import type { Client } from '../../http/client';
 import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
 import { groupBy, remembered } from '../../memo';
-import { oneOf, quote } from '../../parse/scalars';
-import { adding, hasStatus, listed, Problem } from '../../problem';
+import { oneOf } from '../../parse/scalars';
+import { adding, hasStatus, listed, Problem, quote } from '../../problem';
 import type { Item } from '../../run/operation';
 import { notFirstPlanned } from '../../run/removals';
 import {
@@ -72,7 +72,7 @@ export const hasAgents = ({ version }: Client): boolean => hasRoute(version, age
 /** Reads the Agents of a Space, with their drafts. */
 export async function readHolders(client: Client, space: string | undefined): Promise<HoldersOf> {
 	const agents = hasAgents(client) ? await collect(client, agentList(space)) : [];
-	const drafts = await Promise.all(agents.map(async (agent) => await readDrafts(client, agent)));
+	const drafts = await Promise.all(agents.map(async (agent) => readDrafts(client, agent)));
 	const byRef = new Map<string, Agent[]>();
 	for (const [at, agent] of agents.entries()) {
 		const refs = [agent.version, ...drafts[at]].flatMap(({ tools }) => tools);
@@ -166,11 +166,10 @@ export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 	private async refuseChanged(): Promise<void> {
 		const { client, space } = this;
 		const reader = new ToolReader(client);
-		const wanted = this.all.map(({ tool }) => ({ space, ref: tool.id, isName: false }));
-		for (const each of wanted) reader.want(each);
+		const wanted = this.all.map(({ tool }) => reader.wantRef(space, tool.id));
 		const [holdersOf, tools] = await Promise.all([
 			this.unlessHidden(readHolders(client, space)),
-			Promise.all(wanted.map(async (each) => await reader.find(each))),
+			Promise.all(wanted.map(async (each) => reader.find(each))),
 		]);
 		const seen = seenIn(this.all);
 		for (const [at, tool] of tools.entries()) {
@@ -190,7 +189,7 @@ export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 			.flatMap((deletion) => deletion.holders.map((holder) => ({ ...holder, deletion })));
 		const works = groupBy(taken, ({ agent }) => agent.id).map(async (group) => {
 			try {
-				const changes = await Promise.all(group.map(async (each) => await this.changesFor(each)));
+				const changes = await Promise.all(group.map(async (each) => this.changesFor(each)));
 				const coversDrafts = group.some(({ isPromoted }) => !isPromoted);
 				const wanted = {
 					changes: changes.flat(),
@@ -220,7 +219,7 @@ export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 	}
 
 	private async unlessHidden(reading: Promise<HoldersOf>): Promise<HoldersOf> {
-		return await reading.catch((error: unknown) => {
+		return reading.catch((error: unknown) => {
 			if (this.mayIgnoreAgents && hasStatus(error, 403)) return () => [];
 			return adding('Before it deletes, the node looks which Agents have the tools')(error);
 		});

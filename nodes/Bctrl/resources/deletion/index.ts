@@ -2,8 +2,7 @@ import { dedupe } from 'n8n-workflow';
 
 import type { Client } from '../../http/client';
 import { groupBy } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { adding, Problem } from '../../problem';
+import { adding, Problem, quote } from '../../problem';
 import type { Job, Operation, Resource, Run } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
@@ -62,7 +61,7 @@ const remove: Operation = {
 		const groups = groupBy(requests, ({ client, tool, settings }) =>
 			JSON.stringify([client.account, tool?.spaceId, settings]),
 		);
-		const jobs = await Promise.all(groups.map(async (group) => await jobsOf(run, group)));
+		const jobs = await Promise.all(groups.map(async (group) => jobsOf(run, group)));
 		return jobs.flat().sort((a, b) => a.items[0] - b.items[0]);
 	},
 };
@@ -70,7 +69,7 @@ const remove: Operation = {
 /** Reads the Space's Agents meanwhile, which saves a round trip. */
 async function findBesideAgents({ client, reference }: Request): Promise<Tool | undefined> {
 	const agents = async (): Promise<unknown> =>
-		await client.once(readHolders, reference.space ?? (await defaultSpaceId(client)));
+		client.once(readHolders, reference.space ?? (await defaultSpaceId(client)));
 	const [found] = await Promise.all([
 		toolReader(client).findAny(reference),
 		agents().catch(() => undefined),

@@ -39,7 +39,7 @@ export const download: Operation = {
 				return {
 					json: { file },
 					binary: { ...item.binary, [field]: data },
-					inPlaceOfBinary: async () => await asText(item, file, data),
+					inPlaceOfBinary: async () => asText(item, file, data),
 				};
 			},
 		};

@@ -27,16 +27,16 @@ export const fileList = (space: string): List<StoredFile> => ({
 	isEntry: isStoredFile,
 });
 
-export const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
+const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
 
-export const ifNoFile = (id: string): ((error: unknown) => never) =>
+const ifNoFile = (id: string): ((error: unknown) => never) =>
 	ifMissing(
 		`There is no file with the ID "${id}"`,
 		"Check 'File', and that 'Space' is the one that holds it",
 	);
 
 export async function readFile(client: Client, { space, ref: id }: Address): Promise<StoredFile> {
-	return await client.read({ path: filePath(id), space }, isStoredFile).catch(ifNoFile(id));
+	return client.read({ path: filePath(id), space }, isStoredFile).catch(ifNoFile(id));
 }
 
 /** n8n would keep only what follows the last slash, which other files may share. */
@@ -53,14 +53,14 @@ export async function downloadFile(
 		({ filename, contentType, sizeBytes }): Destination<IBinaryData> => ({
 			size: sizeBytes,
 			save: async (bytes) =>
-				await helpers.prepareBinaryData(bytes, withoutFolders(filename), contentType),
+				helpers.prepareBinaryData(bytes, withoutFolders(filename), contentType),
 		}),
 	);
 	const saving = client.download({ path: `${filePath(id)}/content`, space }, destination);
 	// When both fail, the facts' failure says more.
 	await Promise.allSettled([destination, saving]);
 	await destination;
-	return await saving.catch(adding('', { fileId: id }));
+	return saving.catch(adding('', { fileId: id }));
 }
 
 export const fileField = locator(

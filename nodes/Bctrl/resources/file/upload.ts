@@ -1,8 +1,8 @@
 import { sanitizeFilename, type IBinaryData } from 'n8n-workflow';
 
 import { setting, target } from '../../form/commonFields';
-import { quote, trimmed, upTo, type Parser } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { trimmed, upTo, type Parser } from '../../parse/scalars';
+import { Problem, quote } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import type { Output } from '../../run/output';
 import { addressKey } from '../../run/reference';
@@ -50,7 +50,7 @@ export const upload: Operation = {
 	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async (item) => {
 		const binaries = item.values.read(inputField, binariesOf(item));
-		const uploads = await Promise.all(binaries.map(async (data) => await uploadOf(item, data)));
+		const uploads = await Promise.all(binaries.map(async (data) => uploadOf(item, data)));
 		return {
 			claims: uploads
 				.filter(({ path }) => path)

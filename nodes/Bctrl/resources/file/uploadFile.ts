@@ -10,8 +10,8 @@ import type { Client } from '../../http/client';
 import { streamOver, type ApiRequest, type Content, type Stream } from '../../http/request';
 import { RUN_LIMITS } from '../../http/retries';
 import { hashOf } from '../../json';
-import { entriesOf, quote, trimmed, type Parser } from '../../parse/scalars';
-import { Problem, unlessThrown } from '../../problem';
+import { entriesOf, trimmed, type Parser } from '../../parse/scalars';
+import { Problem, quote, unlessThrown } from '../../problem';
 import type { Item } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { FILES_PATH, isStoredFile, readFile, type FileFacts, type StoredFile } from './routes';
@@ -60,8 +60,8 @@ export async function sourceOf({ helpers }: IExecuteFunctions, data: IBinaryData
 			if (!id) return Buffer.from(data.data, 'base64');
 			// A small file goes out faster in one piece.
 			return sizeBytes < CHUNK_BYTES
-				? await helpers.getBinaryStream(id).then(helpers.binaryToBuffer).catch(lost)
-				: await helpers.getBinaryStream(id, CHUNK_BYTES).catch(lost);
+				? helpers.getBinaryStream(id).then(helpers.binaryToBuffer).catch(lost)
+				: helpers.getBinaryStream(id, CHUNK_BYTES).catch(lost);
 		},
 	};
 }
@@ -83,7 +83,7 @@ export async function uploadFile(
 	{ space, source, path: chosenPath }: Upload,
 	progress: Progress,
 ): Promise<StoredFile> {
-	if (progress.resultId) return await readFile(client, { space, ref: progress.resultId });
+	if (progress.resultId) return readFile(client, { space, ref: progress.resultId });
 	// Random, yet the same on every try: a repeated idempotency key needs the very same bytes.
 	const unique = hashOf(progress.id);
 	const path = chosenPath ?? `n8n/${unique}/${sanitizeFilename(source.filename)}`;
@@ -94,7 +94,7 @@ export async function uploadFile(
 		content: multipart(source, path, `n8n-${hashOf([progress.id, 'boundary'])}`),
 		timeoutMs: RUN_LIMITS.replyMs + Math.ceil(source.sizeBytes / SLOWEST_BYTES_PER_MS),
 	};
-	return await client.write(request, isStoredFile, progress).catch((problem: Problem) => {
+	return client.write(request, isStoredFile, progress).catch((problem: Problem) => {
 		const { code, httpStatus } = problem.facts;
 		if (code === 'storage_file.path_exists') {
 			throw problem.reworded(

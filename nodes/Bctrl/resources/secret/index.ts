@@ -1,6 +1,6 @@
 import { prefixField, setting, target, toggle } from '../../form/commonFields';
-import { flag, quote, trimmed, upTo } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { flag, trimmed, upTo } from '../../parse/scalars';
+import { Problem, quote } from '../../problem';
 import {
 	deleteOperation,
 	findOrCreate,

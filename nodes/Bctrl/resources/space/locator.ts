@@ -4,8 +4,8 @@ import type { Client } from '../../http/client';
 import { IDENTITY_PATH } from '../../http/connection';
 import { objectWith } from '../../http/request';
 import { BoundedMap } from '../../memo';
-import { nameOrId, quote } from '../../parse/scalars';
-import { hasStatus, Problem, unlessThrown } from '../../problem';
+import { nameOrId } from '../../parse/scalars';
+import { hasStatus, Problem, quote, unlessThrown } from '../../problem';
 import { findIn, type Catalog } from '../../run/byName';
 import type { Item } from '../../run/operation';
 import { isIdOf, type Reference } from '../../run/reference';
@@ -47,7 +47,7 @@ export const spaceRef = nameOrId(200);
 /** The ID of the Space that the form names, if it names one. Enough for a request by ID. */
 export async function readChosenSpace(values: Values, client: Client): Promise<string | undefined> {
 	const ref = values.optional(spaceField, spaceRef);
-	return !ref || isIdOf('sp', ref) ? ref : await findId(client, ref);
+	return !ref || isIdOf('sp', ref) ? ref : findId(client, ref);
 }
 
 /** The ID of the chosen Space, or else of the default one. Without one, BCTRL may look in all. */
@@ -105,7 +105,7 @@ const REMEMBERED_MS = 5 * 60_000;
 const defaultSpaces = new BoundedMap<string, { id: string; until: number }>(10_000);
 
 export const defaultSpaceId = async (client: Client): Promise<string> =>
-	await client.once(findDefaultSpace);
+	client.once(findDefaultSpace);
 
 async function findDefaultSpace(client: Client): Promise<string> {
 	const known = defaultSpaces.get(client.account);

@@ -48,7 +48,10 @@ const inVersions = (versions: number[], field: INodeProperties): INodeProperties
 	updateDisplayOptions({ show: { '@version': versions } }, [field]);
 
 export const syncFields = [
-	...[dryRun, namespaceField, deleteMissing, maxDeletions],
+	dryRun,
+	namespaceField,
+	deleteMissing,
+	maxDeletions,
 	...definitionFields.flatMap((field) =>
 		field.name in NEWEST_DEFAULTS
 			? [

@@ -30,7 +30,7 @@ const sync: Operation = {
 			);
 		}
 		const settings = readSyncSettings(items);
-		return await syncSets(run, await readSets(run, items), settings);
+		return syncSets(run, await readSets(run, items), settings);
 	},
 };
 
@@ -54,8 +54,12 @@ async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
 		const own = members.map(({ item }) => item);
 		assertEachDefinesItsOwn(own);
 		return {
-			...{ client, space, namespace, mayLackRow, items: own.map(({ index }) => index) },
-			readRows: async () => await readDefinitions(run, own, { namespace }),
+			client,
+			space,
+			namespace,
+			mayLackRow,
+			items: own.map(({ index }) => index),
+			readRows: async () => readDefinitions(run, own, { namespace }),
 		};
 	});
 }

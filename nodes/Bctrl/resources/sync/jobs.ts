@@ -146,10 +146,17 @@ export class SetJobs {
 		const blocked = refusal ?? (deletion && !step ? unapproved.get(this.plan) : undefined);
 		return {
 			json: {
-				...{ action, name, ...(blocked && { blocked: blocked.fullText }), ...details },
+				action,
+				name,
+				...(blocked && { blocked: blocked.fullText }),
+				...details,
 				// What only lacks an approval is no obstacle for the person who is asked for it.
 				summary: summaryOf(json, placeText(set.client, spaceName), step?.wanted.settings, refusal),
-				...{ id, spaceId: set.space ?? null, spaceName: spaceName ?? null, planId, dryRun },
+				id,
+				spaceId: set.space ?? null,
+				spaceName: spaceName ?? null,
+				planId,
+				dryRun,
 			},
 		};
 	}

@@ -2,8 +2,7 @@
 import type { JsonValue } from 'n8n-workflow';
 
 import { canonicalJson, hashOf } from '../../json';
-import { quote } from '../../parse/scalars';
-import { listed, Problem } from '../../problem';
+import { listed, Problem, quote } from '../../problem';
 import type { Run } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { removedSoFar } from '../../run/removals';

@@ -1,7 +1,6 @@
 import type { Client } from '../../http/client';
-import { groupBy } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { byKey, groupBy } from '../../memo';
+import { Problem, quote } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
 import type { Reference } from '../../run/reference';
@@ -10,7 +9,7 @@ import { spaceName } from '../space/locator';
 import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
 import { toolReader } from '../tool/reader';
-import { implementationOf, isSyncable, secretKey, type Tool } from '../tool/routes';
+import { byName, implementationOf, isSyncable, secretKey, type Tool } from '../tool/routes';
 import { decide, type Decision, type Wanted } from '../tool/writer';
 import type { SyncSettings } from './form';
 import { wasWritten } from './sources';
@@ -74,10 +73,9 @@ export async function planSpace(
 ): Promise<SetPlan[]> {
 	const [{ client, space }] = sets;
 	const ownerOf = ownerAmong(sets);
-	const reading = Promise.all(sets.map(async (set) => await set.readRows())).then((rows) => {
-		const byName = groupBy(rows.flat(), ({ definition }) => definition.name);
-		return new Map(byName.map((same) => [same[0].definition.name, same]));
-	});
+	const reading = Promise.all(sets.map(async (set) => set.readRows())).then((rows) =>
+		byKey(rows.flat(), ({ definition }) => definition.name),
+	);
 	const isOwned = (tool: Tool): boolean => {
 		const owner = ownerOf(tool.name);
 		return owner !== undefined && (owner.serves ?? isSyncable)(tool);
@@ -100,7 +98,7 @@ export async function planSpace(
 	const [rows, existing] = [await reading, await listing];
 
 	const stepsOf = byKey(await decideRows(run, rows), ({ name }) => ownerOf(name));
-	const owned = existing.filter(isOwned).sort((a, b) => (a.name < b.name ? -1 : 1));
+	const owned = existing.filter(isOwned).sort(byName);
 	const toolsOf = byKey(owned, ({ name }) => ownerOf(name));
 	const plans = sets.map(async (set): Promise<SetPlan> => {
 		const [steps, tools] = [stepsOf.get(set) ?? [], toolsOf.get(set) ?? []];
@@ -120,18 +118,18 @@ export async function planSpace(
 			...(settings.deleteMissing ? withoutRow.map((tool) => ({ tool })) : []),
 		];
 		return {
-			...{ set, withoutRow, size: tools.length, spaceName: await naming },
+			set,
+			withoutRow,
+			size: tools.length,
+			spaceName: await naming,
 			key: `${client.connection.subaccountId}/${space}/${set.namespace ?? ''}`,
 			saves: steps.filter(({ wanted }) => !('isDeleted' in wanted.settings)),
 			settled: marked.filter(({ decision }) => !decision.existing),
 			deletions: await new Deletions<Removal>(client, space, settings).plan(removals),
 		};
 	});
-	return await Promise.all(plans);
+	return Promise.all(plans);
 }
-
-const byKey = <T, Key>(entries: T[], keyOf: (entry: T) => Key): Map<Key, T[]> =>
-	new Map(groupBy(entries, keyOf).map((group) => [keyOf(group[0]), group]));
 
 /** Of "sales" and "sales.eu", the second owns the tools under it. */
 function ownerAmong(sets: RowSet[]): (name: string) => RowSet | undefined {

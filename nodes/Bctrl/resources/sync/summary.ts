@@ -2,7 +2,7 @@
 import type { IDataObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, objectOf, sameJson } from '../../json';
-import { hideToken, listed, type Problem } from '../../problem';
+import { asHtml, hideToken, listed, type Problem } from '../../problem';
 import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
 import type { ToolSettings } from '../tool/definition/settings';
@@ -92,7 +92,7 @@ export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
 		'Writes the source again': rewritten,
 	})
 		.filter(([, names]) => names.length > 0)
-		.map(([verb, names]) => `<b>${verb}:</b> ${listed(names).replaceAll('<', '&lt;')}`);
+		.map(([verb, names]) => `<b>${verb}:</b> ${asHtml(listed(names))}`);
 	const way = plans[0]?.set.serves ? 'publish the workflow' : "turn off 'Dry Run'";
 	return [
 		`Dry run: nothing was written. The plan creates ${created.length}, updates ${updated.length} and deletes ${deleted.length}.`,

@@ -1,6 +1,6 @@
 import type { Client } from '../../http/client';
 import { collect } from '../../http/pager';
-import { groupBy } from '../../memo';
+import { byKey, groupBy } from '../../memo';
 import { listed, Problem } from '../../problem';
 import { showHint } from '../../run/execution';
 import type { Job, Run } from '../../run/operation';
@@ -34,7 +34,7 @@ export async function syncSets(run: Run, sets: RowSet[], settings: SyncSettings)
 	const notes = run.record
 		.all()
 		.flatMap(([, progress]) => (progress.hasEffect ? (progress.notes as DeletionNotes) : []));
-	const begun = new Map(groupBy(notes, ({ set }) => set).map((group) => [group[0].set, group]));
+	const begun = byKey(notes, ({ set }) => set);
 	return plans.flatMap((plan) => {
 		const refusal = refusals.get(plan);
 		if (!refusal || settings.dryRun) {

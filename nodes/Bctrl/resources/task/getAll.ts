@@ -1,8 +1,8 @@
 import { tryToParseDateTime } from 'n8n-workflow';
 
 import { target } from '../../form/commonFields';
-import { quote, trimmed } from '../../parse/scalars';
-import { Problem, unlessThrown } from '../../problem';
+import { trimmed } from '../../parse/scalars';
+import { Problem, quote, unlessThrown } from '../../problem';
 import { listOperation } from '../../run/listOperation';
 import { isIdOf } from '../../run/reference';
 import { anyStatus, statusField } from '../activity/kind';

@@ -2,8 +2,8 @@ import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 
 import { toggle } from '../../form/commonFields';
 import { isTooLong } from '../../longNumbers';
-import { flag, quote } from '../../parse/scalars';
-import { adding, Problem } from '../../problem';
+import { flag } from '../../parse/scalars';
+import { adding, Problem, quote } from '../../problem';
 import type { Item } from '../../run/operation';
 import { validate, type Mismatch } from '../../schema/validator';
 import type { OutputOf } from '../activity/operations';
@@ -42,7 +42,7 @@ async function downloadArtifacts({ client, context }: Item, task: Task): Promise
 		const file = { ...artifact, filename: artifact.name };
 		const hint = `The task's status is ${task.status}, but its file "${artifact.name}" could not be downloaded. A retry, or Task > Get, tries again without running the task again`;
 		const facts = { taskId: task.id };
-		return await downloadFile(client, context.helpers, address, file).catch(adding(hint, facts));
+		return downloadFile(client, context.helpers, address, file).catch(adding(hint, facts));
 	};
 	for (let at = 0; at < task.artifacts.length; at += DOWNLOADS_AT_ONCE) {
 		files.push(

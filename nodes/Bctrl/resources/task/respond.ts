@@ -1,7 +1,7 @@
 import { target } from '../../form/commonFields';
 import { isAgentVariant } from '../../form/values';
-import { quote, trimmed, upTo } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { trimmed, upTo } from '../../parse/scalars';
+import { Problem, quote } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { answerField, readAnswer } from '../activity/answer';
 import { openQuestion, tasks, type Task } from './routes';

@@ -7,8 +7,8 @@ import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
 import type { Client } from '../../http/client';
 import type { ApiRequest } from '../../http/request';
-import { quote, text, upTo, wholeNumber } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { text, upTo, wholeNumber } from '../../parse/scalars';
+import { Problem, quote } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import type { Progress } from '../../run/progress';
 import { idOf } from '../../run/reference';
@@ -60,7 +60,7 @@ async function readInput(item: Item): Promise<TaskInput> {
 			`This task can take at most ${mostFiles}. Put them in one file with the Compression node`,
 		);
 	}
-	const files = await Promise.all(binaries.map(async (each) => await sourceOf(item.context, each)));
+	const files = await Promise.all(binaries.map(async (each) => sourceOf(item.context, each)));
 	return { instruction, data, files };
 }
 
@@ -145,7 +145,7 @@ export const run: Operation = {
 				};
 				const task = await Started.for(progress, item, { ...tasks, request }).run(client, wait);
 				tasks.assertNotFailed(task, AFTER_FAILURE);
-				return await outputOf(task, true);
+				return outputOf(task, true);
 			},
 		};
 	}),

@@ -1,4 +1,4 @@
-import { quote } from '../../parse/scalars';
+import { quote } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Operation } from '../../run/operation';
 import { addressKey } from '../../run/reference';

@@ -13,7 +13,7 @@ import { definitionFromJson } from './definition/fromJson';
 import { baseNamespaceField, isUnder, namespace } from './definition/settings';
 import { readToolSpace } from './locator';
 import { toolReader } from './reader';
-import { implementationOf, isSyncable, type Tool } from './routes';
+import { byName, implementationOf, isSyncable, type Tool } from './routes';
 
 const namespaceField: Field = {
 	...baseNamespaceField,
@@ -45,7 +45,7 @@ export const exportTools: Operation = {
 			async run() {
 				return (await toolReader(client).all(space))
 					.filter((tool) => isSyncable(tool) && isUnder(prefix, tool.name))
-					.sort((a, b) => (a.name < b.name ? -1 : 1))
+					.sort(byName)
 					.map((tool) => ({ json: rowOf(tool, client.version, longest) }));
 			},
 		};

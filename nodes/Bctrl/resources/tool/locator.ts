@@ -28,7 +28,7 @@ export const someToolsField = setting('Tool Names or IDs', 'tools', {
 const labelOf = (tool: Tool): string => (isBuiltIn(tool) ? `${tool.name} (built-in)` : tool.name);
 
 export async function getTools(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	return await forEditor(this, async (values, client) => {
+	return forEditor(this, async (values, client) => {
 		const tools = await collect(
 			client,
 			toolList(client.version, await readToolSpace(values, client)),
@@ -50,7 +50,7 @@ export const searchTools = picker({
 
 /** An unversioned server takes a Space as it is typed, and has a word of its own for the default one. */
 export async function readToolSpace(values: Values, client: Client): Promise<string | undefined> {
-	if (client.version.isDated) return await readSpace(values, client);
+	if (client.version.isDated) return readSpace(values, client);
 	return values.optional(spaceField, identifier);
 }
 
@@ -59,7 +59,7 @@ export async function readTool(values: Values, client: Client): Promise<Referenc
 	const isName = values.mode(toolField) === 'name';
 	// An unversioned server's IDs have no known form.
 	if (!client.version.isDated) return { ...(await toolNamed(ref, values, client)), isName };
-	return await locate(values, client, 'tool', ref, isName || !isIdOf('tool', ref));
+	return locate(values, client, 'tool', ref, isName || !isIdOf('tool', ref));
 }
 
 /** The tool of this name in the form's Space. */

@@ -1,8 +1,7 @@
 import type { Client } from '../../http/client';
 import { collect, LARGEST_PAGE, readFromBothEnds } from '../../http/pager';
 import { remembered } from '../../memo';
-import { quote } from '../../parse/scalars';
-import { Problem, unlessMissing } from '../../problem';
+import { Problem, quote, unlessMissing } from '../../problem';
 import { addressKey, isIdOf, type Reference } from '../../run/reference';
 import { defaultSpaceId } from '../space/locator';
 import { isBuiltIn, isTool, toolList, toolPath, type Tool } from './routes';
@@ -54,6 +53,13 @@ export class ToolReader {
 		reads.mustList ||= this.isOnlyInList(tool);
 	}
 
+	/** The same for a name or ID as it is typed or listed. */
+	wantRef(space: string | undefined, ref: string): Reference {
+		const tool = { space, ref, isName: !isIdOf('tool', ref) };
+		this.want(tool);
+		return tool;
+	}
+
 	/** A custom or built-in tool, which must exist. */
 	async get(tool: Reference, path?: string): Promise<Tool> {
 		const found = await this.findAny(tool, path);
@@ -67,13 +73,13 @@ export class ToolReader {
 	}
 
 	async find(tool: Reference, path?: string): Promise<Tool | undefined> {
-		if (this.changed.has(tool.ref)) return await this.readOne(tool);
+		if (this.changed.has(tool.ref)) return this.readOne(tool);
 		const reads = this.readsIn(tool.space);
-		return await remembered(reads.byRef, tool.ref, async () => {
+		return remembered(reads.byRef, tool.ref, async () => {
 			const { tools, isComplete } = await (reads.listing ??= this.listIfUseful(tool.space));
 			// Without a chosen Space, an ID may be of any Space, and the list shows only one.
 			if (tools.has(tool.ref) || (isComplete && tool.isName)) return tools.get(tool.ref);
-			return await this.readOne(tool, path);
+			return this.readOne(tool, path);
 		});
 	}
 
@@ -120,7 +126,7 @@ export class ToolReader {
 	private async readOne(tool: Reference, path = toolPath(tool.ref)): Promise<Tool | undefined> {
 		const { space, ref } = tool;
 		if (!this.isOnlyInList(tool)) {
-			return await this.client.read({ path, space }, isTool).catch(unlessMissing);
+			return this.client.read({ path, space }, isTool).catch(unlessMissing);
 		}
 		return (await this.listWanted(space, new Set([ref]))).tools.get(ref);
 	}
@@ -141,7 +147,7 @@ export class ToolReader {
 
 	private async listIfUseful(space: string | undefined): Promise<Listing> {
 		const { wanted, mustList } = this.readsIn(space);
-		if (mustList) return await this.listWanted(space, wanted);
+		if (mustList) return this.listWanted(space, wanted);
 		// An unversioned list may show less of a tool than Get does.
 		if (!this.client.version.isDated || wanted.size < READS_PER_ROUND) return { tools: new Map() };
 		try {
@@ -156,7 +162,7 @@ export class ToolReader {
 	private async listWanted(space: string | undefined, refs: Set<string>, mayGiveUp = false) {
 		const missing = new Set(refs);
 		let cost = 0;
-		return await this.list(space, refs.size, (tools) => {
+		return this.list(space, refs.size, (tools) => {
 			for (const ref of tools.flatMap(({ id, name }) => [id, name])) missing.delete(ref);
 			cost += READS_PER_ROUND;
 			const isWorthIt = cost < refs.size * (1 + ALLOWED_WASTE) - missing.size;

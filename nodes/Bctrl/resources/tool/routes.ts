@@ -37,6 +37,8 @@ export const implementationOf = (tool: Tool): Implementation =>
 
 export const isBuiltIn = (tool: Tool): boolean => implementationOf(tool).type === 'builtin';
 
+export const byName = (a: Tool, b: Tool): number => (a.name < b.name ? -1 : 1);
+
 export const TOOLS_PATH = '/v1/tools';
 
 export const toolPath = (ref: string): string => `${TOOLS_PATH}/${encodeURIComponent(ref)}`;

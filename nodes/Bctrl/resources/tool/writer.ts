@@ -1,7 +1,6 @@
 import type { Client } from '../../http/client';
 import { isDeletion, type ApiRequest } from '../../http/request';
-import { quote } from '../../parse/scalars';
-import { hasStatus, ifMissing, isMissing, Problem } from '../../problem';
+import { hasStatus, ifMissing, isMissing, Problem, quote } from '../../problem';
 import { Progress } from '../../run/progress';
 import type { Reference } from '../../run/reference';
 import {
@@ -139,7 +138,7 @@ async function readWritten(
 	{ space }: Reference,
 	progress: Progress,
 ): Promise<Tool> {
-	return await client
+	return client
 		.read({ path: toolPath(String(progress.resultId)), space }, isTool)
 		.catch(
 			ifMissing(
@@ -155,9 +154,9 @@ export async function createTool(
 	definition: Definition,
 	progress: Progress,
 ): Promise<Tool> {
-	if (progress.resultId) return await readWritten(client, reference, progress);
+	if (progress.resultId) return readWritten(client, reference, progress);
 	const request = createRequest(definition, reference.space, client.version);
-	return await client.write(request, isTool, progress).catch((error: unknown) => {
+	return client.write(request, isTool, progress).catch((error: unknown) => {
 		if (!hasStatus(error, 409) || !error.facts.code?.endsWith('name_conflict')) throw error;
 		throw error.reworded(
 			`'Name' is ${quote(definition.name)}, which another tool in the Space has already`,

@@ -1,9 +1,9 @@
 import { target } from '../../form/commonFields';
 import { waitForm } from '../../form/waitFields';
 import { requireDated } from '../../http/connection';
-import { quote, trimmed } from '../../parse/scalars';
+import { trimmed } from '../../parse/scalars';
 import { pageAddress } from '../../parse/urls';
-import { Problem } from '../../problem';
+import { Problem, quote } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
 import { browserField, browserRef, locateBrowser } from '../browser/locator';
 import { BrowserUse } from '../browser/use';
@@ -69,11 +69,7 @@ export const call: Operation = {
 			changes: browserId,
 			sends: [tool, input, browserId, pageUrl ?? pageId],
 			run: async (progress) =>
-				await callItem(
-					context,
-					await invoke(item, { ...invocation, item: json }, progress),
-					binary,
-				),
+				callItem(context, await invoke(item, { ...invocation, item: json }, progress), binary),
 		};
 	}),
 };

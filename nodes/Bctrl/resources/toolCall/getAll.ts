@@ -1,7 +1,7 @@
 import { locator } from '../../form/picker';
 import { objectWith } from '../../http/request';
-import { identifier, quote } from '../../parse/scalars';
-import { ifMissing } from '../../problem';
+import { identifier } from '../../parse/scalars';
+import { ifMissing, quote } from '../../problem';
 import { showHint } from '../../run/execution';
 import { listOperation } from '../../run/listOperation';
 import { idOf, isIdOf } from '../../run/reference';

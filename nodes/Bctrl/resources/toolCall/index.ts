@@ -13,7 +13,7 @@ const get = getOperation(
 	[],
 	({ context, client }) =>
 		async (current, mustSucceed, space) =>
-			await callItem(context, await outcomeOf(client, current, mustSucceed, space)),
+			callItem(context, await outcomeOf(client, current, mustSucceed, space)),
 );
 
 export const toolCallResource: Resource = {

@@ -7,11 +7,13 @@ import type {
 	ResourceMapperTypeOptions,
 } from 'n8n-workflow';
 
+import { inputData, setting } from '../../form/commonFields';
 import { argumentGuide, forModel, mapperFields } from '../../form/mapperFields';
 import { forEditor, subaccountField } from '../../form/picker';
 import { editorValues, isAgentVariant, type Field, type Values } from '../../form/values';
 import { listOf, objectOf, parseOrUndefined } from '../../json';
 import { isBlank } from '../../parse/scalars';
+import { asHtml } from '../../problem';
 import { descriptionOf, fieldsOf, takesAnyField } from '../../schema/shape';
 import { spaceField } from '../space/locator';
 import { readTool, toolField } from '../tool/locator';
@@ -25,18 +27,15 @@ import type { Tool } from '../tool/routes';
  * its fields as on opening the node, which keeps the values.
  */
 
-export const inputMode: Field = {
-	displayName: 'Input Mode',
-	name: 'inputMode',
+export const inputMode = setting('Input Mode', 'inputMode', {
 	type: 'options',
-	kind: 'setting',
 	noDataExpression: true,
 	default: 'fields',
 	options: [
 		{ name: 'Fields Below', value: 'fields', description: "A form made from the tool's schema" },
 		{ name: 'JSON', value: 'json', description: 'One JSON object, sent as it is' },
 	],
-};
+});
 
 /** What `formState` gives in the editor, as JSON. */
 interface FormState {
@@ -99,14 +98,11 @@ const emptyMapper: INodeProperties = {
 	typeOptions: { resourceMapper: { ...resourceMapper, mode: undefined as never } },
 };
 
-export const inputJson: Field = {
-	displayName: 'Input',
-	name: 'inputJson',
+export const inputJson = inputData('Input', 'inputJson', {
 	type: 'json',
-	kind: 'input',
 	default: '{}',
 	displayOptions: { show: inJson },
-};
+});
 
 /**
  * A row with the name of another field. The editor tells rows apart by name,
@@ -138,8 +134,6 @@ export const inputFields = [
 ];
 
 const STATE_ID = '(state)';
-
-const asHtml = (text: string): string => text.replaceAll('<', '&lt;');
 
 /** A field that nobody sees, to save some text with the form. */
 const hidden = (id: string, text: string): ResourceMapperField => ({
@@ -185,7 +179,7 @@ export async function getInputFields(this: ILoadOptionsFunctions): Promise<Resou
 	}
 	// A credential that the editor cannot use says nothing against the saved form.
 	let onFailure = saved;
-	return await forEditor(this, async (_, client) => {
+	return forEditor(this, async (_, client) => {
 		onFailure = unseen;
 		const tool = await toolReader(client).get(await readTool(values, client));
 		const fields = isAgentVariant(this.getNode())

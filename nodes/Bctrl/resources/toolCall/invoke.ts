@@ -42,7 +42,7 @@ export async function invokeTool(
 	if (call.status === 'unknown') progress.unconfirmed = 'unknown';
 	if (mayStartAgain(call)) progress.resultId = undefined;
 	calls.assertNotFailed(call, isRepeatable ? '' : failureHint(call));
-	return await outcomeOf(caller.client, call, true, space);
+	return outcomeOf(caller.client, call, true, space);
 }
 
 const mayStartAgain = ({ status, error }: ToolCall): boolean =>

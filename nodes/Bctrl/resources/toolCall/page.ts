@@ -3,8 +3,8 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { CHECK_FIRST } from '../../http/writeRecord';
 import { objectOf } from '../../json';
-import { isBlank, quote } from '../../parse/scalars';
-import { adding, Problem } from '../../problem';
+import { isBlank } from '../../parse/scalars';
+import { adding, Problem, quote } from '../../problem';
 import { agentItem } from '../../run/aiAgent';
 import type { Caller } from '../../run/execution';
 import { Progress } from '../../run/progress';
@@ -82,7 +82,7 @@ export async function invoke(
 		);
 	}
 	const { browserId, pageUrl, definition, item = {}, space, wait = USUAL_WAIT } = invocation;
-	if (browserId) return await invokeInBrowser(caller, browserId, invocation, progress);
+	if (browserId) return invokeInBrowser(caller, browserId, invocation, progress);
 	if (!pageUrl && !needsBrowser(definition)) {
 		return { ...(await invokeTool(caller, invocation, progress)), page: pageOf(item) };
 	}
@@ -91,7 +91,7 @@ export async function invoke(
 	const invokeIn = async (id: string): Promise<CallOutcome> => {
 		// Also in a retry of the execution, nothing else has used it.
 		BrowserUse.of(caller, id).isPrivate = true;
-		return await invokeInBrowser(caller, id, { ...invocation, timeoutHint }, progress);
+		return invokeInBrowser(caller, id, { ...invocation, timeoutHint }, progress);
 	};
 	try {
 		if (progress.notes.browserId && mayBeMade(progress)) {
@@ -123,7 +123,7 @@ async function invokeInBrowser(
 
 	async function choosePage(): Promise<string | undefined> {
 		// Anew for each try, as an earlier one may have changed its page.
-		if (pageUrl) return await open(pages, pageUrl, progress);
+		if (pageUrl) return open(pages, pageUrl, progress);
 		const item = agent?.json ?? invocation.item ?? {};
 		const incoming = pageOf(item);
 		const known =
@@ -132,7 +132,7 @@ async function invokeInBrowser(
 			use.agentPages.get(agent?.key) ??
 			(incoming?.browserId === browserId ? incoming.id : undefined);
 		if (known || !needsPage(definition)) return known;
-		return await onlyPage(pages, item, progress);
+		return onlyPage(pages, item, progress);
 	}
 	if (!mayBeMade(progress)) progress.notes = { browserId, pageId: await choosePage() };
 	const { pageId } = progress.notes;
@@ -155,7 +155,7 @@ async function open(pages: PageTools, url: string, progress: PageProgress): Prom
 	pages.closeAtEnd(opening);
 	const work = async (): Promise<string> =>
 		pages.noteOpened(opening, await pages.call('open', { url }, opening));
-	return await pages.use.locked(work).catch((error: unknown) => {
+	return pages.use.locked(work).catch((error: unknown) => {
 		progress.notes = { mayHaveOpened: opening.unconfirmed === 'unknown' };
 		const { message, hint, facts, origin } = Problem.from(error);
 		const notOpened = `'Page URL' ${quote(url)} could not be opened. ${message}`;
@@ -201,16 +201,16 @@ async function invokeOnPage(
 	const isInInput =
 		pageId && takesPageId(definition) && (input.pageId === undefined || isBuiltIn(definition));
 	const sent = isInInput ? { ...invocation, input: { ...input, pageId } } : invocation;
-	const call = async (): Promise<CallOutcome> => await invokeTool(caller, sent, progress);
+	const call = async (): Promise<CallOutcome> => invokeTool(caller, sent, progress);
 	if (!pageId || isInInput || !(pageUrl ?? usesPage(definition))) {
-		return await (CHANGES_PAGES.test(definition.name) ? use.locked(call) : call());
+		return CHANGES_PAGES.test(definition.name) ? use.locked(call) : call();
 	}
 
 	// The lock holds only within this process, so in a shared browser the front is checked afterwards.
 	const isChecked = takesBrowser(definition) && !use.isPrivate;
 	const isBehind = async (): Promise<boolean> =>
 		isChecked && objectOf(await pages.call('get', { pageId })).active !== true;
-	return await use.locked(async () => {
+	return use.locked(async () => {
 		if (!mayBeMade(progress)) {
 			if (takesBrowser(definition) && !wait && (await pages.loaded()).length > 1) throw mustWait();
 			await pages.call('activate', { pageId });

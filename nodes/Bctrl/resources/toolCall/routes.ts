@@ -45,5 +45,5 @@ const isResult = (_body: unknown, status: number): _body is JsonValue => status 
 
 export async function readResult(client: Client, { space, ref }: Address): Promise<JsonValue> {
 	const path = `${calls.root}/${encodeURIComponent(ref)}/result`;
-	return await client.read({ path, space, keepsDigits: true }, isResult);
+	return client.read({ path, space, keepsDigits: true }, isResult);
 }

@@ -51,12 +51,12 @@ export async function dropRepeat(context: IExecuteFunctions): Promise<INodeExecu
 	if (typeof deliveryId !== 'string') return [item];
 
 	const record = async () =>
-		await context.helpers.checkProcessedAndRecord([deliveryId], 'node', {
+		context.helpers.checkProcessedAndRecord([deliveryId], 'node', {
 			mode: 'entries',
 			maxEntries: REMEMBERED,
 		});
 	// When two workers both create the list, the second fails and then finds it.
-	const recorded = await inTurn(context.getNode().id, async () => await record().catch(record));
+	const recorded = await inTurn(context.getNode().id, async () => record().catch(record));
 	if (recorded.new.length > 0) return [item];
 
 	showHint(context, "This event has run before. To run it again, turn on 'Allow Repeats'.");

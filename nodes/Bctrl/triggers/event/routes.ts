@@ -24,5 +24,5 @@ export async function subscriptionsOf(
 	requireDated(client.version, 'triggers');
 	const own = ownUrl(context);
 	const list = { path: WEBHOOKS_PATH, isEntry: isSubscription };
-	return await collect(client, list, Infinity, ({ url }) => url === own);
+	return collect(client, list, Infinity, ({ url }) => url === own);
 }

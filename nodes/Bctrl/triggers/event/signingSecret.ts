@@ -36,7 +36,7 @@ export async function refuseWrongSignature(
 	const isFresh = Math.abs(Date.now() / 1000 - Number(time)) <= TOLERANCE_SECONDS;
 	if (!rawBody || !isFresh || !id || !signatures) return refuseUnauthorized(context);
 
-	return await secrets.refuseUnless(context, fromStaticData(context), (secret) => {
+	return secrets.refuseUnless(context, fromStaticData(context), (secret) => {
 		const key = keyOf(secret);
 		const hash = createHmac('sha256', key)
 			.update(`${id}.${time}.`)

@@ -22,7 +22,7 @@ export async function subscribe(context: IHookFunctions): Promise<void> {
 	for (const each of found) if (each !== kept) await remove(client, each);
 
 	const post = async (path: string, body?: object) =>
-		await client.write({ method: 'POST', path, body }, hasSecret);
+		client.write({ method: 'POST', path, body }, hasSecret);
 	const { secret, ...subscription } = kept
 		? {
 				...kept,
@@ -47,9 +47,7 @@ export async function unsubscribe(context: IHookFunctions): Promise<void> {
 }
 
 const update = async (client: Client, subscription: Subscription, body: Partial<Subscription>) =>
-	await client.write({ method: 'PATCH', path: pathOf(subscription), body }, isSubscription);
+	client.write({ method: 'PATCH', path: pathOf(subscription), body }, isSubscription);
 
 const remove = async (client: Client, subscription: Subscription) =>
-	await client
-		.write({ method: 'DELETE', path: pathOf(subscription) }, isDeletion)
-		.catch(unlessMissing);
+	client.write({ method: 'DELETE', path: pathOf(subscription) }, isDeletion).catch(unlessMissing);

@@ -2,8 +2,8 @@ import type { FunctionsBase, IDataObject, INode } from 'n8n-workflow';
 
 import { setting } from '../../form/commonFields';
 import type { Values } from '../../form/values';
-import { quote, text, type Parser } from '../../parse/scalars';
-import { listed, Problem } from '../../problem';
+import { text, type Parser } from '../../parse/scalars';
+import { listed, Problem, quote } from '../../problem';
 import { workflowOf } from '../../run/internals';
 import { Canvas, targetsOf, type Output } from './canvas';
 

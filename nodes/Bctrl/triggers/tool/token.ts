@@ -54,7 +54,7 @@ export async function refuseWrongToken(
 	const token = urlParameter(context, 'token');
 	if (!isWellFormed(token)) return refuseUnauthorized(context);
 	const matches = (secret: string): boolean => isSameSecret(token, secret);
-	return await tokens.refuseUnless(context, savedToken(context), matches);
+	return tokens.refuseUnless(context, savedToken(context), matches);
 }
 
 /** That of the node's newest tool, as any other copy may be one that was replaced. */

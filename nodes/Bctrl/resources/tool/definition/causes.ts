@@ -4,8 +4,7 @@ import type { JsonObject } from 'n8n-workflow';
 import { isObject, listOf } from '../../../json';
 import { isMisdecoded, wrongEncoding } from '../../../parse/cellText';
 import { nearlyNamed } from '../../../parse/nearest';
-import { quote } from '../../../parse/scalars';
-import { listed, Problem } from '../../../problem';
+import { listed, Problem, quote } from '../../../problem';
 import { FIELDS_BY_KEY, plainKey, unnested, type Entry } from './columns';
 
 /** What Simplify, Convert to File and Google Sheets make of the nested parts of a tool from Get. */

@@ -1,13 +1,14 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
+import { setting, target, toggle } from '../../../form/commonFields';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import type { Client } from '../../../http/client';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
 import { asObject, json } from '../../../parse/jsonText';
-import { flag, oneOf, quote, setOf, trimmed, type Parser } from '../../../parse/scalars';
-import { labelled, Problem } from '../../../problem';
+import { flag, oneOf, setOf, trimmed, type Parser } from '../../../parse/scalars';
+import { labelled, Problem, quote } from '../../../problem';
 import { withoutConflicts } from '../../../run/conflicts';
 import type { Item, Run } from '../../../run/operation';
 import { addressKey, type Reference } from '../../../run/reference';
@@ -37,27 +38,17 @@ import {
 
 const forJson = { show: { '/definitionMode': ['json'] } };
 
-const defaultUrl: Field = {
-	displayName: 'Default URL',
-	name: 'defaultUrl',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const defaultUrl = setting('Default URL', 'defaultUrl', {
 	displayOptions: forJson,
 	placeholder: 'e.g. https://example.com/hooks/lookup',
 	description:
 		'The webhook for a definition that names nothing to run, such as an MCP tool. Use an expression to give each tool its own.',
-};
+});
 
-const baseUrl: Field = {
-	displayName: 'Base URL',
-	name: 'baseUrl',
-	type: 'string',
-	kind: 'target',
-	default: '',
+const baseUrl = target('Base URL', 'baseUrl', {
 	placeholder: 'e.g. https://acme.example.com',
 	description: "Goes in front of each webhook tool's URL that starts with a slash",
-};
+});
 
 const defaultSecret: Field = {
 	...secretField,
@@ -67,36 +58,24 @@ const defaultSecret: Field = {
 	description: 'The Signing Secret of each webhook tool that names none',
 };
 
-const fixNames: Field = {
-	displayName: 'Fix Names',
-	name: 'fixNames',
-	type: 'boolean',
-	kind: 'setting',
-	default: false,
-	description:
-		'Whether to turn a name that BCTRL would refuse into one that it takes, such as getJiraIssue into get_jira_issue',
-};
+const fixNames = toggle(
+	'Fix Names',
+	'fixNames',
+	'Whether to turn a name that BCTRL would refuse into one that it takes, such as getJiraIssue into get_jira_issue',
+);
 
-const ignoreFields: Field = {
-	displayName: 'Ignore Fields',
-	name: 'ignoreFields',
-	type: 'string',
-	kind: 'setting',
-	default: '',
+const ignoreFields = setting('Ignore Fields', 'ignoreFields', {
 	displayOptions: forJson,
 	placeholder: 'e.g. Owner, Notes',
 	description: 'Keys or columns to leave out, separated by commas',
-};
+});
 
-const shortenDescriptions: Field = {
-	displayName: 'Shorten Descriptions',
-	name: 'shortenDescriptions',
+const shortenDescriptions = setting('Shorten Descriptions', 'shortenDescriptions', {
 	type: 'boolean',
-	kind: 'setting',
 	default: false,
 	displayOptions: forJson,
 	description: "Whether to cut a description off at BCTRL's limit of 2,000 characters",
-};
+});
 
 export const definitionOptions = [
 	baseUrl,
@@ -129,11 +108,8 @@ function readName(values: Values, given: string, namespace?: string): string {
 	});
 }
 
-const definitionMode: Field = {
-	displayName: 'Define Tool Using',
-	name: 'definitionMode',
+const definitionMode = setting('Define Tool Using', 'definitionMode', {
 	type: 'options',
-	kind: 'setting',
 	noDataExpression: true,
 	default: 'form',
 	options: [
@@ -145,19 +121,15 @@ const definitionMode: Field = {
 				'A row whose columns have the labels of this form, a tool from Get, or an MCP, OpenAI, Anthropic or Gemini definition',
 		},
 	],
-};
+});
 
-const definitionJson: Field = {
-	displayName: 'Definition',
-	name: 'definition',
+const definitionJson = setting('Definition', 'definition', {
 	type: 'json',
-	kind: 'setting',
 	required: true,
-	default: '',
 	hint: 'To take each input item as it is, use the expression {{ $json }}. Sync also takes a list.',
 	description:
 		"Fields that BCTRL owns, such as the ID, are dropped. 'Space' decides where it goes.",
-};
+});
 
 const forKinds = (kinds: Kind[], ...shown: INodeProperties[]): INodeProperties[] =>
 	updateDisplayOptions({ show: { '/implementationType': kinds } }, shown);
@@ -182,7 +154,8 @@ const additionalFields: INodeProperties = {
  */
 const noticesToKeep = (field: INodeProperties, text = ''): INodeProperties[] =>
 	Object.entries(field.displayOptions?.show ?? {}).map(([key, values], at, conditions) => ({
-		...{ name: field.name, default: field.default },
+		name: field.name,
+		default: field.default,
 		displayName: text,
 		type: 'notice',
 		typeOptions: text ? {} : { containerClass: 'el-col-0' },
@@ -332,7 +305,9 @@ function readRows({ values, client }: Item, inSync?: InSync): { rows: Row[]; isI
 	}
 	const ignored = readIgnored(values);
 	const options = {
-		...{ version, ignored, baseUrl: base },
+		version,
+		ignored,
+		baseUrl: base,
 		defaultUrl: values.options.optional(defaultUrl, webhookUrl),
 		mayShorten: values.options.optional(shortenDescriptions, flag),
 	};

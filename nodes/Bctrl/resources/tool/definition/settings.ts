@@ -8,7 +8,6 @@ import { assertUndamaged, isNone } from '../../../parse/cellText';
 import {
 	isBlank,
 	oneOf,
-	quote,
 	setOf,
 	text,
 	trimmed,
@@ -17,7 +16,7 @@ import {
 	type Parser,
 } from '../../../parse/scalars';
 import { httpUrl } from '../../../parse/urls';
-import { Problem } from '../../../problem';
+import { Problem, quote } from '../../../problem';
 import { idOf } from '../../../run/reference';
 import { jsonSchema } from '../../../schema/userSchema';
 import { secretField, secretName, secretReference } from '../../secret/locator';
