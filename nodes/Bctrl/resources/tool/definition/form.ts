@@ -152,16 +152,16 @@ const additionalFields: INodeProperties = {
  * The editor erases a value when no row has its name, so one of these has it wherever the field is
  * not shown. The agent variant has none, as its model would be asked for values that are not used.
  */
-const noticesToKeep = (field: INodeProperties, text = ''): INodeProperties[] =>
-	Object.entries(field.displayOptions?.show ?? {}).map(([key, values], at, conditions) => ({
-		name: field.name,
-		default: field.default,
+const noticesToKeep = ({ name, default: empty, displayOptions }: INodeProperties, text = '') =>
+	Object.entries(displayOptions?.show ?? {}).map<INodeProperties>(([key, values], at, all) => ({
 		displayName: text,
+		name,
 		type: 'notice',
+		default: empty,
 		typeOptions: text ? {} : { containerClass: 'el-col-0' },
 		displayOptions: {
-			show: Object.fromEntries(conditions.slice(0, at)),
-			hide: { ...field.displayOptions?.hide, [key]: values, '@tool': [true] },
+			show: Object.fromEntries(all.slice(0, at)),
+			hide: { ...displayOptions?.hide, [key]: values, '@tool': [true] },
 		},
 	}));
 
