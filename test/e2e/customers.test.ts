@@ -263,6 +263,14 @@ describe('the example that removes customers', () => {
 		expect([error, n8n.api.writes]).toEqual([undefined, []]);
 	});
 
+	test("keeps a customer whose ID is in another, marked row, and shows the customer's name", async () => {
+		await customers.add({ customerId: '1002', name: 'Other Co', remove: true });
+		const { error, forms } = await remove(['', '1002']);
+		expect([error, n8n.api.writes]).toEqual([undefined, []]);
+		expect(forms[1]).toMatch(/Globex has the ID 1002.*these Spaces: .*customer-1002/s);
+		await customers.edit({ name: 'Other Co' }, { customerId: 'none' });
+	});
+
 	test('finishes after a failure, and leaves nothing of that customer, and all of the others', async () => {
 		const { id } = subaccountOf('1001');
 		n8n.api.intercept = ({ path }) => (path.endsWith('/archive') ? { status: 400 } : undefined);

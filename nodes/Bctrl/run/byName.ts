@@ -1,16 +1,16 @@
-// Finds, makes and deletes the things that BCTRL keeps under a unique name.
+// Finds and makes the things that BCTRL keeps under a unique name.
 import type { Client } from '../http/client';
 import { collect, type List } from '../http/pager';
 import { objectWith, type ApiRequest } from '../http/request';
 import { sameJson } from '../json';
 import { byKey, remembered } from '../memo';
-import { hasStatus, Problem, quote, unlessMissing } from '../problem';
+import { hasStatus, Problem, quote } from '../problem';
 import { eachItem, type Item, type Operation, type Work } from './operation';
 import type { Output } from './output';
 import type { Progress } from './progress';
-import { addressKey, isIdOf } from './reference';
+import { addressKey } from './reference';
 
-type Entry = { id: string };
+export type Entry = { id: string };
 
 /** A POST to the list's path makes one. */
 export interface Catalog<T> extends List<T> {
@@ -24,7 +24,7 @@ export interface Catalog<T> extends List<T> {
 export const idsDone = (): Set<string> => new Set();
 
 const NAME_IS_HELD =
-	'One that is archived, is being deleted or has another External ID may hold the name. Choose another';
+	'Another one, even one that is archived or being deleted, may hold its name or External ID';
 
 const folded = (name: string): string =>
 	name
@@ -81,7 +81,7 @@ export async function findOrCreate<T extends Entry>(
 			.catch(async (error: unknown): Promise<T> => {
 				if (!hasStatus(error, 409)) throw error;
 				const theirs = pick(await readIndex(client, catalog), catalog, name);
-				if (!theirs) throw error.with(NAME_IS_HELD);
+				if (!theirs) throw error.at(quote(name)).with(NAME_IS_HELD);
 				return theirs;
 			});
 		remembered(index.namesakes, folded(name), () => []).unshift(found);
@@ -113,48 +113,8 @@ export const upsertEntry = (resource: string) => ({
 	description: 'Create a new record, or update the current one if it already exists (upsert)',
 });
 
-interface Form extends Pick<Operation, 'resource' | 'fields' | 'options'> {
+export interface Form extends Pick<Operation, 'resource' | 'fields' | 'options'> {
 	description: string;
-}
-
-type Place = { path: string; space?: string };
-
-interface Delete<T> extends Form {
-	verb?: 'Archive';
-	/** What the form names, and where. A place without a catalog takes only IDs. */
-	read(item: Item): Promise<{ place: Catalog<T> | Place; ref: string }>;
-}
-
-export function deleteOperation<T extends Entry>(traits: Delete<T>): Operation {
-	const { verb, description, read, ...form } = traits;
-	const name = verb ?? 'Delete';
-	const value = name.toLowerCase();
-	return {
-		...form,
-		entry: { name, value, action: `${name} ${form.resource}`, description },
-		isWithheldFromModel: true,
-		plan: eachItem(async (item) => {
-			const { place, ref } = await read(item);
-			const listed = 'key' in place ? (await findIn(item.client, place, ref))?.id : ref;
-			const removed = item.client.once(idsDone);
-			return {
-				changes: listed,
-				sends: ref,
-				async run(progress: Progress<{ id: string }>) {
-					// A retry keeps to the first try's, which may be gone or have a namesake by now.
-					const id = (progress.notes.id ??= listed);
-					if (id && !progress.resultId && !removed.has(id)) {
-						const path = `${place.path}/${id}${verb ? '/archive' : ''}`;
-						const request = { method: verb ? 'POST' : 'DELETE', path, space: place.space } as const;
-						await item.client.write(request, objectWith('id'), progress).catch(unlessMissing);
-						removed.add(id);
-					}
-					const given = verb || isIdOf(ref.split('_')[0], ref) ? ref : null;
-					return { json: { [`${value}d`]: Boolean(progress.resultId), id: id ?? given } };
-				},
-			};
-		}),
-	};
 }
 
 /** Gives the fields that a thing is to have, from those that it has. */

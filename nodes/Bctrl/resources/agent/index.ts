@@ -1,10 +1,10 @@
 import { target } from '../../form/commonFields';
 import { wholeNumber } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
-import { deleteOperation } from '../../run/byName';
+import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation, type Resource } from '../../run/operation';
-import { readSpace } from '../space/locator';
+import { locate, readSpace } from '../space/locator';
 import { changeAgent, heldTools, lacksApproval, needsApproval } from './change';
 import { approveField, readPromotionOptions } from './promotion';
 import {
@@ -96,10 +96,16 @@ const remove = deleteOperation({
 	resource: 'agent',
 	description: 'Delete an Agent for good. Its tasks and tools stay.',
 	fields: [agentField],
-	read: async ({ values, client }) => ({
-		ref: values.read(agentField, agentRef),
-		place: agentList(await readSpace(values, client)),
-	}),
+	async read({ values, client }) {
+		const { space, ref, isName } = await locate(
+			values,
+			client,
+			'agt',
+			values.read(agentField, agentRef),
+		);
+		const list = agentList(space);
+		return { ref, place: isName ? list : { path: list.path, space } };
+	},
 });
 
 export const agentResource: Resource = {

@@ -1,6 +1,6 @@
 import { prefixField } from '../../form/commonFields';
 import { trimmed, upTo } from '../../parse/scalars';
-import { deleteOperation } from '../../run/byName';
+import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
 import type { Resource } from '../../run/operation';
 import { idOf } from '../../run/reference';

@@ -1,13 +1,8 @@
 import { prefixField, setting, target, toggle } from '../../form/commonFields';
 import { flag, trimmed, upTo } from '../../parse/scalars';
 import { Problem, quote } from '../../problem';
-import {
-	deleteOperation,
-	findOrCreate,
-	idsDone,
-	sharedByItems,
-	upsertEntry,
-} from '../../run/byName';
+import { findOrCreate, idsDone, sharedByItems, upsertEntry } from '../../run/byName';
+import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation, type Resource } from '../../run/operation';
 import { searchSecrets, secretList, secretPath, type Secret } from './locator';

@@ -2,8 +2,9 @@ import { cents, limitField, nameOfNew, notice, readLimit, target } from '../../f
 import { subaccountField, subaccountList, type Subaccount } from '../../form/picker';
 import type { Client } from '../../http/client';
 import { identifier, newName, trimmed, upTo, wholeNumber } from '../../parse/scalars';
-import { Problem } from '../../problem';
-import { deleteOperation, getOrCreateOperation, type Catalog } from '../../run/byName';
+import { Problem, quote } from '../../problem';
+import { findIn, getOrCreateOperation, type Catalog } from '../../run/byName';
+import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
 import type { Resource } from '../../run/operation';
 
@@ -68,7 +69,12 @@ const archive = deleteOperation({
 		chosenField,
 	],
 	async read({ values, client }) {
-		return { ref: values.read(chosenField, identifier), place: subaccounts(client, 'id') };
+		const [ref, place] = [values.read(chosenField, identifier), subaccounts(client, 'id')];
+		const archived = { ...place, query: { status: 'archived' } };
+		if ((await findIn(client, place, ref)) ?? (await findIn(client, archived, ref))) {
+			return { ref, place };
+		}
+		throw new Problem(`No subaccount has the ID ${quote(ref)}`, "Give BCTRL's ID, and not yours");
 	},
 });
 

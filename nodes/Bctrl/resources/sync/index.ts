@@ -1,5 +1,6 @@
 import { groupBy } from '../../memo';
 import { Problem } from '../../problem';
+import { assertNoDryRunBefore, dryRunBefore } from '../../run/dryRun';
 import type { Item, Operation, Resource, Run } from '../../run/operation';
 import { isTypedDefinition, readDefinitions, shapeOf } from '../tool/definition/form';
 import { namespace as namespaceName } from '../tool/definition/settings';
@@ -30,6 +31,9 @@ const sync: Operation = {
 			);
 		}
 		const settings = readSyncSettings(items);
+		// A real Sync applies a Sync's dry run, and no other.
+		const isForSync = dryRunBefore(run.context)?.plan.some(({ planId }) => planId);
+		if (!settings.dryRun && !isForSync) assertNoDryRunBefore(run.context);
 		return syncSets(run, await readSets(run, items), settings);
 	},
 };

@@ -1,6 +1,6 @@
 import { stringify } from 'flatted';
 
-import { byId, byName, named } from '../../../../harness/parameters';
+import { byId, byName, named, webhookForm } from '../../../../harness/parameters';
 import { FOR_MODEL, RETRY, setUp } from '../../../support/engine';
 import { first, outage } from '../../../support/faults';
 
@@ -221,7 +221,8 @@ describe.each([
 		const Fields = { type: 'source', parameters: { outputs: [[{}]] } };
 		const nodes = { Plan: { parameters: dry }, Next: { parameters: setTools(['t.a']) }, Fields };
 		const canvas = { nodes, links: ['Start>Plan', 'Plan>Next', 'Next>Fields', 'Fields>BCTRL'] };
-		for (const write of [upsert('New'), promote(1), form('delete')]) {
+		const sync = webhookForm('sync', { name: 't.new', dryRun: false });
+		for (const write of [upsert('New'), promote(1), form('delete'), sync]) {
 			expect(await engine.failure(write, { canvas })).toContain('after the dry run of "Plan"');
 		}
 		expect(await engine.output(dry, { canvas })).toMatchObject([{ dryRun: true }]);
@@ -230,4 +231,12 @@ describe.each([
 		expect(await engine.failure(form('delete'), { items })).toContain('after a dry run');
 		expect(api.writes).toEqual([]);
 	});
+});
+
+test.concurrent('Delete finds an Agent by its ID outside the default Space', async () => {
+	const { api, engine } = await setUp();
+	const { id } = api.agents.create('Other', api.space('staging'));
+	expect(await engine.output({ ...form('delete'), agent: byId(id) })).toEqual([
+		{ deleted: true, id },
+	]);
 });

@@ -1,3 +1,4 @@
+import { byId, byName } from '../../../../harness/parameters';
 import fc from 'fast-check';
 
 import { byId, byName, callWithJson, HOOK_URL } from '../../../../harness/parameters';
@@ -148,3 +149,13 @@ describe('Delete', () => {
 		expect([Boolean(error), api.writes]).toEqual([true, []]);
 	});
 });
+
+test.concurrent(
+	'an option Subaccount that was left empty deletes nothing of the organization',
+	async () => {
+		const { api, engine } = await setUp();
+		const form = remove(byName('staging'), { options: { subaccount: byId('') } });
+		expect(await engine.failure(form)).toMatch(/'Subaccount' is empty/);
+		expect(api.writes).toEqual([]);
+	},
+);

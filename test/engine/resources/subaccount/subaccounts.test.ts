@@ -90,8 +90,10 @@ test.concurrent(
 	async () => {
 		const { engine } = await setUp();
 		await engine.output(archive('acme'));
+		expect(await engine.output(archive('acme'))).toEqual([{ archived: false, id: 'acme' }]);
+		expect(await engine.failure(archive('1003'))).toMatch(/No subaccount has the ID "1003"/);
 		expect(await engine.output(getAll)).toMatchObject([{ subaccount: { id: 'globex' } }]);
-		expect(await engine.failure(save('acme'))).toMatch(/is archived.*may hold the name/);
+		expect(await engine.failure(save('acme'))).toMatch(/"acme".*is archived.*may hold its name/);
 		const inside = { operation: 'getAll', options: { subaccount: byId('acme') } };
 		expect(await engine.failure(inside)).toContain('archived');
 	},

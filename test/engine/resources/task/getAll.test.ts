@@ -20,6 +20,16 @@ test.concurrent(
 	},
 );
 
+test.concurrent('a day counts whole, and a span that holds no time is refused', async () => {
+	const { api, engine } = await setUpFor('task.getAll');
+	await engine.output(list({ from: '2026-12-31', to: '2026-12-31' }));
+	expect(api.requests.at(-1)?.query).toMatchObject({
+		from: '2026-12-31T05:00:00.000Z',
+		to: '2027-01-01T04:59:59.999Z',
+	});
+	expect(await engine.failure(list({ from: '2026-12-31', to: '2026-12-01' }))).toMatch(/not after/);
+});
+
 test.concurrent.each(['01/02/2026', '46096', '2026-02-30', 'yesterday'])(
 	'From cannot be %s',
 	async (from) => {
