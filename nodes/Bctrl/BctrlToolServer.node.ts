@@ -34,7 +34,7 @@ export class BctrlToolServer implements INodeType {
 		properties: [
 			{
 				displayName:
-					'Start this from an n8n Trigger with all its events, attach tools, and publish. The editor only shows the plan. To search the tools, attach Calculator first.',
+					'Start this from an n8n Trigger with all events, attach tools, and publish. To search the tools, attach Calculator first.',
 				name: 'notice',
 				type: 'notice',
 				// As in BCTRL Tool Trigger.
@@ -46,7 +46,7 @@ export class BctrlToolServer implements INodeType {
 
 	methods = { listSearch: { searchSpaces, searchSubaccounts } };
 
-	// These cannot sync, as n8n runs none when only an attached node has changed.
+	// n8n runs no hook when only an attached node has changed.
 	webhookMethods = lifeCycle(async () => {});
 
 	async webhook(this: IWebhookFunctions) {

@@ -532,7 +532,11 @@ test("the example goes from publishing to a task's result, and works after a res
 	const data = { ...n8n.api.credential, apiKey: `Bearer ${n8n.api.credential.apiKey}` };
 	const path = `/credentials/${n8n.credential.id}`;
 	await n8n.editor.request('PATCH', path, { name: 'Stand-in', type: 'bctrlApi', data });
-	expect((await served.call('store.calculator', { input: '1' }))[0]).toBe(401);
+	await until(
+		'the old token to fail',
+		async () => (await served.call('store.calculator'))[0] === 401,
+		15_000,
+	);
 	await n8n.editor.unpublish(served.id);
 	await n8n.editor.publish(served.id);
 	await served.nextRun();

@@ -52,18 +52,18 @@ export function webhookUrlOf(context: IExecuteFunctions): string {
 	return NodeHelpers.getNodeWebhookUrl(base, workflowOf(context).id, context.getNode(), 'webhook');
 }
 
-/** Also in a sub-workflow of such a run, of which n8n runs the unpublished version. */
+/** Also in a sub-workflow of such a run. */
 export const isRunByEditor = (context: IExecuteFunctions): boolean =>
 	[context.getMode(), (context as Internals).additionalData?.rootExecutionMode].includes('manual');
 
-/** What one node on the Tools input gives for this `$json`. The public call prepares them all, for an input item. */
+/** What one attached node gives for this `$json`. The public call prepares them all. */
 export async function suppliedBy(context: IExecuteFunctions, name: string, json: IDataObject) {
 	const narrowed: IExecuteFunctions = Object.assign(Object.create(context), {
 		getConnectedNodes: () => [workflowOf(context).nodes[name]],
 		connectionInputData: [{ json }],
 	});
 	const supplied = await narrowed.getInputConnectionData('ai_tool', 0);
-	if (Array.isArray(supplied) && supplied.length === 1) return supplied[0] as unknown;
+	if (Array.isArray(supplied) && supplied.length === 1) return supplied[0];
 	throw unsupported("which tools are one node's");
 }
 

@@ -1,4 +1,3 @@
-// The attached tools, and the token that a call to each needs.
 import { isHitlToolType, type IExecuteFunctions, type IWebhookFunctions } from 'n8n-workflow';
 import { createHmac } from 'node:crypto';
 
@@ -35,7 +34,7 @@ export async function toolsOf(context: IExecuteFunctions, node: string, customer
 	return 'tools' in given ? given.tools : [given];
 }
 
-/** A token is derived from the API key, so no process has to keep one or ask BCTRL for it. */
+/** A token is derived from the API key, so nothing has to store one. */
 export async function tokenMaker(context: IExecuteFunctions | IWebhookFunctions) {
 	const { apiKey, expressionFields } = await context.getCredentials('bctrlApi');
 	if (!apiKey || String(expressionFields).includes('apiKey')) {

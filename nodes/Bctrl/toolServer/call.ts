@@ -1,7 +1,8 @@
 import type { IExecuteFunctions, IWebhookFunctions } from 'n8n-workflow';
 
-import { isObject } from '../json';
+import { hashOf, isObject } from '../json';
 import { parseKeepingDigits } from '../longNumbers';
+import { BoundedMap } from '../memo';
 import { listed, Problem } from '../problem';
 import { cancelPause, markFailed, onRunEnd, runStateOf } from '../run/internals';
 import { isSameSecret, refuseUnauthorized } from '../triggers/secrets';
@@ -17,17 +18,22 @@ import { attachedNodes, tokenMaker, toolsOf, type Target } from './attached';
 
 export type Call = Target & { input: object };
 
-/** The caller may be told this. */
+/** The caller is told this. */
 class Refusal extends Error {}
 
-/** The failures that n8n neither throws nor logs: of a sub-workflow, and a result that is a file. */
+/** What n8n neither throws nor logs: a sub-workflow's failure, and a file as result. */
 const ERROR_AS_TEXT = /^(There was an error: |"Error: The Tool attempted to return binary)/;
+
+/** Reading the credential is slow, so it is kept for ten seconds. */
+const recent = new BoundedMap<string, (target: Target) => string>(100);
 
 export async function receiveCall(context: IWebhookFunctions) {
 	const read = (name: string): string => String(urlParameter(context, name));
 	const json = { customer: read('customer'), spaceId: read('spaceId') };
 	const target = { ...json, node: read('node'), tool: read('tool') };
-	const tokenFor = await tokenMaker(context);
+	const key = hashOf([context.getNode(), Math.floor(Date.now() / 10_000)]);
+	const tokenFor = recent.get(key) ?? (await tokenMaker(context));
+	recent.set(key, tokenFor);
 	if (!isSameSecret(read('token'), tokenFor(target))) return refuseUnauthorized(context);
 
 	const accepted = acceptCall(context);

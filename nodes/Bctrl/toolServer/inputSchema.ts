@@ -1,4 +1,4 @@
-// n8n gives a tool's inputs as a Zod 3 schema, and n8n-workflow cannot convert one.
+// A tool's inputs are a Zod 3 schema, which n8n-workflow cannot convert.
 import type { JsonObject } from 'n8n-workflow';
 
 import { Problem } from '../problem';
