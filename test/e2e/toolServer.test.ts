@@ -45,7 +45,7 @@ beforeAll(async () => {
 }, 300_000);
 
 afterAll(async () => {
-	site.close().closeAllConnections();
+	site?.close().closeAllConnections();
 	await n8n.stop();
 });
 
@@ -125,6 +125,8 @@ describe('real nodes, served to two customers', () => {
 			withTools(chain(onPublishing(), rows, server, reply('{}')), tools),
 		);
 	}, 300_000);
+
+	afterAll(() => mcp.close());
 
 	test('the first publishing makes each tool in each Space, and shows no token', () => {
 		const names =
