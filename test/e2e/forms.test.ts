@@ -200,14 +200,19 @@ test("the example's form answers only the question that it showed, in the Agent'
 	workflow.nodes.find(({ name }) => name === 'Run').parameters.space = byName('staging');
 	const id = await n8n.editor.start(await n8n.add(workflow), 'Start');
 	const { resumeFormUrl } = (await n8n.editor.finished(id)).runData.Form[0].metadata;
-	const first = editor.page;
-	const second = await first.context().browser()!.newPage();
-	await second.route(
-		(address) => !isLoopback(address.href),
-		(route) => route.abort(),
-	);
 
-	async function answer(page: typeof first, text: string, formsSoFar: number) {
+	/** In a browser of its own each time, as a form that was sent goes on to another page by itself. */
+	async function openForm() {
+		const page = await editor.page.context().browser()!.newPage();
+		await page.route(
+			(address) => !isLoopback(address.href),
+			(route) => route.abort(),
+		);
+		await page.goto(resumeFormUrl);
+		return page;
+	}
+
+	async function answer(page: typeof editor.page, text: string, formsSoFar: number) {
 		const question = await page.locator('.form-header').first().innerText();
 		await page.locator('textarea').fill(text);
 		await page.locator('#submit-btn').click();
@@ -218,11 +223,10 @@ test("the example's form answers only the question that it showed, in the Agent'
 		return question;
 	}
 
-	await Promise.all([first.goto(resumeFormUrl), second.goto(resumeFormUrl)]);
+	const [first, second] = [await openForm(), await openForm()];
 	expect(await answer(first, 'Porto', 1)).toContain('Which <b>city</b>?');
 	expect(await answer(second, 'Lisbon', 2)).toContain('Which <b>city</b>?');
-	await first.goto(resumeFormUrl);
-	expect(await answer(first, 'No', 3)).toMatch(/was not taken[^]*Shall I pay\?/);
+	expect(await answer(await openForm(), 'No', 3)).toMatch(/was not taken[^]*Shall I pay\?/);
 
 	const { status, output } = await n8n.editor.finished(id);
 	expect(status).toBe('success');
