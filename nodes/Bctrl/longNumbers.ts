@@ -12,7 +12,7 @@ export const isTooLong = (literal: string): boolean =>
 export function parseKeepingDigits(text: string): JsonValue | undefined {
 	const parsed = parseOrUndefined(text);
 	if (parsed === undefined || !/\d{16}/.test(text)) return parsed;
-	const quoted = (literal: string): string => (isTooLong(literal) ? `"${literal}"` : literal);
+	const quoted = (literal: string) => (isTooLong(literal) ? `"${literal}"` : literal);
 	return parseOrUndefined(withoutEscapedQuotes(text).replace(STRING_OR_NUMBER, quoted));
 }
 

@@ -60,7 +60,7 @@ export class Expressions {
 		if (reading.isJson) assertQuotesStayText(parts, values);
 
 		// n8n has its own ways with dates, backslashes and this word.
-		const isForN8n = ({ written, isCode }: Part, at: number): boolean =>
+		const isForN8n = ({ written, isCode }: Part, at: number) =>
 			isCode
 				? typeof values[at] === 'object'
 				: written.includes('\\') || written.includes('constructor');

@@ -6,7 +6,7 @@ import { asObject, json, jsonObject } from '../parse/jsonText';
 import { flag, oneOf, text, trimmed } from '../parse/scalars';
 import { labelled, Problem, quote } from '../problem';
 import { jsonSchema, notASchema, schemaFromExample } from '../schema/userSchema';
-import { setting, toggle } from './commonFields';
+import { setting, toggle } from './fields';
 import { Values, type Field } from './values';
 
 const ENTRY_TYPES = ['string', 'number', 'integer', 'boolean', 'object'] as const;

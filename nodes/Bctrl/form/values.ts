@@ -112,7 +112,7 @@ export class Values {
 		}
 		if (Array.isArray(stored)) return stored.map((entry) => this.resolved(field, entry, true));
 		const fields = Object.entries(stored as object).map(([name, held]) => {
-			const resolve = (): unknown => this.resolved(field, held, true);
+			const resolve = () => this.resolved(field, held, true);
 			return [name, typeof held === 'string' ? labelled(name, resolve) : resolve()];
 		});
 		return Object.fromEntries(fields);
@@ -141,7 +141,7 @@ export function itemValues(
 }
 
 export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
-	const evaluate = (text: string): unknown => evaluateInTrigger(context, text);
+	const evaluate = (text: string) => evaluateInTrigger(context, text);
 	const expressions = new Expressions(evaluate, [undefined]);
 	const { parameters } = context.getNode();
 	return new Values(parameters, (text, reading) => expressions.valueOf(text, 0, reading));

@@ -1,7 +1,7 @@
 import { updateDisplayOptions } from 'n8n-workflow';
 
 import { flag, oneOf, wholeNumber } from '../parse/scalars';
-import { setting, toggle } from './commonFields';
+import { setting, toggle } from './fields';
 import type { Field, Values } from './values';
 
 const ON_QUESTION = ['wait', 'return'] as const;

@@ -98,7 +98,7 @@ export class Client {
 
 	async read<T>(wanted: Read, expected: Expected<T>): Promise<T> {
 		const request: ApiRequest = { ...wanted, method: 'GET' };
-		return this.retries.run(request, async () => this.attempt(request, expected));
+		return this.retries.run(request, () => this.attempt(request, expected));
 	}
 
 	/**
@@ -110,7 +110,7 @@ export class Client {
 		const attempt = async (): Promise<Attempt<T>> => {
 			const transfer = new AbortController();
 			try {
-				const receive = async () => this.transport.receive(request, transfer.signal);
+				const receive = () => this.transport.receive(request, transfer.signal);
 				const reply = await this.run.queue.send(this.state, request, receive);
 				const target = reply.statusCode === 200 && (await destination);
 				const onData = abortOnSilence(transfer, this.run.limits.replyMs);

@@ -71,7 +71,7 @@ export const readConnection = oncePerObject(cleanedUp);
 
 /** Cleans up a credential as people paste it. Its messages never show a value. */
 function cleanedUp(credential: ICredentialDataDecryptedObject): Connection {
-	const field = (name: Field): string => readField(credential, name);
+	const field = (name: Field) => readField(credential, name);
 	const apiKey = field('apiKey').replace(/^bearer\s+/i, '');
 	if (!apiKey || !FIT_FOR_HEADER.test(apiKey)) {
 		throw invalid('apiKey', 'is empty or holds a space or an unusual character');

@@ -11,12 +11,6 @@ function differingParts(one: string, other: string): string[] {
 	return [a, b].map((name) => name.slice(start, name.length - end));
 }
 
-/** The candidates, in the order of how little their names differ from what was typed. */
-export function nearestFirst<T>(typed: string, candidates: T[], nameOf: (each: T) => string): T[] {
-	const distance = (each: T): number => differingParts(typed, nameOf(each)).join('').length;
-	return candidates.toSorted((a, b) => distance(a) - distance(b));
-}
-
 /** Another of the names that differs from this one only in letter case or separators. */
 export const otherSpelling = (name: string, names: string[]): string | undefined =>
 	names.find((other) => other !== name && bare(other) === bare(name));

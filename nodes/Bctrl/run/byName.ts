@@ -96,13 +96,13 @@ export function sharedByItems<T extends Entry>(
 	name: string,
 	values: unknown = null,
 ): Pick<Work, 'claims' | 'changes' | 'precheck'> {
-	const keyOf = (ref: string): string => addressKey(client, { space: catalog.space, ref });
+	const keyOf = (ref: string) => addressKey(client, { space: catalog.space, ref });
 	const hint = 'Give those items the same values, or each a name of its own';
 	return {
 		claims: { key: keyOf(name.normalize()), label: quote(name), values, hint },
 		changes: keyOf(folded(name)),
 		// Refuses a name that is nearly another's before any item is written.
-		precheck: async () => findIn(client, catalog, name),
+		precheck: () => findIn(client, catalog, name),
 	};
 }
 

@@ -49,7 +49,7 @@ class Execution {
 	constructor(private readonly context: RunContext) {
 		if (!isInExecution(context)) return;
 		onRunEnd(context, {
-			stopped: async () => this.cleanUp(),
+			stopped: () => this.cleanUp(),
 			beforeSaving: async (run) => {
 				if (run.status !== 'waiting') await this.cleanUp(run);
 				else for (const each of this.running) each.onPause?.();

@@ -201,7 +201,7 @@ export function restoreAgentItem(context: IExecuteFunctions): void {
 function sourceOf(context: RunContext, { agent, index }: AgentRequest): ISourceData | undefined {
 	const previousNode = agent.source?.main[0]?.previousNode ?? '';
 	const { json } = inputOf(agent)[index];
-	const outputIn = ({ data }: ITaskData): number =>
+	const outputIn = ({ data }: ITaskData) =>
 		data?.main?.findIndex((items) => items?.[index]?.json === json) ?? -1;
 	const runs = runStateOf(context).resultData.runData[previousNode] ?? [];
 	const previousNodeRun = runs.findLastIndex((run) => outputIn(run) >= 0);

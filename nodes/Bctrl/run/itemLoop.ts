@@ -83,13 +83,13 @@ export class ItemLoop {
 			items: this.items,
 			concurrency: this.concurrency,
 			record: this.record,
-			check: async (entries, read) =>
+			check: (entries, read) =>
 				this.mapValid(
 					entries,
 					({ index }) => ({ items: [index] }),
 					async (entry) => ({ ...(await read(entry)), index: entry.index }),
 				),
-			attempt: async (indexes, work) => this.attempt({ items: indexes }, work),
+			attempt: (indexes, work) => this.attempt({ items: indexes }, work),
 			fail: (indexes, problem) => this.outcomes.fail({ items: indexes }, problem),
 			hasFailed: (index) => this.outcomes.hasFailed(index),
 		};
@@ -138,7 +138,7 @@ export class ItemLoop {
 	}
 
 	private async runJobs(jobs: ReadyJob[]): Promise<void> {
-		const work = async ({ progress, run, ...owner }: ReadyJob): Promise<void> =>
+		const work = ({ progress, run, ...owner }: ReadyJob) =>
 			this.attempt(owner, async () => {
 				progress.memory.finished = await this.shown([await run(progress)].flat());
 				progress.isDone = true;

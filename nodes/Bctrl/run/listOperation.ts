@@ -1,6 +1,6 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
-import { setting, toggle } from '../form/commonFields';
+import { setting, toggle } from '../form/fields';
 import type { Field, Values } from '../form/values';
 import { collect, type List } from '../http/pager';
 import { flag, wholeNumber } from '../parse/scalars';

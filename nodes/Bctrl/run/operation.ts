@@ -5,7 +5,7 @@ import type {
 	INodeType,
 } from 'n8n-workflow';
 
-import { setting } from '../form/commonFields';
+import { setting } from '../form/fields';
 import type { Field, Values } from '../form/values';
 import type { Client } from '../http/client';
 import { MAX_IN_FLIGHT } from '../http/requestQueue';

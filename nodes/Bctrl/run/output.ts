@@ -1,6 +1,6 @@
 import { deepCopy, type IBinaryKeyData, type IDataObject } from 'n8n-workflow';
 
-import { toggle } from '../form/commonFields';
+import { toggle } from '../form/fields';
 import { objectOf } from '../json';
 import { hideToken } from '../problem';
 

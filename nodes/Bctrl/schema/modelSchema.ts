@@ -71,7 +71,7 @@ function listForm(part: JsonObject): JsonObject | undefined {
 }
 
 function described(form: JsonObject, part: JsonObject): JsonObject {
-	const isShown = (key: string): boolean =>
+	const isShown = (key: string) =>
 		!['enum', 'additionalProperties'].includes(key) || sameJson(form[key], part[key]);
 	const description = inWords(part, Object.keys(form).filter(isShown));
 	return description ? { ...form, description } : form;

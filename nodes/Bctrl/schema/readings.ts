@@ -1,12 +1,12 @@
-import type { JsonValue } from 'n8n-workflow';
+import { dedupe, type JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
-import { nearestFirst } from '../parse/nearest';
+import { nearlyNamed } from '../parse/nearest';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
 import { ALL_SEPARATORS, empty, flag, isBlank, mainSeparators, splitList } from '../parse/scalars';
-import { labelled, Problem, quote } from '../problem';
+import { labelled, listed, Problem, quote } from '../problem';
 import { allows, schemaTypeOf, usualEntry, type Choice, type Shape } from './shape';
 import { NO_SERIAL_DATE, type Mismatch } from './validator';
 
@@ -18,7 +18,7 @@ export function readingsOf(value: JsonValue, { types, choices }: Shape): Reading
 	if (isBlank(value)) return [() => null];
 	if (typeof value === 'object') return [];
 
-	const takes = (type: string): boolean => allows(types, type);
+	const takes = (type: string) => allows(types, type);
 	// A number that breaks a bound must not get past it as text.
 	if (typeof value !== 'string' && takes(schemaTypeOf(value)) && !choices) return [];
 	const text = String(value).trim();
@@ -66,8 +66,6 @@ const choicesByName = oncePerObject((choices: Choice[]) => {
 	return byName;
 });
 
-const CHOICES_SHOWN = 8;
-
 const TYPE_NAMES: Record<string, string> = {
 	string: 'text',
 	number: 'a number',
@@ -103,11 +101,10 @@ function problemWith({ value, rule, shape }: Mismatch): Problem {
 	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);
 }
 
-/** Lists a few choices, nearest first. */
+/** Lists a few choices, and first any that is nearly what was given. */
 function offer(choices: Choice[], given: JsonValue): string {
-	const shown = nearestFirst(quote(given), choices, ({ value, title }) => quote(title ?? value))
-		.slice(0, CHOICES_SHOWN)
-		.map(({ value, title }) => (title ? `${quote(value)} (${title.slice(0, 60)})` : quote(value)));
-	const more = choices.length - shown.length;
-	return `Use one of: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+	const names = choices.map(
+		({ value, title }) => quote(value) + (title ? ` (${title.slice(0, 60)})` : ''),
+	);
+	return `Use one of: ${listed(dedupe([nearlyNamed(quote(given), names) ?? names[0], ...names]))}`;
 }

@@ -22,19 +22,19 @@ export function sampleOf(root: JsonObject): JsonValue | undefined {
 	let size = 0;
 
 	/** A schema inside itself gives an empty list, or else is left out. */
-	function sample(shape: Shape, name: string, outer: Shape[], nth = 0): JsonValue | undefined {
+	function sample(shape: Shape, name: string, outer: Shape[]): JsonValue | undefined {
 		if (outer.includes(shape)) return shape.types?.includes('array') ? [] : undefined;
 		if (shape.types?.length === 0 || ++size > MAX_SIZE) return undefined;
 		const [variant = shape] = shape.variants;
 		const all = { ...variant.keywords, ...shape.keywords };
-		const inner = (part: JsonValue, innerName: string, innerNth: number): JsonValue | undefined =>
-			sample(shapeOf(root, [part]), innerName, [...outer, shape], innerNth);
+		const inner = (part: JsonValue, key = name) =>
+			sample(shapeOf(root, [part]), key, [...outer, shape]);
 
 		const choices = (shape.choices ?? []).map(({ value }) => value);
-		const given = [...listOf(all.examples), all.example, all.default, ...choices].filter(
+		const given = [...listOf(all.examples), all.example, all.default, ...choices, all.minimum].find(
 			(value) => value !== undefined && value !== null,
 		);
-		if (given.length > 0) return given[nth % given.length];
+		if (given !== undefined) return given;
 
 		const implied = all.properties ? 'object' : all.items ? 'array' : 'string';
 		const type = (variant.types ?? shape.types ?? [implied]).find((each) => each !== 'null');
@@ -42,30 +42,17 @@ export function sampleOf(root: JsonObject): JsonValue | undefined {
 			const fields = { ...objectOf(variant.keywords.properties), ...objectOf(all.properties) };
 			const optional = outer.length <= MAX_OPTIONAL_DEPTH ? Object.keys(fields) : [];
 			const names = [...new Set([...optional, ...shape.required, ...variant.required])];
-			const entries = names.map((field) => [field, inner(fields[field], field, nth)]);
+			const entries = names.map((field) => [field, inner(fields[field], field)]);
 			return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 		}
 		if (type === 'array') {
-			const first = listOf(all.prefixItems);
-			const length = Math.min(within(first.length || 1, all.minItems, all.maxItems), MAX_SIZE);
-			const entries = Array.from({ length }, (_, at) => inner(first[at] ?? all.items, name, at));
+			const entries = [all.prefixItems ?? all.items].flat().map((part) => inner(part));
 			return entries.filter((entry) => entry !== undefined);
 		}
-		if (type === 'number' || type === 'integer') {
-			const step = type === 'integer' ? 1 : 0.5;
-			const [above, below] = [Number(all.exclusiveMinimum), Number(all.exclusiveMaximum)];
-			return within(nth + 1, all.minimum ?? above + step, all.maximum ?? below - step);
-		}
-		if (type !== 'string') return type === 'boolean' ? nth === 0 : null;
-		const text = `Sample ${name}${nth > 0 ? ` ${nth + 1}` : ''}`;
-		const length = Math.min(within(text.length, all.minLength, all.maxLength), MAX_SIZE);
-		return BY_FORMAT.get(String(all.format)) ?? text.padEnd(length, '.').slice(0, length);
+		if (type === 'string') return BY_FORMAT.get(String(all.format)) ?? `Sample ${name}`;
+		if (type === 'boolean') return true;
+		return type ? 1 : null;
 	}
 
 	return sample(shapeOf(root, [root, { type: 'object' }]), 'input', []);
-}
-
-function within(wanted: number, least: JsonValue, most: JsonValue): number {
-	if (typeof most === 'number' && wanted > most) return most;
-	return typeof least === 'number' && wanted < least ? least : wanted;
 }

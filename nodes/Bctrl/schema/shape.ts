@@ -133,7 +133,7 @@ function rulesOfUnion(union: Shape[]): Rules {
 		lists.includes(undefined) ? undefined : (lists as T[][]).flat();
 	const choices = joined(union.map((variant) => variant.choices));
 	const objects = union.filter(({ types }) => allows(types, 'object'));
-	const inEvery = (name: string): boolean => objects.every(({ required }) => required.has(name));
+	const inEvery = (name: string) => objects.every(({ required }) => required.has(name));
 	return {
 		types: joined(union.map((variant) => variant.types)),
 		choices: choices && [...new Map(choices.map((choice) => [choice.value, choice])).values()],
@@ -156,7 +156,7 @@ const fieldsIn = (parts: JsonObject[]): Array<[string, JsonValue[]]> =>
 
 /** Which names a pattern takes is left to BCTRL. */
 export function shapeOfField({ root, parts }: Shape, name: string): Shape {
-	const schemaIn = ({ properties, patternProperties, additionalProperties }: JsonObject): unknown =>
+	const schemaIn = ({ properties, patternProperties, additionalProperties }: JsonObject) =>
 		ownValue(properties, name) ?? (patternProperties ? true : additionalProperties);
 	return shapeOf(root, parts.map(schemaIn));
 }

@@ -42,7 +42,7 @@ export async function tokenMaker(context: IExecuteFunctions | IWebhookFunctions)
 	}
 	const { webhookId, id, parameters } = context.getNode();
 	const version = objectOf(parameters.options).tokenVersion ?? 1;
-	return ({ node, tool, spaceId, customer }: Target): string =>
+	return ({ node, tool, spaceId, customer }: Target) =>
 		createHmac('sha256', String(apiKey))
 			.update(JSON.stringify([webhookId ?? id, version, node, tool, spaceId, customer]))
 			.digest('hex');

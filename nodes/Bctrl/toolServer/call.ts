@@ -28,7 +28,7 @@ const ERROR_AS_TEXT = /^(There was an error: |"Error: The Tool attempted to retu
 const recent = new BoundedMap<string, (target: Target) => string>(100);
 
 export async function receiveCall(context: IWebhookFunctions) {
-	const read = (name: string): string => String(urlParameter(context, name));
+	const read = (name: string) => String(urlParameter(context, name));
 	const json = { customer: read('customer'), spaceId: read('spaceId') };
 	const target = { ...json, node: read('node'), tool: read('tool') };
 	const key = hashOf([context.getNode(), Math.floor(Date.now() / 10_000)]);
@@ -47,7 +47,7 @@ export async function answerCall(context: IExecuteFunctions, call: Call): Promis
 	let error: Error | undefined;
 	onRunEnd(context, {
 		beforeSaving: (run) => error && markFailed(run, error),
-		stopped: async () => send(context, FAILED),
+		stopped: () => send(context, FAILED),
 	});
 	const reply = await runTool(context, call).then(success, (cause: unknown) => {
 		error = Problem.from(cause).at(`'${call.node}'`).toNodeError(context.getNode());

@@ -1,6 +1,6 @@
 import { nodeNameToToolName, type IExecuteFunctions, type INodeProperties } from 'n8n-workflow';
 
-import { target } from '../form/commonFields';
+import { target } from '../form/fields';
 import { subaccountField } from '../form/picker';
 import { optionsField, Values, type Field } from '../form/values';
 import { requireDated } from '../http/connection';
@@ -43,7 +43,7 @@ export const provisioning = (context: IExecuteFunctions): Operation => ({
 	mayFollowDryRun: isRunByEditor(context),
 	async plan(run) {
 		const tokenFor = await tokenMaker(context);
-		const read = await run.check(run.items, async (item) => readSet(item, tokenFor));
+		const read = await run.check(run.items, (item) => readSet(item, tokenFor));
 		const sets = withoutConflicts(run, read, ({ space, namespace, index }) => ({
 			key: `${space}/${namespace}`,
 			label: "'Space'",
@@ -70,7 +70,7 @@ async function readSet(item: Item, tokenFor: (target: Target) => string): Promis
 	const space = await readSpace(values, client);
 	const customer = { customer: values.optional(customerField, trimmed) ?? '', spaceId: space };
 	const address = webhookUrlOf(context);
-	const serves = ({ name, implementation }: Tool): boolean =>
+	const serves = ({ name, implementation }: Tool) =>
 		implementation?.url?.split('?')[0] === address && name.lastIndexOf('.') === namespace.length;
 
 	function rowOf(node: string, tool: AttachedTool): Row {

@@ -47,7 +47,7 @@ export async function callForModel(
 	} else if (needsBrowser(tool) && isInExecution(context)) {
 		// An execution's toolkits share one in each Space, until the execution's end deletes it.
 		const settings = { timeoutSeconds: LONGEST_RUN_SECONDS };
-		const start = async () => startTemporary(caller, { space, wait }, settings, progress);
+		const start = () => startTemporary(caller, { space, wait }, settings, progress);
 		browserId = (await executionOf(context).once(['browser', client.account, space], start)).id;
 	}
 	const invocation = {

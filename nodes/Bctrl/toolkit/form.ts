@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { setting } from '../form/commonFields';
+import { setting } from '../form/fields';
 import { subaccountField } from '../form/picker';
 import { optionsField, type Field, type Values } from '../form/values';
 import { timeoutField } from '../form/waitFields';
@@ -38,7 +38,7 @@ const namespaceField: Field = {
 };
 
 const browser = browserField(
-	'A running browser for the tools that need one. Without it, a temporary one is started when it is first needed, and deleted when the execution ends.',
+	'A running browser for the tools that need one. Without it, the execution gets a temporary one.',
 	'Temporary browser',
 );
 
@@ -78,8 +78,7 @@ export function readSelection(values: Values): {
 }
 
 export function readToolkitOptions({ options }: Values) {
-	const number = (field: Field): number =>
-		options.optional(field, wholeNumber(1)) ?? Number(field.default);
+	const number = (field: Field) => options.optional(field, wholeNumber(1)) ?? Number(field.default);
 	return {
 		browser: options.optional(browser, browserRef),
 		maxResultCharacters: number(maxResultCharacters),

@@ -15,12 +15,12 @@ import { offersForAgent } from './offers';
 
 /** n8n knows a toolkit and its tools by their shape, so they need no LangChain class. */
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
-	const offers = await explained(context.getNode(), async () => offersForAgent(context));
+	const offers = await explained(context.getNode(), () => offersForAgent(context));
 	const tools = offers.map(({ name, description, schema }) => ({
 		name,
 		description,
 		schema,
-		invoke: async (args?: IDataObject) => invoke(context, name, args ?? {}),
+		invoke: (args?: IDataObject) => invoke(context, name, args ?? {}),
 	}));
 	return { response: { tools, getTools: () => tools } };
 }

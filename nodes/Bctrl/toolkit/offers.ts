@@ -79,7 +79,7 @@ export async function readOffers({ context, client }: Caller, values: Values): P
 }
 
 async function readCustom(client: Client, space: string, namespace?: string): Promise<Tool[]> {
-	const isIncluded = (tool: Tool): boolean =>
+	const isIncluded = (tool: Tool) =>
 		!isBuiltIn(tool) && !isTestCopy(tool) && isUnder(namespace, tool.name);
 	const tools = await collect(client, toolList(client.version, space), Infinity, isIncluded);
 	if (tools.length > 0) return tools.sort(byName);
@@ -92,7 +92,7 @@ async function readCustom(client: Client, space: string, namespace?: string): Pr
 async function readSelected(client: Client, space: string, refs: string[]): Promise<Tool[]> {
 	const reader = toolReader(client);
 	const wanted = refs.map((ref) => reader.wantRef(space, ref));
-	const tools = await Promise.all(wanted.map(async (tool) => reader.get(tool)));
+	const tools = await Promise.all(wanted.map((tool) => reader.get(tool)));
 	return [...new Map(tools.map((tool) => [tool.id, tool])).values()];
 }
 

@@ -1,4 +1,4 @@
-import { nearestFirst, nearlyNamed } from '../../../nodes/Bctrl/parse/nearest';
+import { nearlyNamed } from '../../../nodes/Bctrl/parse/nearest';
 
 test.each([
 	['Id', 'id'],
@@ -21,9 +21,4 @@ test.each([
 
 test('another letter case comes before a typo', () => {
 	expect(nearlyNamed('Orders', ['order', 'orders'])).toBe('orders');
-});
-
-test('a typo leaves a name the nearest', () => {
-	const names = ['Poland', 'Bortugam Islands', 'Portugal'];
-	expect(nearestFirst('bortugal', names, String)[0]).toBe('Portugal');
 });

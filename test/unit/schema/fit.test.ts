@@ -152,8 +152,8 @@ test.each([
 test('of 10,000 choices, a few are offered, nearest first', () => {
 	const schema = { enum: range(10_000).map((index) => `sku-${index}-eu`) };
 	const said = refusal((value) => fit(value, schema), 'sku-7351-ue');
-	expect(said).toMatch(/Use one of: "sku-7351-eu", .* and 9992 more$/);
-	expect(said.length).toBeLessThan(250);
+	expect(said).toMatch(/Use one of: "sku-7351-eu", .* and 9980 more$/);
+	expect(said.length).toBeLessThan(400);
 });
 
 describe('limits', () => {

@@ -1,7 +1,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { inputData } from '../../form/commonFields';
 import { jsonOrText } from '../../form/data';
+import { inputData } from '../../form/fields';
 import type { Values } from '../../form/values';
 import { labelled } from '../../problem';
 import { fit } from '../../schema/fit';

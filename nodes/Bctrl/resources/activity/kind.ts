@@ -1,4 +1,4 @@
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import type { Field } from '../../form/values';
 import type { Client } from '../../http/client';
 import type { List } from '../../http/pager';
@@ -100,7 +100,7 @@ export function activityKind<T extends Activity>(traits: Traits<T>) {
 		cancel,
 		endsByItself: true,
 		outlastsExecution: true,
-		end: async (client: Client, address: Address) => cancel(client, address),
+		end: (client: Client, address: Address) => cancel(client, address),
 		stateOf: (each: T) => ({
 			status: each.status,
 			isOver: isOver(each),

@@ -174,7 +174,7 @@ const OTHER_WRITER_MS = 2000;
 /** By Agent. BCTRL has no revision check to keep two changes apart, so those of this process take turns. */
 const inTurn = oneAtATime();
 
-const reread = async (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
+const reread = (client: Client, { id, spaceId: space }: Agent): Promise<Agent> =>
 	readAgent(client, { space, ref: id, isName: false });
 
 async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
@@ -189,7 +189,7 @@ async function decideAfresh(client: Client, agent: Agent, wanted: Wanted): Promi
 /** Throws if the change cannot be made. The Agent may have been read in the middle of another change. */
 export async function checkChange(client: Client, agent: Agent, wanted: Wanted): Promise<Change> {
 	return decide(client, agent, wanted).catch(async () =>
-		inTurn(agent.id, async () => decideAfresh(client, agent, wanted)),
+		inTurn(agent.id, () => decideAfresh(client, agent, wanted)),
 	);
 }
 

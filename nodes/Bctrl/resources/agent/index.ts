@@ -1,4 +1,4 @@
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import { wholeNumber } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { deleteOperation } from '../../run/deleteOperation';

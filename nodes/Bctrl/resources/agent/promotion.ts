@@ -1,4 +1,4 @@
-import { toggle } from '../../form/commonFields';
+import { toggle } from '../../form/fields';
 import { isAgentVariant } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';

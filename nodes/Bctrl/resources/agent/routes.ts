@@ -88,7 +88,7 @@ export async function readVersion(
 /** The versions after the promoted one. */
 export async function readDrafts(client: Client, agent: Agent): Promise<AgentVersion[]> {
 	const { latestVersion, promotedVersion } = agent;
-	const isDraft = ({ version }: AgentVersion): boolean =>
+	const isDraft = ({ version }: AgentVersion) =>
 		version > promotedVersion && version <= latestVersion;
 	return collect(client, versionList(agent), latestVersion - promotedVersion, isDraft);
 }

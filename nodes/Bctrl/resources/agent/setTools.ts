@@ -1,6 +1,6 @@
 import type { IDataObject, IExecuteFunctions } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import type { Field } from '../../form/values';
 import { groupBy } from '../../memo';
 import { empty, identifier, oneOf, setOf, wholeNumber } from '../../parse/scalars';

@@ -1,4 +1,4 @@
-import { cents, limitField, nameOfNew, readLimit, setting, toggle } from '../../form/commonFields';
+import { cents, limitField, nameOfNew, readLimit, setting, toggle } from '../../form/fields';
 import { locator, picker } from '../../form/picker';
 import { objectWith } from '../../http/request';
 import { flag, newName, oneOf, text, trimmed, upTo } from '../../parse/scalars';

@@ -1,4 +1,4 @@
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import { oneOf } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { readSpace } from '../space/locator';

@@ -78,7 +78,7 @@ export async function startSaved(
 	const { space, wait } = how;
 	const address = { space, ref };
 	const use = BrowserUse.of(caller, ref);
-	const seen = await use.locked(async () => readWithLastRun(client, address));
+	const seen = await use.locked(() => readWithLastRun(client, address));
 	if (how.outlastsExecution) use.keepRunning();
 	const oldRunId = isLive(seen) ? undefined : seen.currentRun?.id;
 	const startedByOther = async (): Promise<Browser> =>
@@ -94,8 +94,8 @@ export async function startSaved(
 		const isOurs = !lastSeen || browser.currentRun?.id === lastSeen.currentRun?.id;
 		if (isOurs && isLive(browser)) await stopBrowser(client, address);
 	}
-	const end: End = async (client, _address, lastSeen) =>
-		use.stopWhenUnused(client, async (last) => stopOurRun(last, lastSeen));
+	const end: End = (client, _address, lastSeen) =>
+		use.stopWhenUnused(client, (last) => stopOurRun(last, lastSeen));
 
 	await waitFor(client, stopping(seen), address, wait, seen);
 	const request = { path: `${browserPath(ref)}/start`, body: {}, end, oldRunId };

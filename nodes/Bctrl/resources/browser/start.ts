@@ -1,4 +1,4 @@
-import { setting, toggle } from '../../form/commonFields';
+import { setting, toggle } from '../../form/fields';
 import type { Field, Values } from '../../form/values';
 import { timeoutField } from '../../form/waitFields';
 import { flag, oneOf, trimmed, wholeNumber, type Parser } from '../../parse/scalars';
@@ -18,7 +18,7 @@ const browser = browserField(
 const stopWhenDone = toggle(
 	'Stop When Done',
 	'stopWhenDone',
-	'Whether to stop the browser when the execution ends, and delete it if it is temporary. One that was already running is left alone, and one that other executions use is stopped by the last of them.',
+	'Whether to stop a browser that this starts when the execution ends, and delete a temporary one',
 	true,
 );
 

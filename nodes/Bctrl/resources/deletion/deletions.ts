@@ -1,4 +1,4 @@
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import type { Client } from '../../http/client';
 import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
@@ -72,7 +72,7 @@ export const hasAgents = ({ version }: Client): boolean => hasRoute(version, age
 /** Reads the Agents of a Space, with their drafts. */
 export async function readHolders(client: Client, space: string | undefined): Promise<HoldersOf> {
 	const agents = hasAgents(client) ? await collect(client, agentList(space)) : [];
-	const drafts = await Promise.all(agents.map(async (agent) => readDrafts(client, agent)));
+	const drafts = await Promise.all(agents.map((agent) => readDrafts(client, agent)));
 	const byRef = new Map<string, Agent[]>();
 	for (const [at, agent] of agents.entries()) {
 		const refs = [agent.version, ...drafts[at]].flatMap(({ tools }) => tools);
@@ -169,7 +169,7 @@ export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 		const wanted = this.all.map(({ tool }) => reader.wantRef(space, tool.id));
 		const [holdersOf, tools] = await Promise.all([
 			this.unlessHidden(readHolders(client, space)),
-			Promise.all(wanted.map(async (each) => reader.find(each))),
+			Promise.all(wanted.map((each) => reader.find(each))),
 		]);
 		const seen = seenIn(this.all);
 		for (const [at, tool] of tools.entries()) {
@@ -189,7 +189,7 @@ export class Deletions<Given extends Pick<Deletion, 'tool' | 'successor'>> {
 			.flatMap((deletion) => deletion.holders.map((holder) => ({ ...holder, deletion })));
 		const works = groupBy(taken, ({ agent }) => agent.id).map(async (group) => {
 			try {
-				const changes = await Promise.all(group.map(async (each) => this.changesFor(each)));
+				const changes = await Promise.all(group.map((each) => this.changesFor(each)));
 				const coversDrafts = group.some(({ isPromoted }) => !isPromoted);
 				const wanted = {
 					changes: changes.flat(),

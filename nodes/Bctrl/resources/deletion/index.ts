@@ -61,14 +61,14 @@ const remove: Operation = {
 		const groups = groupBy(requests, ({ client, tool, settings }) =>
 			JSON.stringify([client.account, tool?.spaceId, settings]),
 		);
-		const jobs = await Promise.all(groups.map(async (group) => jobsOf(run, group)));
+		const jobs = await Promise.all(groups.map((group) => jobsOf(run, group)));
 		return jobs.flat().sort((a, b) => a.items[0] - b.items[0]);
 	},
 };
 
 /** Reads the Space's Agents meanwhile, which saves a round trip. */
 async function findBesideAgents({ client, reference }: Request): Promise<Tool | undefined> {
-	const agents = async (): Promise<unknown> =>
+	const agents = async () =>
 		client.once(readHolders, reference.space ?? (await defaultSpaceId(client)));
 	const [found] = await Promise.all([
 		toolReader(client).findAny(reference),

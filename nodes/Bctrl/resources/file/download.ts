@@ -1,6 +1,6 @@
 import type { IBinaryData, IDataObject } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import { trimmed } from '../../parse/scalars';
 import { eachItem, type Item, type Operation } from '../../run/operation';
 import { idOf } from '../../run/reference';
@@ -39,7 +39,7 @@ export const download: Operation = {
 				return {
 					json: { file },
 					binary: { ...item.binary, [field]: data },
-					inPlaceOfBinary: async () => asText(item, file, data),
+					inPlaceOfBinary: () => asText(item, file, data),
 				};
 			},
 		};

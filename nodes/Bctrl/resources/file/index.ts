@@ -1,4 +1,4 @@
-import { prefixField } from '../../form/commonFields';
+import { prefixField } from '../../form/fields';
 import { trimmed, upTo } from '../../parse/scalars';
 import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';

@@ -1,6 +1,6 @@
 import { sanitizeFilename, type IBinaryData } from 'n8n-workflow';
 
-import { setting, target } from '../../form/commonFields';
+import { setting, target } from '../../form/fields';
 import { trimmed, upTo, type Parser } from '../../parse/scalars';
 import { Problem, quote } from '../../problem';
 import { eachItem, type Item, type Operation } from '../../run/operation';
@@ -50,7 +50,7 @@ export const upload: Operation = {
 	concurrency: TRANSFERS_AT_ONCE,
 	plan: eachItem(async (item) => {
 		const binaries = item.values.read(inputField, binariesOf(item));
-		const uploads = await Promise.all(binaries.map(async (data) => uploadOf(item, data)));
+		const uploads = await Promise.all(binaries.map((data) => uploadOf(item, data)));
 		return {
 			claims: uploads
 				.filter(({ path }) => path)

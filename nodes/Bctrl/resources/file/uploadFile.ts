@@ -111,8 +111,7 @@ export async function uploadFile(
 /** Written out here, as n8n takes a form only from a library that shipped code may not import. */
 function multipart(source: Source, path: string, boundary: string): Content {
 	const { filename, contentType, sizeBytes } = source;
-	const part = (name: string): string =>
-		`--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
+	const part = (name: string) => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
 	const type = MEDIA_TYPE.test(contentType) ? contentType : 'application/octet-stream';
 	const nameInHeader = filename.replace(/["\\\p{Cc}]/gu, encodeURIComponent);
 	const head = Buffer.from(

@@ -1,4 +1,4 @@
-import { prefixField, setting, target, toggle } from '../../form/commonFields';
+import { prefixField, setting, target, toggle } from '../../form/fields';
 import { flag, trimmed, upTo } from '../../parse/scalars';
 import { Problem, quote } from '../../problem';
 import { findOrCreate, idsDone, sharedByItems, upsertEntry } from '../../run/byName';

@@ -4,7 +4,7 @@ import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
 import { objectWith } from '../../http/request';
 import { trimmed, upTo, type Parser } from '../../parse/scalars';
-import { Problem, quote } from '../../problem';
+import { Problem } from '../../problem';
 import type { Catalog } from '../../run/byName';
 import { isIdOf } from '../../run/reference';
 import { readSpace } from '../space/locator';
@@ -64,11 +64,9 @@ export const secretReference: Parser<string> = (value) => {
 export const secretPath: Parser<string> = (value) => {
 	const path = upTo(512, secretName)(value).replace(/^secret:|#value$/g, '');
 	if (PATH.test(path)) return path;
-	const segments = path.normalize('NFD').replace(/\p{M}/gu, '').split('/');
-	const accepted = segments.map((each) => each.trim().replace(/[^\w.-]+/g, '-')).filter(Boolean);
 	throw new Problem(
 		'may hold only letters from a to z, digits, dots, hyphens and underscores, with a slash between folders',
-		`Use a path such as ${quote(accepted.join('/') || 'webhooks/crm')}`,
+		'Use a path such as webhooks/crm',
 	);
 };
 

@@ -1,4 +1,4 @@
-import { cents, limitField, nameOfNew, readLimit, target, toggle } from '../../form/commonFields';
+import { cents, limitField, nameOfNew, readLimit, target, toggle } from '../../form/fields';
 import { locator } from '../../form/picker';
 import type { Client } from '../../http/client';
 import { requireDated } from '../../http/connection';

@@ -1,4 +1,4 @@
-import { cents, limitField, nameOfNew, notice, readLimit, target } from '../../form/commonFields';
+import { cents, limitField, nameOfNew, notice, readLimit, target } from '../../form/fields';
 import { subaccountField, subaccountList, type Subaccount } from '../../form/picker';
 import type { Client } from '../../http/client';
 import { identifier, newName, trimmed, upTo, wholeNumber } from '../../parse/scalars';

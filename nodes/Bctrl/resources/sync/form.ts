@@ -1,6 +1,6 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
-import { setting, toggle } from '../../form/commonFields';
+import { setting, toggle } from '../../form/fields';
 import { isAgentVariant, type Field } from '../../form/values';
 import { flag, trimmed, wholeNumber } from '../../parse/scalars';
 import { Problem } from '../../problem';

@@ -51,7 +51,7 @@ async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
 			throw Problem.from(error);
 		}
 	});
-	const keyOf = ({ client, space, namespace }: (typeof placed)[0]): string =>
+	const keyOf = ({ client, space, namespace }: (typeof placed)[0]) =>
 		`${client.account}/${space}/${namespace ?? ''}`;
 	return groupBy(placed, keyOf).map((members) => {
 		const [{ client, space, namespace }] = members;
@@ -63,7 +63,7 @@ async function readSets(run: Run, items: Item[]): Promise<RowSet[]> {
 			namespace,
 			mayLackRow,
 			items: own.map(({ index }) => index),
-			readRows: async () => readDefinitions(run, own, { namespace }),
+			readRows: () => readDefinitions(run, own, { namespace }),
 		};
 	});
 }

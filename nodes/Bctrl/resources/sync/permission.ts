@@ -49,7 +49,7 @@ function identify(
 	{ toolsInUse }: SyncSettings,
 	hasBegun: boolean,
 ): { planId: string; hasNewStep: boolean } {
-	const hash = ({ set, key }: SetPlan, ...facts: unknown[]): string =>
+	const hash = ({ set, key }: SetPlan, ...facts: unknown[]) =>
 		hashOf(canonicalJson([set.client.connection.baseUrl, key, ...facts] as JsonValue));
 	const saves = plans.flatMap((plan) =>
 		plan.saves

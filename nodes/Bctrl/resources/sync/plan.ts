@@ -4,7 +4,7 @@ import { Problem, quote } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
 import type { Reference } from '../../run/reference';
-import { Deletions, readHolders } from '../deletion/deletions';
+import { Deletions } from '../deletion/deletions';
 import { spaceName } from '../space/locator';
 import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
@@ -81,18 +81,8 @@ export async function planSpace(
 		return owner !== undefined && (owner.serves ?? isSyncable)(tool);
 	};
 
-	// The list arrives while the rows are read. The Agents are asked for at the first tool to delete.
-	async function readAhead(tools: Tool[]): Promise<void> {
-		const rows = await reading;
-		const mayGo = (tool: Tool): boolean =>
-			rows.get(tool.name)?.[0].definition.isDeleted ??
-			(settings.deleteMissing && !rows.has(tool.name) && isOwned(tool));
-		if (tools.some(mayGo)) await client.once(readHolders, space);
-	}
-	const expected = sets.flatMap(({ items }) => items).length;
-	const listing = toolReader(client).all(space, expected, (tools) => {
-		readAhead(tools).catch(() => undefined);
-	});
+	// The list arrives while the rows are read.
+	const listing = toolReader(client).all(space, sets.flatMap(({ items }) => items).length);
 	const naming = space === undefined ? undefined : spaceName(client, space);
 	await Promise.allSettled([reading, listing]);
 	const [rows, existing] = [await reading, await listing];
@@ -160,7 +150,7 @@ async function decideRows(run: Run, rows: Map<string, Row[]>): Promise<Step[]> {
 		const inherited = definition.url && former?.implementation?.[secretKey(client.version)];
 		const inherits = inherited && definition.authSecret === undefined;
 		const settings = inherits ? { ...definition, authSecret: inherited } : definition;
-		const hasSource = (existing: Tool): boolean => wasWritten(run.context, existing, source);
+		const hasSource = (existing: Tool) => wasWritten(run.context, existing, source);
 		const wanted = { reference: tool, settings, resetsRest: true, hasSource, vet };
 		const decision: Decision = isDeleted
 			? { existing: await findDeletable(client, tool), action: 'unchanged', changes: {} }

@@ -6,7 +6,6 @@ import { asHtml, hideToken, listed, type Problem } from '../../problem';
 import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
 import type { ToolSettings } from '../tool/definition/settings';
-import type { Decision } from '../tool/writer';
 import type { SetPlan } from './plan';
 
 /** How much of a long value is shown on either side of what differs. */
@@ -52,7 +51,7 @@ function differences(path: string, from?: JsonValue, to?: JsonValue): string[] {
 	let [start, end] = [0, 0];
 	while (start < shorter && a[start] === b[start]) start++;
 	while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++;
-	const shown = (text: string): string =>
+	const shown = (text: string) =>
 		(start > CONTEXT ? '…' : '') +
 		text.slice(Math.max(0, start - CONTEXT), text.length - end + CONTEXT) +
 		(end > CONTEXT ? '…' : '');
@@ -66,31 +65,19 @@ export const namesIn = (plans: SetPlan[], namesOf: (plan: SetPlan) => string[]):
 		return namesOf(plan).map((name) => (place ? `${name} in ${place}` : name));
 	});
 
-/** Its source may well be what BCTRL has already. */
-const isRewrite = ({ changes }: Decision): boolean => Object.keys(changes).join() === 'source';
-
 /** The HTML above a dry run's items, which follow the input and so do not bring the changes to the top. */
 export function overviewOf(plans: SetPlan[], mayApply: boolean): string {
-	const those = (matches: (decision: Decision) => boolean, detail = false): string[] =>
+	const those = (action: string) =>
 		namesIn(plans, ({ saves }) =>
 			saves
-				.filter(({ decision }) => matches(decision))
-				.map(
-					({ name, decision }) =>
-						name + (detail ? ` (${Object.keys(decision.changes).join(', ')})` : ''),
+				.filter(({ decision }) => decision.action === action)
+				.map(({ name, decision: { existing, changes } }) =>
+					existing ? `${name} (${Object.keys(changes).join(', ')})` : name,
 				),
 		);
 	const deleted = namesIn(plans, ({ deletions }) => deletions.all.map(({ tool }) => tool.name));
-	const created = those(({ action }) => action === 'created');
-	const updated = those((each) => each.action === 'updated' && !isRewrite(each), true);
-	const rewritten = those(isRewrite);
-
-	const groups = Object.entries({
-		Deletes: deleted,
-		Creates: created,
-		Updates: updated,
-		'Writes the source again': rewritten,
-	})
+	const [created, updated] = [those('created'), those('updated')];
+	const groups = Object.entries({ Deletes: deleted, Creates: created, Updates: updated })
 		.filter(([, names]) => names.length > 0)
 		.map(([verb, names]) => `<b>${verb}:</b> ${asHtml(listed(names))}`);
 	const way = plans[0]?.set.serves ? 'publish the workflow' : "turn off 'Dry Run'";

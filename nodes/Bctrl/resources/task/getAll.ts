@@ -1,6 +1,6 @@
 import { tryToParseDateTime } from 'n8n-workflow';
 
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import { trimmed } from '../../parse/scalars';
 import { Problem, quote, unlessThrown } from '../../problem';
 import { listOperation } from '../../run/listOperation';

@@ -1,6 +1,6 @@
 import type { IBinaryData, IBinaryKeyData } from 'n8n-workflow';
 
-import { toggle } from '../../form/commonFields';
+import { toggle } from '../../form/fields';
 import { isTooLong } from '../../longNumbers';
 import { flag } from '../../parse/scalars';
 import { adding, Problem, quote } from '../../problem';

@@ -1,4 +1,4 @@
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import { isAgentVariant } from '../../form/values';
 import { trimmed, upTo } from '../../parse/scalars';
 import { Problem, quote } from '../../problem';

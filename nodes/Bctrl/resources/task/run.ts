@@ -1,7 +1,7 @@
 import type { JsonValue } from 'n8n-workflow';
 
-import { inputData, setting } from '../../form/commonFields';
 import { jsonOrText } from '../../form/data';
+import { inputData, setting } from '../../form/fields';
 import { resultForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { waitForm } from '../../form/waitFields';
@@ -60,7 +60,7 @@ async function readInput(item: Item): Promise<TaskInput> {
 			`This task can take at most ${mostFiles}. Put them in one file with the Compression node`,
 		);
 	}
-	const files = await Promise.all(binaries.map(async (each) => sourceOf(item.context, each)));
+	const files = await Promise.all(binaries.map((each) => sourceOf(item.context, each)));
 	return { instruction, data, files };
 }
 

@@ -1,6 +1,6 @@
 import type { IDataObject, JsonObject, JsonValue } from 'n8n-workflow';
 
-import { toggle } from '../../form/commonFields';
+import { toggle } from '../../form/fields';
 import type { Field } from '../../form/values';
 import type { ApiVersion } from '../../http/connection';
 import { listOf } from '../../json';
@@ -23,7 +23,7 @@ const namespaceField: Field = {
 const includeLongSchemas = toggle(
 	'Include Long Schemas',
 	'includeLongSchemas',
-	"Whether to write out a schema of more than 32,767 characters, which a Data Table or a CSV file holds but Excel does not. Otherwise its cell tells Sync to keep the tool's schema.",
+	'Whether to write out a schema that is too long for an Excel cell. If not, Sync keeps it as it is.',
 );
 
 export const exportTools: Operation = {
@@ -63,7 +63,7 @@ export const canBeMadeAgain = (tool: Tool, version: ApiVersion): boolean =>
 export function rowOf(tool: Tool, version: ApiVersion, longestSchema = Infinity): IDataObject {
 	const { type } = implementationOf(tool);
 	const settings = settingsOf(tool, version);
-	const textCell = (value?: JsonValue): string => toCell(String(value ?? ''));
+	const textCell = (value?: JsonValue) => toCell(String(value ?? ''));
 	const schemaCell = (schema?: JsonValue): string => {
 		// BCTRL derives a workflow tool's schemas from its turn, and takes none.
 		if (type === 'workflow' || !schema) return '';

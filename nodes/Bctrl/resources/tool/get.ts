@@ -1,6 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
 
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import type { Values } from '../../form/values';
 import { empty, flag, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
@@ -79,7 +79,7 @@ export const getAll = listOperation({
 		const part = filters.optional(nameContains, trimmed)?.toLowerCase();
 		const types = filters.optional(type, someTypes);
 		const list = toolList(client.version, await readToolSpace(values, client));
-		const matches = (tool: Tool): boolean =>
+		const matches = (tool: Tool) =>
 			(!part || tool.name.toLowerCase().includes(part)) &&
 			(!types || types.includes(implementationOf(tool).type));
 		return { list, matches: part || types ? matches : undefined, jsonOf };

@@ -1,6 +1,6 @@
 import type { ILoadOptionsFunctions, INodePropertyOptions } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import { forEditor, locator, picker } from '../../form/picker';
 import type { Values } from '../../form/values';
 import type { Client } from '../../http/client';

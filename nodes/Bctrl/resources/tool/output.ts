@@ -42,7 +42,7 @@ export function saveWork(client: Client, tool: Reference, settings: ToolSettings
 	return {
 		changes: toolReader(client).orderKey(tool),
 		sends: wanted,
-		precheck: async () => decide(client, wanted),
+		precheck: () => decide(client, wanted),
 		run: async (progress) => ({
 			json: savedTool(await saveTool(client, wanted, progress), settings),
 		}),

@@ -83,20 +83,9 @@ export class ToolReader {
 		});
 	}
 
-	/**
-	 * Every tool of a Space. A later `get` or `find` there needs no request.
-	 * @param expected About how many it has.
-	 * @param onRead Sees the tools as they come.
-	 */
-	async all(
-		space: string | undefined,
-		expected = 0,
-		onRead?: (tools: Tool[]) => void,
-	): Promise<Tool[]> {
-		const listing = await this.list(space, expected, (tools) => {
-			onRead?.(tools);
-			return true;
-		});
+	/** Every tool of a Space, of which about `expected` are there. A later `find` needs no request. */
+	async all(space: string | undefined, expected = 0): Promise<Tool[]> {
+		const listing = await this.list(space, expected, () => true);
 		this.readsIn(space).listing = Promise.resolve(listing);
 		return [...new Set(listing.tools.values())];
 	}
@@ -176,7 +165,7 @@ export class ToolReader {
 		goesOn: (tools: Tool[]) => boolean,
 	): Promise<Listing> {
 		// BCTRL does not promise that a list keeps to the Space in its header.
-		const isInSpace = ({ spaceId }: Tool): boolean =>
+		const isInSpace = ({ spaceId }: Tool) =>
 			!spaceId || spaceId === space || !isIdOf('sp', space ?? '');
 		const list = toolList(this.client.version, space);
 		const { entries, isComplete } = await readFromBothEnds(this.client, list, {

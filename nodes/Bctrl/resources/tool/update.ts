@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 
-import { notice, toggle } from '../../form/commonFields';
+import { notice, toggle } from '../../form/fields';
 import { inputForm, outputForm } from '../../form/schemaForm';
 import type { Field } from '../../form/values';
 import { flag } from '../../parse/scalars';

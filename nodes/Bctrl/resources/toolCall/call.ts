@@ -1,4 +1,4 @@
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import { waitForm } from '../../form/waitFields';
 import { requireDated } from '../../http/connection';
 import { trimmed } from '../../parse/scalars';

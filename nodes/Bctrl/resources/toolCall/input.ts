@@ -55,7 +55,7 @@ export function toolInput(
 		);
 	}
 	// An empty cell is no order to empty something. A model's empty text may be.
-	const isLeftOut = (key: string, value: unknown): boolean =>
+	const isLeftOut = (key: string, value: unknown) =>
 		isTyped && value === '' && !shapeOf(inputSchema).required.has(key);
 	const taken = fields.filter(
 		([key, value]) => takesField(inputSchema, key) && !isLeftOut(key, value),

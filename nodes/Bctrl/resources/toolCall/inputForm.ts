@@ -7,7 +7,7 @@ import type {
 	ResourceMapperTypeOptions,
 } from 'n8n-workflow';
 
-import { inputData, setting } from '../../form/commonFields';
+import { inputData, setting } from '../../form/fields';
 import { argumentGuide, forModel, mapperFields } from '../../form/mapperFields';
 import { forEditor, subaccountField } from '../../form/picker';
 import { editorValues, isAgentVariant, type Field, type Values } from '../../form/values';

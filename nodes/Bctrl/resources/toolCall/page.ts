@@ -153,8 +153,7 @@ async function invokeInBrowser(
 async function open(pages: PageTools, url: string, progress: PageProgress): Promise<string> {
 	const opening = new Progress();
 	pages.closeAtEnd(opening);
-	const work = async (): Promise<string> =>
-		pages.noteOpened(opening, await pages.call('open', { url }, opening));
+	const work = async () => pages.noteOpened(opening, await pages.call('open', { url }, opening));
 	return pages.use.locked(work).catch((error: unknown) => {
 		progress.notes = { mayHaveOpened: opening.unconfirmed === 'unknown' };
 		const { message, hint, facts, origin } = Problem.from(error);
@@ -201,14 +200,14 @@ async function invokeOnPage(
 	const isInInput =
 		pageId && takesPageId(definition) && (input.pageId === undefined || isBuiltIn(definition));
 	const sent = isInInput ? { ...invocation, input: { ...input, pageId } } : invocation;
-	const call = async (): Promise<CallOutcome> => invokeTool(caller, sent, progress);
+	const call = (): Promise<CallOutcome> => invokeTool(caller, sent, progress);
 	if (!pageId || isInInput || !(pageUrl ?? usesPage(definition))) {
 		return CHANGES_PAGES.test(definition.name) ? use.locked(call) : call();
 	}
 
 	// The lock holds only within this process, so in a shared browser the front is checked afterwards.
 	const isChecked = takesBrowser(definition) && !use.isPrivate;
-	const isBehind = async (): Promise<boolean> =>
+	const isBehind = async () =>
 		isChecked && objectOf(await pages.call('get', { pageId })).active !== true;
 	return use.locked(async () => {
 		if (!mayBeMade(progress)) {

@@ -68,7 +68,7 @@ export class PageTools {
 			end: async (client) => {
 				if (use.deletesBrowser) return;
 				const pages = new PageTools({ ...caller, client }, use, { space: this.scope.space });
-				await use.locked(async () => pages.closeOpened()).catch(unlessBrowserGone);
+				await use.locked(() => pages.closeOpened()).catch(unlessBrowserGone);
 			},
 		});
 	}
@@ -85,7 +85,7 @@ export class PageTools {
 		const { client } = this.caller;
 		for (const [opening, id] of this.use.opened) {
 			if (id) continue;
-			await Promise.allSettled(opening.memory.started.map(async (each) => each.end(client)));
+			await Promise.allSettled(opening.memory.started.map((each) => each.end(client)));
 			if (!opening.resultId) continue;
 			// A call that did not succeed has no result, and has opened nothing.
 			await readResult(client, { space: this.scope.space, ref: opening.resultId })
@@ -97,7 +97,7 @@ export class PageTools {
 		const ours = all.filter((id) => opened.has(id));
 		// A browser may end with its last page.
 		if (ours.length === all.length) ours.pop();
-		const closings = ours.map(async (pageId) => this.call('close', { pageId }));
+		const closings = ours.map((pageId) => this.call('close', { pageId }));
 		await Promise.allSettled(closings);
 		await Promise.all(closings);
 	}

@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 
-import { target } from '../../form/commonFields';
+import { target } from '../../form/fields';
 import type { Client } from '../../http/client';
 import { objectWith } from '../../http/request';
 import { identifier } from '../../parse/scalars';

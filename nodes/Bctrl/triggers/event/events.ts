@@ -1,6 +1,6 @@
 import { dedupe, type IHookFunctions } from 'n8n-workflow';
 
-import { notice, setting } from '../../form/commonFields';
+import { notice, setting } from '../../form/fields';
 import { triggerValues } from '../../form/values';
 import { setOf, trimmed } from '../../parse/scalars';
 import { Problem } from '../../problem';

@@ -5,7 +5,7 @@ import type {
 	IWebhookResponseData,
 } from 'n8n-workflow';
 
-import { toggle } from '../../form/commonFields';
+import { toggle } from '../../form/fields';
 import { BoundedMap } from '../../memo';
 import { showHint } from '../../run/execution';
 import { oneAtATime } from '../../run/order';

@@ -21,7 +21,7 @@ export async function subscribe(context: IHookFunctions): Promise<void> {
 	const kept = found.find((each) => secretOf(context, each)) ?? found.at(0);
 	for (const each of found) if (each !== kept) await remove(client, each);
 
-	const post = async (path: string, body?: object) =>
+	const post = (path: string, body?: object) =>
 		client.write({ method: 'POST', path, body }, hasSecret);
 	const { secret, ...subscription } = kept
 		? {

@@ -19,9 +19,9 @@ export async function replyWhenDone(context: IExecuteFunctions): Promise<void> {
 			// The run may yet turn out to have failed.
 			beforeSaving: (run) => (reply = replyTo(run, context, settings)),
 			// So that the caller's next call sees the static data of this one.
-			afterSaving: async () => send(context, reply),
+			afterSaving: () => send(context, reply),
 			// At once, as a worker drops a canceled job, and its way back to the caller, before the hooks end.
-			stopped: async () => send(context, FAILED),
+			stopped: () => send(context, FAILED),
 		});
 	} catch (error) {
 		const problem = Problem.from(error);

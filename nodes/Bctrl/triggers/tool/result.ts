@@ -8,7 +8,7 @@ import {
 	type JsonObject,
 } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import { outputForm } from '../../form/schemaForm';
 import type { Values } from '../../form/values';
 import { oneOf } from '../../parse/scalars';

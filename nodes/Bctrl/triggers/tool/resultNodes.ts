@@ -1,6 +1,6 @@
 import type { FunctionsBase, IDataObject, INode } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import type { Values } from '../../form/values';
 import { text, type Parser } from '../../parse/scalars';
 import { listed, Problem, quote } from '../../problem';
@@ -65,9 +65,9 @@ function namedOutputs(canvas: Canvas, name: string, names: string[]): Output[] {
 	const outputs = canvas.successOutputs(name);
 	const leaving = outputs.filter(({ targets }) => !canvas.leadsTo(targets, [name]));
 	// In a loop every node leads to every other, so the way stops where the next round begins.
-	const isLater = (each: string): boolean =>
+	const isLater = (each: string) =>
 		!canvas.leadsTo([each], [name]) || canvas.names.indexOf(each) > canvas.names.indexOf(name);
-	const isForOther = ({ targets }: Output): boolean =>
+	const isForOther = ({ targets }: Output) =>
 		[...canvas.from(targets, (each) => (isLater(each) ? canvas.outputs(each) : []))].some(
 			(each) => names.includes(each) && isLater(each),
 		);
@@ -114,8 +114,7 @@ function isRouter({ type, parameters }: INode): boolean {
 /** A node's first output is an end if nothing follows the node, apart from a way back to it. */
 function endOutputs(canvas: Canvas, name: string): Output[] {
 	const [first, ...others] = canvas.successOutputs(name);
-	const goesOn = ({ targets }: Output): boolean =>
-		targets.length > 0 && !canvas.leadsTo(targets, [name]);
+	const goesOn = ({ targets }: Output) => targets.length > 0 && !canvas.leadsTo(targets, [name]);
 	return first?.targets.length === 0 && !others.some(goesOn) ? [first] : [];
 }
 

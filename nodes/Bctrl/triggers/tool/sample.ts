@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 
-import { setting } from '../../form/commonFields';
+import { setting } from '../../form/fields';
 import { inputForm } from '../../form/schemaForm';
 import { itemValues } from '../../form/values';
 import { isObject, objectOf } from '../../json';

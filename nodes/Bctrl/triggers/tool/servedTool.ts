@@ -35,7 +35,7 @@ export async function publishTool(context: IHookFunctions): Promise<void> {
 	requireDated(client.version, 'triggers');
 	const space = await readSpace(values, client);
 
-	const isOwn = (tool: Tool): boolean => pointsHere(context, tool);
+	const isOwn = (tool: Tool) => pointsHere(context, tool);
 	const own = await collect(client, toolList(client.version, space), Infinity, isOwn);
 	const keptToken = tokenToKeep(context, own);
 	const token = keptToken ?? newToken(context);
@@ -106,7 +106,7 @@ async function toolsElsewhere(
 	ownSpace: string | undefined,
 	token: string,
 ): Promise<Tool[]> {
-	const isOwn = (tool: Tool): boolean => pointsHere(context, tool) && tokenOf(tool) === token;
+	const isOwn = (tool: Tool) => pointsHere(context, tool) && tokenOf(tool) === token;
 	const spaces = await collect(client, spaceList).catch(unlessHidden);
 	const lists = spaces
 		.filter((space) => space.id !== ownSpace && isLive(space))

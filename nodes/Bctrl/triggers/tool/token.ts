@@ -53,7 +53,7 @@ export async function refuseWrongToken(
 ): Promise<IWebhookResponseData | undefined> {
 	const token = urlParameter(context, 'token');
 	if (!isWellFormed(token)) return refuseUnauthorized(context);
-	const matches = (secret: string): boolean => isSameSecret(token, secret);
+	const matches = (secret: string) => isSameSecret(token, secret);
 	return tokens.refuseUnless(context, savedToken(context), matches);
 }
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 
 import { byId, byName, callWithJson, HOOK_URL } from '../../../../harness/parameters';
 import { newBrowser } from '../../../../harness/stand-in/browserState';
-import { cents } from '../../../../nodes/Bctrl/form/commonFields';
+import { cents } from '../../../../nodes/Bctrl/form/fields';
 import { setUp } from '../../../support/engine';
 
 const save = (options = {}, name = 'staging') => ({

@@ -228,7 +228,7 @@ test.concurrent("a row with a URL and a code tool's name says what would be lost
 	const { api, engine } = await withTools();
 	api.seed('crm.a', CODE);
 	expect(await engine.failure(sync(), { items: rows('crm.a') })).toMatch(
-		/loses its source for good/,
+		/loses any source or turn for good/,
 	);
 });
 

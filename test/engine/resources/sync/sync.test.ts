@@ -175,11 +175,10 @@ test('the hint names the changes among many tools, and counts rewrites of code a
 
 	expect(hints.map((hint) => hint.split('<br>'))).toEqual([
 		[
-			'Dry run: nothing was written. The plan creates 1, updates 2 and deletes 1.',
+			'Dry run: nothing was written. The plan creates 1, updates 3 and deletes 1.',
 			'<b>Deletes:</b> crm.n99',
 			'<b>Creates:</b> crm.new',
-			'<b>Updates:</b> crm.n57 (description), crm.code2 (source, timeoutMs)',
-			'<b>Writes the source again:</b> crm.code',
+			'<b>Updates:</b> crm.n57 (description), crm.code (source), crm.code2 (source, timeoutMs)',
 			"To apply it, turn off 'Dry Run'.",
 		],
 	]);

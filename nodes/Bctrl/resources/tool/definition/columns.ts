@@ -91,7 +91,7 @@ function formatOf(given: JsonObject, entries: Entry[]): Given['format'] {
 	const { implementation, execution, toolSpec } = isObject(given.data) ? given.data : given;
 	// The oldest servers say "execution". An MCP tool has one too, which names no type.
 	if (isObject(implementation) || (isObject(execution) && 'type' in execution)) return 'bctrl';
-	const isProviders = ([key, value]: Entry): boolean =>
+	const isProviders = ([key, value]: Entry) =>
 		key === 'type' ? value === 'function' : /^(input_?s|parameters)/i.test(key) && isObject(value);
 	return toolSpec || entries.some(isProviders) ? 'provider' : 'row';
 }
@@ -119,7 +119,7 @@ const isEmpty = (value: unknown): boolean => isBlank(value) || sameJson(value, [
 /** Whether a table row holds nothing but its own ID, dates and ignored columns, or repeats the header. */
 export function isBlankRow(row: JsonObject, ignored: Set<string>): boolean {
 	const filled = readKeys(row, ignored).entries.filter(([, value]) => !isEmpty(value));
-	const isHeader = ([key, value]: Entry): boolean =>
+	const isHeader = ([key, value]: Entry) =>
 		typeof value === 'string' && value.trim() === key.trim();
 	return filled.length === 0 || (filled.length > 1 && filled.every(isHeader));
 }

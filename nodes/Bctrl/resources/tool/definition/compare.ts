@@ -14,11 +14,6 @@ export type Changes = Partial<Record<Field, { from: JsonValue; to: JsonValue }>>
 
 const NEVER_RETURNED = '(BCTRL never returns source, so it is always written)';
 
-const LOST_WITH: Record<string, string> = {
-	code: ', which loses its source for good, as BCTRL never returns that',
-	workflow: ', which loses its recorded turn for good',
-};
-
 /** A tool's settings, in the form in which a user gives them. */
 export function settingsOf(tool: Tool, version: ApiVersion): Record<Field, JsonValue | undefined> {
 	const implementation = tool.implementation;
@@ -76,7 +71,7 @@ function changeableImplementation(
 	if (wanted.type && wanted.type !== implementation.type) {
 		throw new Problem(
 			`"${name}" is a ${implementation.type} tool, and BCTRL cannot change its type to ${wanted.type}`,
-			`To keep it, give the ${wanted.type} tool another name, and leave this one its own row. To replace it, delete it first${LOST_WITH[implementation.type] ?? ''}`,
+			`To keep it, give the ${wanted.type} tool another name, and leave this one its own row. To replace it, delete it first, which loses any source or turn for good`,
 		);
 	}
 	// A webhook's URL is returned, so a definition has no reason to lack it.

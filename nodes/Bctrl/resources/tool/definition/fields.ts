@@ -1,4 +1,4 @@
-import { setting, target } from '../../../form/commonFields';
+import { setting, target } from '../../../form/fields';
 
 export const name = target('Name', 'name', {
 	required: true,

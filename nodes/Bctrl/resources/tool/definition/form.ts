@@ -1,6 +1,6 @@
 import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
-import { setting, target, toggle } from '../../../form/commonFields';
+import { setting, target, toggle } from '../../../form/fields';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import type { Client } from '../../../http/client';
@@ -277,7 +277,7 @@ function readRows({ values, client }: Item, inSync?: InSync): { rows: Row[]; isI
 	const { version } = client;
 	const base = values.options.optional(baseUrl, baseOfUrls);
 	const secret = values.options.optional(defaultSecret, signingSecret(version)) ?? undefined;
-	const fullName = (typed: string): string =>
+	const fullName = (typed: string) =>
 		readName(values, inNamespace(inSync?.namespace, typed), inSync?.namespace);
 
 	function completed(typed: Definition): Row {

@@ -1,6 +1,6 @@
 import type { JsonObject } from 'n8n-workflow';
 
-import { target } from '../../../form/commonFields';
+import { target } from '../../../form/fields';
 import { inputForm, outputForm } from '../../../form/schemaForm';
 import type { Field, Values } from '../../../form/values';
 import { unsupported, type ApiVersion } from '../../../http/connection';
@@ -44,7 +44,7 @@ export const notAToolName = (name: string, suggestion?: string): Problem =>
 export function suggestName(name: string): string | undefined {
 	if (TOOL_NAME.test(name)) return name;
 	const latin = name.normalize('NFKD').replace(/\p{M}/gu, '');
-	const isLost = (part: string): boolean => !/[a-z\d]/i.test(part);
+	const isLost = (part: string) => !/[a-z\d]/i.test(part);
 	if (/(?![a-z\d])[\p{L}\p{N}]/iu.test(latin) || latin.split('.').some(isLost)) return undefined;
 	const joined = latin
 		.replace(/([a-z0-9])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2_')
