@@ -57,7 +57,7 @@ export class BctrlApi implements ICredentialType {
 			type: 'string',
 			default: DEFAULT_BASE_URL,
 			// n8n shows no more than the code when the test cannot connect.
-			hint: 'If the test says ECONNREFUSED, ENOTFOUND or EPROTO, check this address, its port, and http or https',
+			hint: 'Check this if the test says ECONNREFUSED, ENOTFOUND or EPROTO',
 			description: "BCTRL's local gateway is at http://localhost:8787",
 		},
 		{

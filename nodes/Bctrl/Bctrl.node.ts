@@ -49,7 +49,7 @@ export class Bctrl implements INodeType {
 		);
 		if (!operation) {
 			throw new NodeOperationError(this.getNode(), `'Operation' cannot be "${name}"`, {
-				description: `Choose one from the list. To send a request of your own, use the HTTP Request node with the BCTRL API credential.`,
+				description: 'Choose one from the list, or use HTTP Request with the BCTRL API credential',
 			});
 		}
 		return [await new ItemLoop(this, operation, placeOf).run()];

@@ -58,7 +58,7 @@ export class BctrlToolTrigger implements INodeType {
 			},
 			{
 				displayName:
-					'To test, select Execute workflow. Then call the test copy, named like this tool plus ".test-…", with the BCTRL node in another workflow. To map the inputs without a call, set \'Test With\' below to Sample Input.',
+					'To test, select Execute workflow. Then call the test copy, named like this tool plus ".test-…", from another workflow.',
 				name: 'testNotice',
 				type: 'notice',
 				default: '',

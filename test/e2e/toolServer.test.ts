@@ -196,6 +196,14 @@ describe('real nodes, served to two customers', () => {
 		expect(asked.length).toBeLessThan(2);
 	});
 
+	test('a retry of a failed call runs its tool again', async () => {
+		await served.call('shop.broken');
+		const { id } = await served.nextRun('webhook');
+		asked.length = 0;
+		await n8n.editor.request('POST', `/executions/${id}/retry`, { loadWorkflow: false });
+		expect([(await served.nextRun('retry')).status, asked]).toEqual(['error', ['broken']]);
+	});
+
 	test('an input that does not fit is explained', async () => {
 		expect(await served.call('shop.get_order', { id: 'five' })).toEqual([
 			422,
@@ -367,6 +375,19 @@ test.each<[string, () => Json, RegExp]>([
 		() => chain(onPublishing(), items({}, {}), toolServer({ namespace: 'no' })),
 		/'Space' is the same, in items 0, 1/,
 	],
+	[
+		'a tool that continues on error',
+		() => serving('no', [{ ...echoTool('Echo'), onError: 'continueRegularOutput' }]),
+		/'Echo' would hide its failures/,
+	],
+	...['$json.crm', '$json.customer', "$('Rows').item.json.crm"].map((dragged) => [
+		`a tool that reads ${dragged}`,
+		() => {
+			const server = chain(onPublishing(), items({ crm: 7 }), toolServer({ namespace: 'no' }));
+			return withTools(server, [httpTool('Orders', `order?for={{ ${dragged} }}`)]);
+		},
+		/'Orders' reads .*which a call does not have/,
+	]),
 ])('%s: refused', async (_name, workflow, reason) => {
 	expect(said(await n8n.run(workflow()))).toMatch(reason);
 });

@@ -159,6 +159,12 @@ const partsOf = (expression: string): Part[] =>
 			return { written, isCode, lookup: isCode ? asLookup(written) : undefined };
 		});
 
+/** The fields that were dragged into these parameters. */
+export function lookupsIn(stored: unknown): Lookup[] {
+	if (typeof stored !== 'string') return Object.values(stored ?? {}).flatMap(lookupsIn);
+	return stored.startsWith('=') ? partsOf(stored).flatMap(({ lookup }) => lookup ?? []) : [];
+}
+
 const shown = ({ written }: Part): string => written.slice(0, 100);
 
 /** In JSON, a quote in an item's text would end the string that it stands in, and could add fields. */

@@ -81,7 +81,7 @@ const FIRST_IN_FLIGHT = 64;
 export const MAX_IN_FLIGHT = 256;
 
 export const tooLongToWait = (ms: number): string =>
-	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds, which is too long to sit out. Run the node again after that`;
+	`BCTRL asks for a wait of ${Math.ceil(ms / 1000)} seconds. Run the node again after that`;
 
 /** BCTRL may limit writes and not reads. */
 const kindOf = ({ method }: ApiRequest) => (method === 'GET' ? 'reads' : 'writes');

@@ -38,6 +38,6 @@ export function assertNoDryRunBefore(context: IExecuteFunctions): void {
 	if (!dryRun) return;
 	throw new Problem(
 		`This node writes nothing after ${dryRun.label}`,
-		"Once the plan is as you want it, turn off 'Dry Run' there. For BCTRL Tool Server, publish the workflow",
+		"To apply it, turn off 'Dry Run' there. For BCTRL Tool Server, publish the workflow",
 	);
 }

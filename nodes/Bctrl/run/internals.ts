@@ -110,8 +110,9 @@ export function evaluateInTrigger(
 	return context.evaluateExpression(text);
 }
 
-/** Takes effect in `beforeSaving`. */
-export function markFailed(run: IRun, error: Error): void {
+/** Takes effect in `beforeSaving`. A retry runs the nodes in `again`. */
+export function markFailed(run: IRun, error: Error, ...again: IExecuteData[]): void {
+	run.data.executionData?.nodeExecutionStack.push(...again);
 	run.status = 'error';
 	run.finished = false;
 	// A plain object, as n8n saves its own errors.

@@ -35,6 +35,7 @@ const SIMPLE: Record<string, string[]> = {
 		'inputRequest',
 		'artifacts',
 	],
+	version: ['version', 'model', 'instructions', 'tools'],
 };
 
 /** The output as it may go on in the workflow: without what gives access to something. */

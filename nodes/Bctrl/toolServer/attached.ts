@@ -1,6 +1,7 @@
 import { isHitlToolType, type IExecuteFunctions, type IWebhookFunctions } from 'n8n-workflow';
 import { createHmac } from 'node:crypto';
 
+import { lookupsIn } from '../form/expression';
 import { objectOf } from '../json';
 import { Problem } from '../problem';
 import { suppliedBy, workflowOf } from '../run/internals';
@@ -25,9 +26,21 @@ export const attachedNodes = (context: IExecuteFunctions): string[] =>
 		.flatMap(({ name, disabled }) => (disabled ? [] : name));
 
 export async function toolsOf(context: IExecuteFunctions, node: string, customer: Customer) {
+	const { type, onError, parameters } = workflowOf(context).nodes[node];
 	// n8n would skip both the review and the tool, and give empty text.
-	if (isHitlToolType(workflowOf(context).nodes[node].type)) {
+	if (isHitlToolType(type)) {
 		throw new Problem(`'${node}' is a human review, which needs n8n's AI Agent`, 'Detach it');
+	}
+	if (onError?.startsWith('continue')) {
+		throw new Problem(`'${node}' would hide its failures`, "Set its 'On Error' to Stop Workflow");
+	}
+	// The editor offers the fields of the earlier nodes, which a call does not run.
+	for (const { item, keys } of lookupsIn(parameters)) {
+		if (item === '$json' && (keys.length === 0 || customer[keys[0] as keyof Customer])) continue;
+		throw new Problem(
+			`'${node}' reads ${[item, ...keys].join('.')}, which a call does not have`,
+			"Fill in 'Customer' here, and read {{ $json.customer }} there",
+		);
 	}
 	const given = (await suppliedBy(context, node, customer)) as
 		AttachedTool | { tools: AttachedTool[] };

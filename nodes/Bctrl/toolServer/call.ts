@@ -46,7 +46,7 @@ export async function receiveCall(context: IWebhookFunctions) {
 export async function answerCall(context: IExecuteFunctions, call: Call): Promise<void> {
 	let error: Error | undefined;
 	onRunEnd(context, {
-		beforeSaving: (run) => error && markFailed(run, error),
+		beforeSaving: (run) => error && markFailed(run, error, context.getExecuteData()),
 		stopped: () => send(context, FAILED),
 	});
 	const reply = await runTool(context, call).then(success, (cause: unknown) => {

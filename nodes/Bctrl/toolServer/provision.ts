@@ -91,7 +91,7 @@ async function readSet(item: Item, tokenFor: (target: Target) => string): Promis
 			if (serves(existing)) return;
 			throw new Problem(
 				`'${label}' would be "${ref}", but a tool of that name points elsewhere`,
-				"Rename the node. Or, if n8n's address has changed, delete that tool first",
+				'Rename the node. If this server is new or has moved, delete that tool first',
 			);
 		}
 		return { index, client, isInList: true, tool: { space, ref, isName: true }, definition, vet };

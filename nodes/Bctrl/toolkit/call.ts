@@ -19,7 +19,7 @@ import { readToolkitOptions } from './form';
 import { readOffers } from './offers';
 
 const BROWSER_DELETED =
-	"This call had a browser of its own, which is now gone with its pages. To keep pages between calls, the workflow's owner must choose a 'Browser' in the BCTRL Toolkit node";
+	"This call's browser is now gone with its pages. To keep them, the workflow's owner must choose a 'Browser'";
 
 /**
  * Gives what the model is to read, or throws what it is to be told.

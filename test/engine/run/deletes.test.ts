@@ -41,10 +41,14 @@ describe.each([
 		expect(api.writes.map(({ status }) => status)).toEqual([200, 200]);
 
 		api.requests = [];
-		const again = await engine.output(form, { items: [{ name: 'one' }, ...named(299)] });
+		// An archived subaccount is in a list of its own, and an unknown one is refused.
+		const isKept = resource === 'subaccount';
+		const again = await engine.output(form, {
+			items: [{ name: 'one' }, ...named(isKept ? 0 : 299)],
+		});
 		expect(again.filter((each) => each[done] !== false)).toEqual([]);
-		expect(again[0].id).toBe(resource === 'subaccount' ? one : null);
-		expect(api.requests.map(({ method }) => method)).toEqual(['GET']);
+		expect(again[0].id).toBe(isKept ? one : null);
+		expect(api.requests.map(({ method }) => method)).toEqual(isKept ? ['GET', 'GET'] : ['GET']);
 	});
 
 	test.concurrent.each(['', ' ', '(none)', '#REF!', 'ONE'])(

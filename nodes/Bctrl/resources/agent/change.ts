@@ -291,7 +291,7 @@ async function promote(
 		});
 	if (isAsDecided(agent.version, decision)) return agent;
 	throw new Problem(
-		`BCTRL took version ${draft} of the Agent ${quote(name)}, but the Agent does not have the tools and settings that were sent`,
+		`The Agent ${quote(name)} does not have the tools and settings of version ${draft}`,
 		'Look at its versions in BCTRL',
 	);
 }

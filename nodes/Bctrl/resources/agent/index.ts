@@ -4,7 +4,7 @@ import { listed, Problem } from '../../problem';
 import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation, type Resource } from '../../run/operation';
-import { locate, readSpace } from '../space/locator';
+import { readSpace } from '../space/locator';
 import { changeAgent, heldTools, lacksApproval, needsApproval } from './change';
 import { approveField, readPromotionOptions } from './promotion';
 import {
@@ -96,16 +96,10 @@ const remove = deleteOperation({
 	resource: 'agent',
 	description: 'Delete an Agent for good. Its tasks and tools stay.',
 	fields: [agentField],
-	async read({ values, client }) {
-		const { space, ref, isName } = await locate(
-			values,
-			client,
-			'agt',
-			values.read(agentField, agentRef),
-		);
-		const list = agentList(space);
-		return { ref, place: isName ? list : { path: list.path, space } };
-	},
+	read: async ({ values, client }) => ({
+		ref: values.read(agentField, agentRef),
+		place: agentList(await readSpace(values, client)),
+	}),
 });
 
 export const agentResource: Resource = {

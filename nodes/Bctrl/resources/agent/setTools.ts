@@ -51,7 +51,7 @@ const maxRemovalsField = setting('Max Removals', 'maxRemovals', {
 	default: 0,
 	displayOptions: { show: { toolAction: ['replace'] } },
 	description:
-		'How many tools an execution may take from an Agent because an expression does not give them. A list that you pick has no limit.',
+		'How many tools an execution may take from an Agent because an expression does not give them',
 });
 
 const toolsField: Field = {

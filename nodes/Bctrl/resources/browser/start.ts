@@ -77,7 +77,7 @@ function readSettings({ options }: Values, isSaved: boolean): BrowserSettings {
 }
 
 const KEPT_FOR_EDITOR =
-	'In a run from the editor, the browser keeps running until its timeout, so that you can try the next steps. Browser > Stop ends it sooner.';
+	'In a run from the editor, the browser keeps running until its timeout, or Browser > Stop';
 
 export const start: Operation = {
 	resource: 'browser',

@@ -22,7 +22,7 @@ const valueField = setting('Value', 'value', {
 const overwriteField = toggle(
 	'Overwrite',
 	'overwrite',
-	'Whether to replace the value of a secret that exists. The node cannot compare values, so it then writes on every run.',
+	'Whether to replace the value of a secret that exists, on every run',
 );
 
 /** Its own message for a number, as the usual one would show it. */

@@ -66,12 +66,9 @@ export const secretPath: Parser<string> = (value) => {
 	if (PATH.test(path)) return path;
 	throw new Problem(
 		'may hold only letters from a to z, digits, dots, hyphens and underscores, with a slash between folders',
-		'Use a path such as webhooks/crm',
+		'Use a path such as "signing/acme"',
 	);
 };
 
 const notAPath = (cause: string): Problem =>
-	new Problem(
-		cause,
-		'Store the secret in BCTRL and enter its path, such as webhooks/crm, or a reference, such as secret:webhooks/crm#value',
-	);
+	new Problem(cause, 'Store the secret in BCTRL and enter its path, such as webhooks/crm');

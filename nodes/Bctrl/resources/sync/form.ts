@@ -20,7 +20,7 @@ export const namespaceField: Field = {
 const deleteMissing = toggle(
 	'Delete Missing Tools',
 	'deleteMissing',
-	'Whether to delete the tools under the namespace, or in the whole Space if there is none, that have no row. Without this, a tool goes only if its row says yes in a column Delete.',
+	'Whether to delete the tools that have no row: under the namespace, or else in the whole Space',
 );
 
 const maxDeletions = setting('Max Deletions', 'maxDeletions', {

@@ -92,7 +92,7 @@ export const asPlanned =
 const stale = (message: string): Problem =>
 	new Problem(
 		message,
-		'The input, the tools in BCTRL or the settings differ from those of the dry run. Make a new dry run, and have that approved',
+		'The input, the tools or the settings have changed. Make a new dry run, and have that approved',
 	);
 
 const SAFE_WAYS =

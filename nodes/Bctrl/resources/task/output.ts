@@ -40,7 +40,7 @@ async function downloadArtifacts({ client, context }: Item, task: Task): Promise
 	const download = async (artifact: Task['artifacts'][number]): Promise<IBinaryData> => {
 		const address = { space: task.spaceId, ref: artifact.fileId };
 		const file = { ...artifact, filename: artifact.name };
-		const hint = `The task's status is ${task.status}, but its file "${artifact.name}" could not be downloaded. A retry, or Task > Get, tries again without running the task again`;
+		const hint = `The task's status is ${task.status}, but its file "${artifact.name}" could not be downloaded. A retry, or Task > Get, repeats only the download`;
 		const facts = { taskId: task.id };
 		return downloadFile(client, context.helpers, address, file).catch(adding(hint, facts));
 	};

@@ -2,7 +2,7 @@ import type { IDataObject } from 'n8n-workflow';
 
 import { target } from '../../form/fields';
 import type { Values } from '../../form/values';
-import { empty, flag, oneOf, setOf, trimmed, type Parser } from '../../parse/scalars';
+import { flag, oneOf, trimmed } from '../../parse/scalars';
 import { listOperation } from '../../run/listOperation';
 import { eachItem, type Operation } from '../../run/operation';
 import { simplifyField } from '../../run/output';
@@ -62,12 +62,6 @@ const type = target('Type', 'type', {
 	],
 });
 
-const someTypes: Parser<string[]> = (value) => {
-	const types = setOf(oneOf<string>(['builtin', ...KINDS]))(value);
-	if (types.length === 0) throw empty();
-	return types;
-};
-
 export const getAll = listOperation({
 	resource: 'tool',
 	plural: 'tools',
@@ -77,11 +71,11 @@ export const getAll = listOperation({
 	async read({ values, client }, filters) {
 		const jsonOf = readView(values);
 		const part = filters.optional(nameContains, trimmed)?.toLowerCase();
-		const types = filters.optional(type, someTypes);
+		const kind = filters.optional(type, oneOf(['builtin', ...KINDS]));
 		const list = toolList(client.version, await readToolSpace(values, client));
 		const matches = (tool: Tool) =>
 			(!part || tool.name.toLowerCase().includes(part)) &&
-			(!types || types.includes(implementationOf(tool).type));
-		return { list, matches: part || types ? matches : undefined, jsonOf };
+			(!kind || implementationOf(tool).type === kind);
+		return { list, matches: part || kind ? matches : undefined, jsonOf };
 	},
 });

@@ -48,7 +48,7 @@ const updateFields: INodeProperties = {
 
 const keepsRestNotice = notice(
 	'updateNotice',
-	'A field that you leave out or blank stays as it is. BCTRL cannot rename a tool or change its type: create a new one for that.',
+	'What you leave out or blank stays as it is. A tool keeps its name and type.',
 );
 
 export const update: Operation = {

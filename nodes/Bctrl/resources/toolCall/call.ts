@@ -24,8 +24,7 @@ const pageUrlField = target('Page URL', 'pageUrl', {
 });
 
 const pageIdField = target('Page ID', 'pageId', {
-	description:
-		"An open page to act on, found under 'page' in the output of an earlier Call. Needed only if the incoming item no longer has that field.",
+	description: "The page to act on, if the item no longer has the 'page' of an earlier Call",
 });
 
 const waitOptions = waitForm('call', { waits: true, seconds: calls.usualTimeoutSeconds });

@@ -100,7 +100,7 @@ const explainRefusal =
 		if (browserId && isBrowserGone(problem)) {
 			throw problem.reworded(
 				`The browser ${browserId} is not running in the Space`,
-				"Put Browser > Start first. If it ran out of time, raise 'Timeout' there, or a saved browser's limit in BCTRL. A temporary browser is deleted when its execution ends, so run the workflow from its start",
+				"Put Browser > Start first, and run the workflow from its start. If it ran out of time, raise 'Timeout' there, or a saved browser's limit in BCTRL",
 			);
 		}
 		const isMade = problem.facts.code === 'idempotency.mismatch';

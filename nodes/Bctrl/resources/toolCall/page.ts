@@ -48,7 +48,7 @@ type PageProgress = Progress<{
 const CHANGES_PAGES = /^browser\.pages\.(open|activate|close)$/;
 
 const MAY_BE_CLOSED =
-	'If the page is closed: pages are closed when the execution or sub-workflow that opened them ends. Open it in this workflow, and run that from its start';
+	'Pages close when the execution or sub-workflow that opened them ends. Open it in this workflow, and run that from its start';
 
 const UNCONFIRMED =
 	'The call itself was made, but it could not be confirmed that its page stayed in front';
@@ -175,7 +175,7 @@ async function onlyPage(
 			`It is not clear which page is meant, as ${why}`,
 			isForModel
 				? 'Open the page first, or give the ID of a page that you have opened as "pageId"'
-				: "Add the option 'Page ID', and drag in the page's ID from the output of the Call that opened it. Or add 'Page URL' to open a new one",
+				: "Drag its ID into the option 'Page ID' from the Call that opened it, or add 'Page URL'",
 		);
 	// Its own page may not have opened, and then the only one is another item's.
 	if (item.error && 'hint' in objectOf(item.details)) throw unclear('the item has failed earlier');

@@ -48,7 +48,7 @@ const otherEvents = setting('Other Events', 'otherEvents', {
 
 export const ownEventsNotice = notice(
 	'notice',
-	"This workflow's own calls and tasks cause events too. If it calls a tool on Tool Call Completed, it starts itself again without end, and you pay for each call. Filter out its own events first.",
+	'A workflow that calls a tool on Tool Call Completed starts itself again without end, and you pay for each call. Filter out its own events.',
 );
 
 export const eventFields = [events, otherEvents];

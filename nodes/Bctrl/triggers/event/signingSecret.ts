@@ -15,8 +15,7 @@ export const secretVersionField: Field = {
 	displayName: 'Secret Version',
 	name: 'secretVersion',
 	...versionField,
-	description:
-		'BCTRL signs each event with a secret. To replace the secret, raise this number and publish.',
+	description: 'To replace the secret that signs each event, raise this number and publish',
 };
 
 const secrets: Secrets = new Secrets(secretVersionField, async (context, client) => {

@@ -20,7 +20,7 @@ export const resultNodeField = setting('Result Node', 'resultNode', {
 	noDataExpression: true,
 	placeholder: 'e.g. Found, Not Found',
 	description:
-		'The name of the node whose output is the result, or of several, separated by commas. Needed when one run can reach two ends, such as an answer and a log.',
+		'The nodes whose output is the result, with commas. Needed when a run can reach two ends.',
 });
 
 /**

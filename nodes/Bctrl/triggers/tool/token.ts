@@ -19,8 +19,7 @@ export const tokenVersionField: Field = {
 	displayName: 'Token Version',
 	name: 'tokenVersion',
 	...versionField,
-	description:
-		"The tool's address holds a token that lets anyone who has it run this workflow. To replace the token, raise this number and publish.",
+	description: "To replace the secret token in a tool's address, raise this number and publish",
 };
 
 const tokens: Secrets = new Secrets(tokenVersionField, async (context, client) => {

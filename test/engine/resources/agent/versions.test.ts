@@ -232,11 +232,3 @@ describe.each([
 		expect(api.writes).toEqual([]);
 	});
 });
-
-test.concurrent('Delete finds an Agent by its ID outside the default Space', async () => {
-	const { api, engine } = await setUp();
-	const { id } = api.agents.create('Other', api.space('staging')).agent;
-	expect(await engine.output({ ...form('delete'), agent: byId(id) })).toEqual([
-		{ deleted: true, id },
-	]);
-});

@@ -307,7 +307,7 @@ describe('input from the form', () => {
 		[{ sku: 'a', subject: 'Hi' }, /"subject", which is not a field of "shop.order"/],
 		[{ sku: "={{ DateTime.fromISO('31/02') }}" }, /invalid date/i],
 		[{ sku: 'a', count: 1.5 }, /'count' cannot be 1.5.*Enter a whole number/],
-		[{ sku: 'a', size: 'huge' }, /'size' cannot be "huge".*one of: "large", 1, 2/],
+		[{ sku: 'a', size: 'huge' }, /'size' cannot be "huge".*one of: 1, 2, "large"/],
 		[{ sku: 'a', address: '{"a":' }, /'address' is not valid JSON/],
 		[{ sku: '={{ $json }} ' }, /'sku' holds "\[object Object\]"/],
 	])('%j is refused before any call', async (typed, expected) => {

@@ -41,8 +41,7 @@ const forJson = { show: { '/definitionMode': ['json'] } };
 const defaultUrl = setting('Default URL', 'defaultUrl', {
 	displayOptions: forJson,
 	placeholder: 'e.g. https://example.com/hooks/lookup',
-	description:
-		'The webhook for a definition that names nothing to run, such as an MCP tool. Use an expression to give each tool its own.',
+	description: 'The webhook for a definition that names nothing to run, such as an MCP tool',
 });
 
 const baseUrl = target('Base URL', 'baseUrl', {
