@@ -1,7 +1,7 @@
 import type { JsonObject, JsonValue } from 'n8n-workflow';
 import { createHash } from 'node:crypto';
 
-import { remembered } from './memo';
+import { byKey } from './memo';
 
 export const isObject = (value: unknown): value is JsonObject =>
 	typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -59,10 +59,8 @@ export const sameMembers = (a: string[], b: string[]): boolean =>
 
 /** Gathers the values that several objects hold under each key. */
 export function valuesByKey(objects: JsonObject[]): Array<[string, JsonValue[]]> {
-	const groups = new Map<string, JsonValue[]>();
-	const fields = objects.flatMap((object) => Object.entries(object));
-	for (const [key, value] of fields) remembered(groups, key, () => []).push(value);
-	return [...groups];
+	const fields = byKey(objects.flatMap(Object.entries), ([key]) => key);
+	return [...fields].map(([key, all]) => [key, all.map(([, value]) => value)]);
 }
 
 /** Lets a value be recognised later without keeping it. */

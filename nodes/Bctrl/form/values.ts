@@ -15,14 +15,21 @@ import { labelled } from '../problem';
 import { evaluateInTrigger } from '../run/internals';
 import { Expressions, type Kind, type Reading } from './expression';
 
-/** The collection that each operation fills with options of its own. */
-export const optionsField: INodeProperties = {
-	displayName: 'Options',
-	name: 'options',
+export const collection = (
+	displayName: string,
+	name: string,
+	entry: string,
+	options?: INodeProperties[],
+): INodeProperties => ({
+	displayName,
+	name,
 	type: 'collection',
-	placeholder: 'Add Option',
+	placeholder: `Add ${entry}`,
 	default: {},
-};
+	options,
+});
+
+export const optionsField = collection('Options', 'options', 'Option');
 
 /** A parameter that can be read. Its kind decides what an expression in it may give. */
 export interface Field<Of extends Kind = Kind> extends INodeProperties {

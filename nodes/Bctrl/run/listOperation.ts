@@ -1,7 +1,7 @@
 import type { IDataObject, INodeProperties } from 'n8n-workflow';
 
 import { setting, toggle } from '../form/fields';
-import type { Field, Values } from '../form/values';
+import { collection, type Field, type Values } from '../form/values';
 import { collect, type List } from '../http/pager';
 import { flag, wholeNumber } from '../parse/scalars';
 import { eachItem, type Item, type Operation } from './operation';
@@ -20,13 +20,7 @@ const limit = setting('Limit', 'limit', {
 	description: 'Max number of results to return',
 });
 
-const filtersField: INodeProperties = {
-	displayName: 'Filters',
-	name: 'filters',
-	type: 'collection',
-	placeholder: 'Add Filter',
-	default: {},
-};
+const filtersField = collection('Filters', 'filters', 'Filter');
 
 interface Listing<T> {
 	list: List<T>;

@@ -24,7 +24,7 @@ export const stop: Operation = {
 	},
 	fields: [browser],
 	async plan(run) {
-		// By ID. Items that name one browser share its stop, as a deleted one cannot be stopped again.
+		// Items that name one browser share its stop, as a deleted one cannot be stopped again.
 		const outputs = new Map<string, Output>();
 		return eachItem(async ({ values, client }) => {
 			const chosen = await locateBrowser(values.read(browser, browserRef), values, client);

@@ -2,6 +2,7 @@
 import type { IDataObject, JsonValue } from 'n8n-workflow';
 
 import { isObject, objectOf, sameJson } from '../../json';
+import { sharedEnds } from '../../parse/nearest';
 import { asHtml, hideToken, listed, type Problem } from '../../problem';
 import { placeText } from '../space/locator';
 import type { Changes } from '../tool/definition/compare';
@@ -47,10 +48,7 @@ function differences(path: string, from?: JsonValue, to?: JsonValue): string[] {
 		return keys.flatMap((key) => differences(`${path}.${key}`, from[key], to[key]));
 	}
 	const [a, b] = [from, to].map((value) => JSON.stringify(value) ?? 'nothing');
-	const shorter = Math.min(a.length, b.length);
-	let [start, end] = [0, 0];
-	while (start < shorter && a[start] === b[start]) start++;
-	while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++;
+	const [start, end] = sharedEnds(a, b);
 	const shown = (text: string) =>
 		(start > CONTEXT ? '…' : '') +
 		text.slice(Math.max(0, start - CONTEXT), text.length - end + CONTEXT) +

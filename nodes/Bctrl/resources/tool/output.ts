@@ -11,7 +11,7 @@ import { withoutToken } from './routes';
 import { decide, saveTool, type Decision, type Saved } from './writer';
 
 const TURN_NOT_KNOWN =
-	'BCTRL neither tells nor changes a tool's turn. To use this Turn ID, delete the tool first.';
+	'BCTRL neither tells nor changes the turn. To use this Turn ID, delete the tool first.';
 
 function shownChanges({ url, ...changes }: Changes): Changes {
 	if (!url) return changes;

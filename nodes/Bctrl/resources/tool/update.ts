@@ -1,8 +1,6 @@
-import type { INodeProperties } from 'n8n-workflow';
-
 import { notice, toggle } from '../../form/fields';
 import { inputForm, outputForm } from '../../form/schemaForm';
-import type { Field } from '../../form/values';
+import { collection, type Field } from '../../form/values';
 import { flag } from '../../parse/scalars';
 import { Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
@@ -25,26 +23,19 @@ const removeRuntimeTypes = toggle(
 	'Whether the tool should no longer name any kind of runtime',
 );
 
-const updateFields: INodeProperties = {
-	displayName: 'Update Fields',
-	name: 'updateFields',
-	type: 'collection',
-	placeholder: 'Add Field',
-	default: {},
-	options: [
-		fields.description,
-		inputForm.jsonField,
-		fields.modes,
-		outputForm.jsonField,
-		removeRuntimeTypes,
-		removeAuthSecret,
-		fields.runtimeTypes,
-		secretField,
-		fields.source,
-		fields.timeoutMs,
-		fields.url,
-	],
-};
+const updateFields = collection('Update Fields', 'updateFields', 'Field', [
+	fields.description,
+	inputForm.jsonField,
+	fields.modes,
+	outputForm.jsonField,
+	removeRuntimeTypes,
+	removeAuthSecret,
+	fields.runtimeTypes,
+	secretField,
+	fields.source,
+	fields.timeoutMs,
+	fields.url,
+]);
 
 const keepsRestNotice = notice(
 	'updateNotice',

@@ -9,6 +9,7 @@ import type { Progress } from '../../run/progress';
 import type { Address } from '../../run/reference';
 import { Started } from '../../run/started';
 import { firstPoll } from '../../run/waiting';
+import { isText } from '../../schema/shape';
 import { defaultSpaceId } from '../space/locator';
 import { toolReader } from '../tool/reader';
 import { isBuiltIn, toolPath } from '../tool/routes';
@@ -76,15 +77,13 @@ export async function outcomeOf(
 	const name = { space: space ?? (await defaultSpaceId(client)), ref: call.tool, isName: true };
 	const tool = await toolReader(client).findAny(name).catch(unread);
 	if (!tool || !isBuiltIn(tool)) return { call, result };
-	const reason = [result.message, result.error, result.reason].find(isText);
+	const reason = [result.message, result.error, result.reason].filter(isText).find(Boolean);
 	throw new Problem(
 		`The tool "${call.tool}" did not succeed${reason ? `: ${reason}` : ''}`,
 		'It may have done part of the job, so a retry does not start it again. Tool Call > Get, without waiting, gives its whole result',
 		facts,
 	);
 }
-
-const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
 const BROWSER_GONE =
 	/^(browser\.not_(found|running)|runtime\.not_found|(runtime|run)\.not_active|tool\.(run_not_active|runtime_unavailable))$/;

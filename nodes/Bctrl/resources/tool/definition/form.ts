@@ -2,7 +2,7 @@ import { updateDisplayOptions, type INodeProperties } from 'n8n-workflow';
 
 import { setting, target, toggle } from '../../../form/fields';
 import { inputForm, outputForm } from '../../../form/schemaForm';
-import type { Field, Values } from '../../../form/values';
+import { collection, type Field, type Values } from '../../../form/values';
 import type { Client } from '../../../http/client';
 import type { ApiVersion } from '../../../http/connection';
 import { isObject } from '../../../json';
@@ -16,7 +16,6 @@ import { secretField } from '../../secret/locator';
 import { readToolSpace } from '../locator';
 import { assertNoneDamaged, isBlankRow, plainKey } from './columns';
 import * as fields from './fields';
-import { name } from './fields';
 import { definitionFromJson } from './fromJson';
 import {
 	assertSuitsKind,
@@ -99,7 +98,7 @@ const baseOfUrls: Parser<string> = (value) => {
 /** The name to send, fixed if the user asks for that and it stays in the namespace. */
 function readName(values: Values, given: string, namespace?: string): string {
 	const mayFix = values.options.optional(fixNames, flag);
-	return labelled(name.displayName, () => {
+	return labelled('Name', () => {
 		const fixed = suggestName(given);
 		if (!fixed || !isUnder(namespace, fixed)) throw notAToolName(given);
 		if (mayFix || fixed === given) return toolName(fixed);
@@ -133,19 +132,12 @@ const definitionJson = setting('Definition', 'definition', {
 const forKinds = (kinds: Kind[], ...shown: INodeProperties[]): INodeProperties[] =>
 	updateDisplayOptions({ show: { '/implementationType': kinds } }, shown);
 
-const additionalFields: INodeProperties = {
-	displayName: 'Additional Fields',
-	name: 'additionalFields',
-	type: 'collection',
-	placeholder: 'Add Field',
-	default: {},
-	options: [
-		fields.modes,
-		fields.runtimeTypes,
-		...forKinds(['webhook'], secretField),
-		...forKinds(['webhook', 'code'], fields.timeoutMs),
-	],
-};
+const additionalFields = collection('Additional Fields', 'additionalFields', 'Field', [
+	fields.modes,
+	fields.runtimeTypes,
+	...forKinds(['webhook'], secretField),
+	...forKinds(['webhook', 'code'], fields.timeoutMs),
+]);
 
 /**
  * The editor erases a value when no row has its name, so one of these has it wherever the field is
