@@ -121,7 +121,7 @@ function defaultOf(value: JsonValue, { options }: Control): ResourceMapperField[
 }
 
 /** The editor would run text that starts with "=". */
-const isExpression = (value: JsonValue | undefined): boolean =>
+const isExpression = (value: JsonValue | undefined) =>
 	typeof value === 'string' && value.startsWith('=');
 
 /**

@@ -17,7 +17,7 @@ export function asLookup(code: string): Lookup | undefined {
 	return item ? { item, keys: path.match(/[\p{L}\w -]+/gu) ?? [] } : undefined;
 }
 
-const mayBeLookedUp = (key: string): boolean =>
+const mayBeLookedUp = (key: string) =>
 	isSafeObjectProperty(key) && !(key in Object.prototype) && !/^(__|constructor)/.test(key);
 
 /** Spares n8n's sandbox, which takes about a quarter of a request's time. Undefined leaves it to n8n. */

@@ -28,7 +28,7 @@ const FORMULA_ERRORS = new Set(
 );
 
 /** Google Sheets adds the reason in brackets, and LibreOffice numbers its errors. */
-const isFormulaError = (text: string): boolean =>
+const isFormulaError = (text: string) =>
 	FORMULA_ERRORS.has(text.endsWith(')') ? text.split(' (', 1)[0] : text) ||
 	/^Err:5\d\d$/.test(text);
 

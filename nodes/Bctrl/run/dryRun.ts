@@ -31,7 +31,7 @@ const plansIn = (items: Array<{ json: IDataObject }>): IDataObject[] =>
 		.map(({ json }) => json)
 		.filter((json) => 'planId' in json || ('agent' in json && 'changes' in json && isDry(json)));
 
-const isDry = ({ dryRun }: IDataObject): boolean => dryRun === true;
+const isDry = ({ dryRun }: IDataObject) => dryRun === true;
 
 export function assertNoDryRunBefore(context: IExecuteFunctions): void {
 	const dryRun = dryRunBefore(context);

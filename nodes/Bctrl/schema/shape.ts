@@ -178,7 +178,7 @@ export function typesOf({ type }: JsonObject): string[] | undefined {
 	return names.length > 0 && names.every((name) => TYPES.includes(name)) ? names : undefined;
 }
 
-const isText = (value: unknown): value is string => typeof value === 'string';
+export const isText = (value: unknown): value is string => typeof value === 'string';
 
 export const schemaTypeOf = (value: JsonValue): string =>
 	Number.isInteger(value) ? 'integer' : typeOf(value);

@@ -66,7 +66,7 @@ export function notASchema(sample: JsonValue): JsonValue {
 const namesType = (value: unknown): boolean => isObject(value) && typesOf(value) !== undefined;
 
 /** To a validator any object is a schema. This asks for a sign that it is meant as one. */
-const mayBeSchema = (value: JsonObject): boolean =>
+const mayBeSchema = (value: JsonObject) =>
 	namesType(value) ||
 	Object.keys(value).length === 0 ||
 	Object.keys(value).some((key) => SCHEMA_ONLY_KEYWORD.test(key)) ||

@@ -58,7 +58,7 @@ describe('over 300 subaccounts', () => {
 		const { api, create } = await customers(300);
 		api.intercept = () => LONG_WAIT;
 		const { output } = await create(8);
-		expect(output.filter(({ details }) => /too long to sit out/.test(details.hint))).toHaveLength(
+		expect(output.filter(({ details }) => /asks for a wait of/.test(details.hint))).toHaveLength(
 			300,
 		);
 		expect(api.requests.length).toBeLessThanOrEqual(64 + 8);

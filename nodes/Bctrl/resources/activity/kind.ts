@@ -16,7 +16,7 @@ const STATUSES = [...OPEN, 'succeeded', 'failed', 'canceled', 'unknown'] as cons
 
 export type Status = (typeof STATUSES)[number];
 
-const isOver = ({ status }: { status: Status }): boolean => !OPEN.some((each) => each === status);
+const isOver = ({ status }: { status: Status }) => !OPEN.some((each) => each === status);
 
 export const anyStatus = oneOf(STATUSES);
 

@@ -82,8 +82,7 @@ const differences = (change: Change, a: Content, b = change.next): string[] => [
 	...[...onlyIn(change, a, b), ...onlyIn(change, b, a)].map((name) => `the tool ${name}`),
 ];
 
-const isAsDecided = (version: Content, change: Change): boolean =>
-	differences(change, version).length === 0;
+const isAsDecided = (version: Content, change: Change) => differences(change, version).length === 0;
 
 /** The output of every operation that changes an Agent. */
 function report(change: Change, agent: Agent, dryRun: boolean): IDataObject {

@@ -157,7 +157,7 @@ async function findChange(
 }
 
 /** A tool that Sync reports as deleted, now or earlier, can only be taken away. */
-const isDeletionOf = (ref: string, { planId, action, id, name }: IDataObject): boolean =>
+const isDeletionOf = (ref: string, { planId, action, id, name }: IDataObject) =>
 	planId !== undefined &&
 	[id, name].includes(ref) &&
 	(action === 'deleted' || (action === 'unchanged' && id === null));

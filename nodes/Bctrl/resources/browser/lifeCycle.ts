@@ -133,7 +133,7 @@ export async function endBrowser(client: Client, { memory }: Progress): Promise<
 }
 
 /** @param oldRunId The browser's last run before the start, which says nothing about it. */
-const isQueued = ({ currentRun }: Browser, oldRunId?: string): boolean =>
+const isQueued = ({ currentRun }: Browser, oldRunId?: string) =>
 	!currentRun || currentRun.id === oldRunId;
 
 const startUp = (oldRunId?: string): Awaitable<Browser> => ({

@@ -46,7 +46,7 @@ export async function invokeTool(
 	return outcomeOf(caller.client, call, true, space);
 }
 
-const mayStartAgain = ({ status, error }: ToolCall): boolean =>
+const mayStartAgain = ({ status, error }: ToolCall) =>
 	status === 'failed' && error?.retryable === true;
 
 function failureHint(call: ToolCall): string {

@@ -53,8 +53,7 @@ const MAY_BE_CLOSED =
 const UNCONFIRMED =
 	'The call itself was made, but it could not be confirmed that its page stayed in front';
 
-const mayBeMade = ({ resultId, unconfirmed }: Progress): boolean =>
-	Boolean(resultId ?? unconfirmed);
+const mayBeMade = ({ resultId, unconfirmed }: Progress) => Boolean(resultId ?? unconfirmed);
 
 /** The page that a Call gave with this item, or failed on. */
 function pageOf({ page, error, details }: IDataObject): Page | undefined {

@@ -365,7 +365,7 @@ describe('Call with a page', () => {
 	test.concurrent.each([
 		[{}, /^The tool "browser.pages.list" needs a browser.*'Page URL'.*'Browser'/],
 		[{ browser: byName('archive') }, /is not running.*Browser > Start/],
-		[{ browser: byId(`br_u${'a'.repeat(22)}`) }, /not running.*deleted when its execution ends/],
+		[{ browser: byId(`br_u${'a'.repeat(22)}`) }, /not running.*run the workflow from its start/],
 	])('says what is wrong with the browser: %j', async (options, message) => {
 		const { engine } = await setUp();
 		expect(await engine.failure(callWithJson('browser.pages.list', { options }))).toMatch(message);

@@ -203,7 +203,7 @@ describe('an item stays on its page', () => {
 
 			const whole = await runFlow(api, [extract(OPENING)], { items: ROWS });
 			expect(await engine.failure(shoot(), { items: whole.output })).toMatch(
-				/closed when the execution or sub-workflow that opened them ends/,
+				/close when the execution or sub-workflow that opened them ends/,
 			);
 			expect(await engine.failure(shoot())).toMatch(
 				/not clear which page is meant, as 6 were open/,

@@ -114,7 +114,7 @@ export function readKeys(given: JsonObject, ignored: Set<string>): Given {
 }
 
 /** Notion gives an empty list for a multi-select in which nothing is picked. */
-const isEmpty = (value: unknown): boolean => isBlank(value) || sameJson(value, []);
+const isEmpty = (value: unknown) => isBlank(value) || sameJson(value, []);
 
 /** Whether a table row holds nothing but its own ID, dates and ignored columns, or repeats the header. */
 export function isBlankRow(row: JsonObject, ignored: Set<string>): boolean {

@@ -183,7 +183,7 @@ export const keptSource: INodeProperties[] = [
 	),
 ];
 
-const isJsonMode = (values: Values): boolean =>
+const isJsonMode = (values: Values) =>
 	values.read(definitionMode, oneOf(['form', 'json'])) === 'json';
 
 /** The field that tells one item's tool from another's. */
