@@ -1,10 +1,11 @@
 import type { Client } from '../../http/client';
+import { LARGEST_PAGE } from '../../http/pager';
 import { byKey, groupBy } from '../../memo';
 import { Problem, quote } from '../../problem';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Run } from '../../run/operation';
 import type { Reference } from '../../run/reference';
-import { Deletions } from '../deletion/deletions';
+import { Deletions, readHolders } from '../deletion/deletions';
 import { spaceName } from '../space/locator';
 import type { DefinedTool } from '../tool/definition/form';
 import { withDefaults } from '../tool/definition/settings';
@@ -82,7 +83,12 @@ export async function planSpace(
 	};
 
 	// The list arrives while the rows are read.
-	const listing = toolReader(client).all(space, sets.flatMap(({ items }) => items).length);
+	const expected = sets.flatMap(({ items }) => items).length;
+	const listing = toolReader(client).all(space, expected);
+	// Beside a list of several pages, reading the Agents in case costs little and saves a round trip.
+	if (settings.deleteMissing && expected > LARGEST_PAGE) {
+		client.once(readHolders, space).catch(() => undefined);
+	}
 	const naming = space === undefined ? undefined : spaceName(client, space);
 	await Promise.allSettled([reading, listing]);
 	const [rows, existing] = [await reading, await listing];
