@@ -2,10 +2,10 @@ import { chownSync, rmSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 
-import { fromCondaForge, run } from '../../harness/n8n/cache';
-import { scratchFolder } from '../../harness/n8n/install';
-import { freePort } from '../../harness/n8n/server';
-import { Service } from '../../harness/n8n/service';
+import { fromCondaForge, run } from './cache';
+import { scratchFolder } from './install';
+import { freePort } from './server';
+import { Service } from './service';
 
 const NOBODY = 65534;
 
@@ -17,7 +17,7 @@ export async function startQueueServers() {
 	const programs = await fromCondaForge(
 		path.join(tmpdir(), `n8n-nodes-bctrl-servers-${uid}`),
 		['postgresql', 'redis-server'],
-		'The queue mode test needs micromamba, to fetch Redis and PostgreSQL',
+		'Queue mode needs micromamba, to fetch Redis and PostgreSQL',
 	);
 	const program = (name: string) => path.join(programs, name);
 	const data = scratchFolder();
