@@ -323,6 +323,25 @@ test('it plans in the editor, follows edits, and touches only its own tools', as
 	await editor.unpublish(served.id);
 });
 
+test("a detached node's tool stays with an Agent that needs approval, until that is given", async () => {
+	const { api, editor } = n8n;
+	const served = new Served(n8n);
+	await served.publish(serving('held', [echoTool('Kept'), echoTool('Old')]));
+	const tools = ['held.kept', 'held.old'].map((name) => served.tool(name).id);
+	const settings = { tools, requireApprovalForPromotion: true };
+	const { agent } = api.agents.create('careful', api.space(), settings);
+
+	const refused = await served.republish((each) => detach(each, 'Old'));
+	expect(said(refused)).toMatch(/"careful" needs approval.*'Approve New Version'/);
+	expect(agent.version.tools).toEqual(tools);
+
+	await served.republish((each) => {
+		named(each, 'Server').parameters.options = { approve: true };
+	});
+	expect([agent.version.tools, served.tool('held.old')]).toEqual([[tools[0]], undefined]);
+	await editor.unpublish(served.id);
+});
+
 test('as a sub-workflow of a run in the editor, it only plans', async () => {
 	const start = builtIn('In', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
 	const server = toolServer({ namespace: 'inner', options: { subaccount: byId(SUBACCOUNT) } });
@@ -380,14 +399,16 @@ test.each<[string, () => Json, RegExp]>([
 		() => serving('no', [{ ...echoTool('Echo'), onError: 'continueRegularOutput' }]),
 		/'Echo' would hide its failures/,
 	],
-	...['$json.crm', '$json.customer', "$('Rows').item.json.crm"].map((dragged) => [
-		`a tool that reads ${dragged}`,
-		() => {
-			const server = chain(onPublishing(), items({ crm: 7 }), toolServer({ namespace: 'no' }));
-			return withTools(server, [httpTool('Orders', `order?for={{ ${dragged} }}`)]);
-		},
-		/'Orders' reads .*which a call does not have/,
-	]),
+	...['$json.crm', '$json.customer', "$('Rows').item.json.crm"].map(
+		(dragged): [string, () => Json, RegExp] => [
+			`a tool that reads ${dragged}`,
+			() => {
+				const server = chain(onPublishing(), items({ crm: 7 }), toolServer({ namespace: 'no' }));
+				return withTools(server, [httpTool('Orders', `order?for={{ ${dragged} }}`)]);
+			},
+			/'Orders' reads .*which a call does not have/,
+		],
+	),
 ])('%s: refused', async (_name, workflow, reason) => {
 	expect(said(await n8n.run(workflow()))).toMatch(reason);
 });
