@@ -39,7 +39,7 @@ const byName = (a: { name: string }, b: { name: string }): number => a.name.loca
 const entries = resources.flatMap(({ entry }) => entry ?? []).sort(byName);
 
 export const operations: Operation[] = resources
-	.flatMap(({ operations = [], mayFollowDryRun }) =>
+	.flatMap(({ operations, mayFollowDryRun }) =>
 		operations.map((each) => ({ mayFollowDryRun, ...each })),
 	)
 	.sort((a, b) => byName(a.entry, b.entry));

@@ -4,7 +4,7 @@ import { sameJson } from '../json';
 import { assertUndamaged } from '../parse/cellText';
 import { asObject, json, jsonObject } from '../parse/jsonText';
 import { flag, oneOf, text, trimmed } from '../parse/scalars';
-import { labelled, Problem, quote } from '../problem';
+import { labelled, Problem } from '../problem';
 import { jsonSchema, notASchema, schemaFromExample } from '../schema/userSchema';
 import { setting, toggle } from './fields';
 import { Values, type Field } from './values';
@@ -47,8 +47,6 @@ const description = setting('Description', 'description', {
 
 const required = toggle('Required', 'required', 'Whether the field must always be there');
 
-const rowFields = [name, type, entryType, description, required];
-
 /** Undefined when no row is filled in. */
 function schemaFromFieldList(list: unknown): JsonObject | undefined {
 	const rows: unknown[] = [asObject(list ?? {}).field ?? []].flat();
@@ -57,7 +55,7 @@ function schemaFromFieldList(list: unknown): JsonObject | undefined {
 
 	for (const [index, row] of rows.entries()) {
 		labelled(`Field ${index + 1}`, () => {
-			const values = new Values(withKnownKeys(asObject(row)));
+			const values = new Values(asObject(row));
 			Object.values(asObject(row)).forEach(assertUndamaged);
 			const schema = schemaOfRow(values);
 			const isRequired = values.optional(required, flag);
@@ -77,17 +75,6 @@ function schemaFromFieldList(list: unknown): JsonObject | undefined {
 		properties: Object.fromEntries(properties),
 		...(requiredNames.length > 0 && { required: requiredNames }),
 	};
-}
-
-/** Rows that come as JSON may say more than the form can. */
-function withKnownKeys(row: JsonObject): JsonObject {
-	const keys = rowFields.map((field) => field.name);
-	const unknown = Object.keys(row).find((key) => !keys.includes(key));
-	if (unknown === undefined) return row;
-	throw new Problem(
-		`has ${quote(unknown)}, which a list of fields cannot hold`,
-		`A field takes only ${keys.join(', ')}. For anything more, give a JSON Schema instead`,
-	);
 }
 
 function schemaOfRow(values: Values): JsonObject {
@@ -124,7 +111,13 @@ function schemaForm(side: 'input' | 'output', label: string, requiresFields = fa
 		typeOptions: { multipleValues: true, sortable: true },
 		placeholder: 'Add Field',
 		default: {},
-		options: [{ displayName: 'Field', name: 'field', values: rowFields }],
+		options: [
+			{
+				displayName: 'Field',
+				name: 'field',
+				values: [name, type, entryType, description, required],
+			},
+		],
 	});
 	const example = setting(`${label} Example`, `${side}Example`, {
 		type: 'json',

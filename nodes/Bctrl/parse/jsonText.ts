@@ -3,7 +3,7 @@ import type { JsonObject, JsonValue } from 'n8n-workflow';
 import { isDate, isObject, typeOf, withoutEscapedQuotes } from '../json';
 import { mayBeRounded, roundedNumbersIn, tooLong } from '../longNumbers';
 import { Problem } from '../problem';
-import { assertIntact, empty, flattened, type Parser } from './scalars';
+import { assertIntact, empty, type Parser } from './scalars';
 
 const MAX_DEPTH = 200;
 
@@ -78,17 +78,15 @@ function parse(text: string): unknown {
 	try {
 		return JSON.parse(text);
 	} catch (error) {
-		throw notJson(text, error as SyntaxError);
+		throw notJson(error as SyntaxError);
 	}
 }
 
-function notJson(text: string, { message }: SyntaxError): Problem {
-	if (outsideStrings(text).includes('[object Object]')) return flattened();
-	return new Problem(
+const notJson = ({ message }: SyntaxError): Problem =>
+	new Problem(
 		`is not valid JSON: ${message}`,
 		'Put text and keys in straight double quotes, and leave out comments and a comma before a closing bracket. To use {{ }}, switch the field from Fixed to Expression',
 	);
-}
 
 const outsideStrings = (text: string): string =>
 	withoutEscapedQuotes(text).replace(/"[^"]*"?/g, '""');

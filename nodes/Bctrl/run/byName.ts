@@ -94,7 +94,7 @@ export function sharedByItems<T extends Entry>(
 	{ client }: Item,
 	catalog: Catalog<T>,
 	name: string,
-	values: unknown = null,
+	values: unknown,
 ): Pick<Work, 'claims' | 'changes' | 'precheck'> {
 	const keyOf = (ref: string) => addressKey(client, { space: catalog.space, ref });
 	const hint = 'Give those items the same values, or each a name of its own';

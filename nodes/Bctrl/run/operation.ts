@@ -26,7 +26,7 @@ export interface Resource {
 		/** It belongs to the whole account, so its forms have no Space. */
 		isOutsideSpaces?: boolean;
 	};
-	operations?: Operation[];
+	operations: Operation[];
 	/** Holds for all of its operations. */
 	mayFollowDryRun?: boolean;
 	methods?: Pick<

@@ -44,7 +44,6 @@ export function getOperation<T extends Activity>(
 		fields: [idField],
 		options: [...options, ...form.fields],
 		showsQuestionLink: true,
-		mayFollowDryRun: true,
 		plan: eachItem(async (item) => {
 			const wait = form.read(item.values);
 			const outputOf = readOutput(item);

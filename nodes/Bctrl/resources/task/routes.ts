@@ -12,7 +12,6 @@ type Artifact = { fileId: string; name: string; contentType: string; sizeBytes: 
 export type Task = {
 	id: string;
 	spaceId: string;
-	conversationId: string;
 	status: Status;
 	input: JsonValue;
 	output: JsonValue;

@@ -5,7 +5,6 @@ import { inputForm } from '../../form/schemaForm';
 import { itemValues } from '../../form/values';
 import { isObject, objectOf } from '../../json';
 import { parseKeepingDigits } from '../../longNumbers';
-import { labelled } from '../../problem';
 import { sampleOf } from '../../schema/sample';
 
 export const testWithField = setting('Test With', 'testWith', {
@@ -39,7 +38,5 @@ export function sampleItem(context: IExecuteFunctions): INodeExecutionData {
 	const schema = inputForm.read(values) ?? {};
 	const { inputSchemaType, inputExample } = context.getNode().parameters;
 	const example = inputSchemaType === 'example' && parseKeepingDigits(String(inputExample));
-	return {
-		json: isObject(example) ? example : labelled('Input Schema', () => objectOf(sampleOf(schema))),
-	};
+	return { json: isObject(example) ? example : objectOf(sampleOf(schema)) };
 }

@@ -95,7 +95,7 @@ function oneName(cell: unknown): string {
 	throw new Problem('has several names', 'Make one rename in each run');
 }
 
-function withinLimit(description: JsonValue, mayShorten = false): JsonValue {
+function withinLimit(description: JsonValue, mayShorten?: boolean): JsonValue {
 	const characters = typeof description === 'string' ? [...description] : [];
 	if (characters.length <= LONGEST_DESCRIPTION) return description;
 	if (mayShorten) return `${characters.slice(0, LONGEST_DESCRIPTION - 1).join('')}…`;
