@@ -1,5 +1,6 @@
 import {
 	extractFromAICalls,
+	isExpression,
 	type INodePropertyOptions,
 	type JsonObject,
 	type JsonValue,
@@ -99,6 +100,7 @@ function kindsOf({ types }: Shape): string | undefined {
 	return [...new Set(kinds)].join(' or ') || undefined;
 }
 
+/** The editor would run a choice that starts with "=". */
 function optionsFor(choices: Choice[]): INodePropertyOptions[] | undefined {
 	const offered = choices.filter(({ value }) => value !== null);
 	const options = offered.flatMap(({ value, title }) =>
@@ -119,10 +121,6 @@ function defaultOf(value: JsonValue, { options }: Control): ResourceMapperField[
 	if (isExpression(value) || options?.every((option) => option.value !== value)) return undefined;
 	return typeof value === 'object' && value !== null ? JSON.stringify(value) : value;
 }
-
-/** The editor would run text that starts with "=". */
-const isExpression = (value: JsonValue | undefined) =>
-	typeof value === 'string' && value.startsWith('=');
 
 /**
  * n8n tells a model nothing of a starred field but its label. But it offers an argument for each

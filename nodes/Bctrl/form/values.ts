@@ -1,18 +1,10 @@
-import type {
-	IExecuteFunctions,
-	IHookFunctions,
-	ILoadOptionsFunctions,
-	INode,
-	INodeProperties,
-	ISupplyDataFunctions,
-	IWebhookFunctions,
-} from 'n8n-workflow';
+import type { ILoadOptionsFunctions, INode, INodeProperties } from 'n8n-workflow';
 
 import { isObject, objectOf } from '../json';
 import { isNone } from '../parse/cellText';
 import { isBlank, type Parser } from '../parse/scalars';
 import { labelled } from '../problem';
-import { evaluateInTrigger } from '../run/internals';
+import { evaluateInTrigger, type RunContext, type TriggerContext } from '../run/internals';
 import { Expressions, type Kind, type Reading } from './expression';
 
 export const collection = (
@@ -132,9 +124,7 @@ function hasExpression(value: unknown): boolean {
 }
 
 /** The node's parameters for each item. */
-export function itemValues(
-	context: IExecuteFunctions | ISupplyDataFunctions,
-): (index: number) => Values {
+export function itemValues(context: RunContext): (index: number) => Values {
 	const { parameters } = context.getNode();
 	// Under an older agent, $json is the agent's item and not this node's input.
 	const items = context.isToolExecution() ? [] : context.getInputData().map(({ json }) => json);
@@ -147,7 +137,7 @@ export function itemValues(
 		new Values(parameters, (text, reading) => expressions.valueOf(text, index, reading), parsed);
 }
 
-export function triggerValues(context: IHookFunctions | IWebhookFunctions): Values {
+export function triggerValues(context: TriggerContext): Values {
 	const evaluate = (text: string) => evaluateInTrigger(context, text);
 	const expressions = new Expressions(evaluate, [undefined]);
 	const { parameters } = context.getNode();

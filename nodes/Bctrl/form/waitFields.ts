@@ -29,18 +29,17 @@ const onQuestionField = setting('On Question', 'onQuestion', {
 	],
 });
 
-export function timeoutField(seconds: number, description: string): Field {
-	const field = setting('Timeout (Seconds)', 'timeoutSeconds', {
+export const timeoutField = (seconds: number, description: string): Field =>
+	setting('Timeout (Seconds)', 'timeoutSeconds', {
 		type: 'number',
 		typeOptions: { minValue: 1 },
-		default: 1,
+		default: seconds,
+		description,
 	});
-	return { ...field, default: seconds, description };
-}
 
 /** The options of an operation that can wait for something, such as a "call". */
 export function waitForm(noun: string, usual: { waits: boolean; seconds: number }) {
-	const wait = toggle('Wait for Result', 'wait', 'Whether to wait for the end', true);
+	const wait = toggle('Wait for Result', 'wait', 'Whether to wait for the end', usual.waits);
 	const timeout = timeoutField(
 		usual.seconds,
 		`How long to wait. When the time is up the item fails, and the ${noun} goes on at BCTRL.`,
@@ -48,7 +47,7 @@ export function waitForm(noun: string, usual: { waits: boolean; seconds: number 
 	return {
 		fields: [
 			...updateDisplayOptions({ hide: { wait: [false] } }, [onQuestionField, timeout]),
-			{ ...wait, default: usual.waits },
+			wait,
 		],
 		/** Undefined when the node is not to wait. */
 		read({ options }: Values): Wait | undefined {

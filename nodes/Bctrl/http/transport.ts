@@ -1,14 +1,7 @@
-import type {
-	ICredentialDataDecryptedObject,
-	IExecuteFunctions,
-	IHookFunctions,
-	ILoadOptionsFunctions,
-	ISupplyDataFunctions,
-	IWebhookFunctions,
-} from 'n8n-workflow';
+import type { ICredentialDataDecryptedObject, ILoadOptionsFunctions } from 'n8n-workflow';
 
 import { Problem } from '../problem';
-import { abortedBy } from '../run/internals';
+import { abortedBy, type RunContext, type TriggerContext } from '../run/internals';
 import { hasRoute, readConnection, unsupported, type Connection } from './connection';
 import {
 	GRACE_MS,
@@ -19,12 +12,7 @@ import {
 	type Stream,
 } from './request';
 
-export type Context =
-	| IExecuteFunctions
-	| IHookFunctions
-	| ILoadOptionsFunctions
-	| ISupplyDataFunctions
-	| IWebhookFunctions;
+export type Context = RunContext | TriggerContext | ILoadOptionsFunctions;
 
 export const CREDENTIAL = 'bctrlApi';
 const MASK = '[hidden BCTRL API key]';

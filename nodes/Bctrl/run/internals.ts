@@ -20,6 +20,7 @@ import {
 import { Problem } from '../problem';
 
 export type RunContext = IExecuteFunctions | ISupplyDataFunctions;
+export type TriggerContext = IHookFunctions | IWebhookFunctions;
 type RunHook = (run: IRun) => unknown;
 
 interface Internals {
@@ -102,10 +103,7 @@ export const abortedBy = <Context extends object>(
 	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });
 
 /** A hook's context has the method, though its type does not say so. */
-export function evaluateInTrigger(
-	context: IHookFunctions | IWebhookFunctions,
-	text: string,
-): unknown {
+export function evaluateInTrigger(context: TriggerContext, text: string): unknown {
 	if (!('evaluateExpression' in context)) throw unsupported("the value of a trigger's expression");
 	return context.evaluateExpression(text);
 }

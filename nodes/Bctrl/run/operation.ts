@@ -13,7 +13,7 @@ import { wholeNumber } from '../parse/scalars';
 import type { Problem } from '../problem';
 import { withoutConflicts, type Claim } from './conflicts';
 import type { Output } from './output';
-import type { Progress, RetryRecord } from './progress';
+import type { Owner, Progress, RetryRecord } from './progress';
 
 /** What one folder under `resources/` adds to the node. */
 export interface Resource {
@@ -94,14 +94,8 @@ export interface Work {
 	run(progress: Progress): Promise<Output | Output[]>;
 }
 
-export interface Job extends Work {
+export interface Job extends Work, Owner {
 	client: Client;
-	/** The input items that its output or its failure belongs to. */
-	items: number[];
-	/** The one item that later nodes trace its output back to, if not all of `items`. */
-	pairedWith?: number;
-	/** Needed unless it is its first item's only job. It is the same on every try, and says what the job does, as "delete crm.old". */
-	key?: string;
 	/** It runs after all other jobs. */
 	runsLast?: boolean;
 }
@@ -118,17 +112,15 @@ export const eachItem =
 		return withoutConflicts(run, jobs, ({ claims }) => claims);
 	};
 
-const field = setting('Concurrency', 'concurrency', {
-	type: 'number',
-	typeOptions: { minValue: 1, maxValue: MAX_IN_FLIGHT },
-	default: 256,
-	description: 'How many items to work on at once',
-});
+export const concurrencyField = ({ concurrency = MAX_IN_FLIGHT }: Operation): Field =>
+	setting('Concurrency', 'concurrency', {
+		type: 'number',
+		typeOptions: { minValue: 1, maxValue: MAX_IN_FLIGHT },
+		default: concurrency,
+		description: 'How many items to work on at once',
+	});
 
-export const concurrencyField = ({ concurrency = MAX_IN_FLIGHT }: Operation): Field => ({
-	...field,
-	default: concurrency,
-});
-
-export const readConcurrency = ({ options }: Values, { concurrency }: Operation): number =>
-	Math.min(options.optional(field, wholeNumber(1)) ?? concurrency ?? MAX_IN_FLIGHT, MAX_IN_FLIGHT);
+export function readConcurrency({ options }: Values, operation: Operation): number {
+	const field = concurrencyField(operation);
+	return Math.min(options.optional(field, wholeNumber(1)) ?? Number(field.default), MAX_IN_FLIGHT);
+}

@@ -52,11 +52,14 @@ interface Memory {
 	ifNoOutput?: string;
 }
 
-/** Whom an output or a failure belongs to, as a job has it. */
+/** A job, as far as it tells whom an output or a failure belongs to. */
 export interface Owner {
-	key?: string;
+	/** The input items that its output or its failure belongs to. */
 	items: number[];
+	/** The one item that later nodes trace its output back to, if not all of `items`. */
 	pairedWith?: number;
+	/** Needed unless it is its first item's only job. It is the same on every try, and says what the job does, as "delete crm.old". */
+	key?: string;
 }
 
 /**

@@ -3,8 +3,7 @@ import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8
 import { isObject } from '../json';
 import { parseKeepingDigits } from '../longNumbers';
 import { explained, Problem } from '../problem';
-
-export type TriggerContext = IHookFunctions | IWebhookFunctions;
+import type { TriggerContext } from '../run/internals';
 
 export const isTest = (context: TriggerContext): boolean => context.getMode() === 'manual';
 

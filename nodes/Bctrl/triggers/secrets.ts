@@ -1,13 +1,15 @@
 import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { createHash, timingSafeEqual } from 'node:crypto';
 
+import { setting } from '../form/fields';
 import { optionsField, Values, type Field } from '../form/values';
 import { Client } from '../http/client';
 import type { TimeLimits } from '../http/retries';
 import { BoundedMap } from '../memo';
 import { wholeNumber } from '../parse/scalars';
 import { Problem } from '../problem';
-import { isTest, ownUrl, refuse, type TriggerContext } from './endpoint';
+import type { TriggerContext } from '../run/internals';
+import { isTest, ownUrl, refuse } from './endpoint';
 
 /** Anyone can send a wrong secret, so BCTRL is asked about one trigger at most this often. */
 const LOOKUP_GAP_MS = 10_000;
@@ -17,14 +19,15 @@ const LOOKUP_LIMITS: TimeLimits = { replyMs: 3000, retryMs: 1000 };
 
 const MAX_VERSION = 9999;
 
-/** What the options Token Version and Secret Version have in common. */
-export const versionField = {
-	type: 'number',
-	kind: 'setting',
-	noDataExpression: true,
-	typeOptions: { minValue: 1, maxValue: MAX_VERSION },
-	default: 1,
-} as const;
+/** The options Token Version and Secret Version. */
+export const versionField = (label: string, name: string, secret: string): Field =>
+	setting(label, name, {
+		type: 'number',
+		noDataExpression: true,
+		typeOptions: { minValue: 1, maxValue: MAX_VERSION },
+		default: 1,
+		description: `To replace ${secret}, raise this number and publish`,
+	});
 
 /** What this process knows of one trigger's secret, so that a valid request costs no lookup. */
 interface Known {

@@ -1,4 +1,5 @@
 import { quote } from '../../problem';
+import { upsertEntry } from '../../run/byName';
 import { withoutConflicts } from '../../run/conflicts';
 import type { Operation } from '../../run/operation';
 import { addressKey } from '../../run/reference';
@@ -42,12 +43,7 @@ export const create: Operation = {
 
 export const upsert: Operation = {
 	resource: 'tool',
-	entry: {
-		name: 'Create or Update',
-		value: 'upsert',
-		action: 'Create or update tool',
-		description: 'Create a new record, or update the current one if it already exists (upsert)',
-	},
+	entry: upsertEntry('tool'),
 	fields: definitionFields,
 	options: definitionOptions,
 	plan: async (run) =>

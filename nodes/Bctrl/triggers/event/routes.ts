@@ -2,7 +2,8 @@ import type { Client } from '../../http/client';
 import { requireDated } from '../../http/connection';
 import { collect } from '../../http/pager';
 import { objectWith } from '../../http/request';
-import { ownUrl, type TriggerContext } from '../endpoint';
+import type { TriggerContext } from '../../run/internals';
+import { ownUrl } from '../endpoint';
 
 export type Subscription = {
 	id: string;

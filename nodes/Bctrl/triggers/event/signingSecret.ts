@@ -2,7 +2,7 @@ import type { IHookFunctions, IWebhookFunctions, IWebhookResponseData } from 'n8
 import { createCipheriv, createHash, createHmac } from 'node:crypto';
 
 import type { Field } from '../../form/values';
-import type { TriggerContext } from '../endpoint';
+import type { TriggerContext } from '../../run/internals';
 import { isSameSecret, refuseUnauthorized, Secrets, versionField } from '../secrets';
 import { subscriptionsOf, type Subscription } from './routes';
 
@@ -11,12 +11,11 @@ const NAME_PREFIX = 'n8n ';
 const MAX_NAME_LENGTH = 80;
 const TAG_BYTES = 8;
 
-export const secretVersionField: Field = {
-	displayName: 'Secret Version',
-	name: 'secretVersion',
-	...versionField,
-	description: 'To replace the secret that signs each event, raise this number and publish',
-};
+export const secretVersionField: Field = versionField(
+	'Secret Version',
+	'secretVersion',
+	'the secret that signs each event',
+);
 
 const secrets: Secrets = new Secrets(secretVersionField, async (context, client) => {
 	const found = await subscriptionsOf(context, client);

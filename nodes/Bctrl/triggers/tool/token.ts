@@ -11,16 +11,16 @@ import { toolName } from '../../resources/tool/definition/settings';
 import { toolNamed } from '../../resources/tool/locator';
 import { toolReader } from '../../resources/tool/reader';
 import type { Tool } from '../../resources/tool/routes';
-import { ownUrl, type TriggerContext } from '../endpoint';
+import type { TriggerContext } from '../../run/internals';
+import { ownUrl } from '../endpoint';
 import { isSameSecret, refuseUnauthorized, Secrets, versionField } from '../secrets';
 import { urlParameter } from './protocol';
 
-export const tokenVersionField: Field = {
-	displayName: 'Token Version',
-	name: 'tokenVersion',
-	...versionField,
-	description: "To replace the secret token in a tool's address, raise this number and publish",
-};
+export const tokenVersionField: Field = versionField(
+	'Token Version',
+	'tokenVersion',
+	"the secret token in a tool's address",
+);
 
 const tokens: Secrets = new Secrets(tokenVersionField, async (context, client) => {
 	const values = triggerValues(context);
