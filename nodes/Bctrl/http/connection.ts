@@ -27,10 +27,7 @@ export function requireDated(version: ApiVersion, feature: string): void {
 }
 
 /** The routes for managing tools, which are all that we know of the unversioned API. */
-const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
-
-export const hasRoute = ({ isDated }: ApiVersion, path: string): boolean =>
-	isDated || UNVERSIONED_ROUTE.test(path);
+export const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
 
 /** Only a server with dated versions names one in its replies. */
 export function mismatchHint(version: ApiVersion, { headers }: Reply): string {

@@ -2,7 +2,7 @@ import type { ICredentialDataDecryptedObject, ILoadOptionsFunctions } from 'n8n-
 
 import { Problem } from '../problem';
 import { abortedBy, type RunContext, type TriggerContext } from '../run/internals';
-import { hasRoute, readConnection, unsupported, type Connection } from './connection';
+import { readConnection, requireDated, UNVERSIONED_ROUTE, type Connection } from './connection';
 import {
 	GRACE_MS,
 	timeLeft,
@@ -78,7 +78,7 @@ export class Transport {
 		const { method, path, space, query, body, content, timeoutMs = this.replyMs } = request;
 		const pollMs = (query?.wait ?? 0) * 1000;
 		const { baseUrl, version } = this.connection;
-		if (!hasRoute(version, path)) throw unsupported(version, 'more than managing tools');
+		if (!UNVERSIONED_ROUTE.test(path)) requireDated(version, 'more than managing tools');
 		const stop = request.finishesAfterStop ? undefined : stopOf(this.context);
 		return (await this.context.helpers.httpRequestWithAuthentication.call(
 			abortedBy(this.context, signal && stop ? AbortSignal.any([signal, stop]) : (signal ?? stop)),

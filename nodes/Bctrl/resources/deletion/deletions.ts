@@ -1,6 +1,5 @@
 import { setting } from '../../form/fields';
 import type { Client } from '../../http/client';
-import { hasRoute } from '../../http/connection';
 import { collect } from '../../http/pager';
 import { groupBy, remembered } from '../../memo';
 import { oneOf } from '../../parse/scalars';
@@ -67,7 +66,7 @@ interface Holder {
 
 type HoldersOf = (tool: Tool) => Holder[];
 
-export const hasAgents = ({ version }: Client): boolean => hasRoute(version, agentList().path);
+export const hasAgents = ({ version }: Client): boolean => version.isDated;
 
 /** Reads the Agents of a Space, with their drafts. */
 export async function readHolders(client: Client, space: string | undefined): Promise<HoldersOf> {

@@ -29,14 +29,15 @@ export const fileList = (space: string): List<StoredFile> => ({
 
 const filePath = (id: string): string => `${FILES_PATH}/${encodeURIComponent(id)}`;
 
-const ifNoFile = (id: string): ((error: unknown) => never) =>
-	ifMissing(
-		`There is no file with the ID "${id}"`,
-		"Check 'File', and that 'Space' is the one that holds it",
-	);
-
 export async function readFile(client: Client, { space, ref: id }: Address): Promise<StoredFile> {
-	return client.read({ path: filePath(id), space }, isStoredFile).catch(ifNoFile(id));
+	return client
+		.read({ path: filePath(id), space }, isStoredFile)
+		.catch(
+			ifMissing(
+				`There is no file with the ID "${id}"`,
+				"Check 'File', and that 'Space' is the one that holds it",
+			),
+		);
 }
 
 /** n8n would keep only what follows the last slash, which other files may share. */

@@ -27,7 +27,7 @@ export interface Source extends FileFacts {
 export const binariesOf =
 	({ context, index, binary = {} }: Item): Parser<IBinaryData[]> =>
 	(value) => {
-		if (isBinaryValue(value)) return [value as IBinaryData];
+		if (isBinaryValue(value)) return [value];
 		const fields = Object.keys(binary);
 		const names = entriesOf(value).flatMap((name) => (name === '*' ? fields : trimmed(name)));
 		return dedupe(names).map((name) => {

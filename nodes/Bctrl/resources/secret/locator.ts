@@ -19,19 +19,20 @@ export const secretList = (query: IDataObject, space?: string): Catalog<Secret> 
 	isEntry: objectWith('id', 'path', 'type'),
 });
 
-const secretLocator = locator(
-	{
-		displayName: 'Signing Secret',
-		name: 'authSecret',
-		description: 'A secret stored in BCTRL that it signs webhook requests with',
-		hint: "The secret's path, not its value or the ID that starts with sec_",
-	},
-	'searchSecrets',
-	// Saved workflows hold the mode "id", for which the editor shows "By ID" whatever its label.
-	{ id: 'Its path, e.g. webhooks/crm' },
-);
-
-export const secretField: Field = { ...secretLocator, kind: 'setting' };
+export const secretField: Field = {
+	...locator(
+		{
+			displayName: 'Signing Secret',
+			name: 'authSecret',
+			description: 'A secret stored in BCTRL that it signs webhook requests with',
+			hint: "The secret's path, not its value or the ID that starts with sec_",
+		},
+		'searchSecrets',
+		// Saved workflows hold the mode "id", for which the editor shows "By ID" whatever its label.
+		{ id: 'Its path, e.g. webhooks/crm' },
+	),
+	kind: 'setting',
+};
 
 export const searchSecrets = picker({
 	list: async (values, client) => secretList({ type: 'value' }, await readSpace(values, client)),

@@ -58,11 +58,6 @@ export async function readTool(values: Values, client: Client): Promise<Referenc
 	const ref = values.read(toolField, identifier);
 	const isName = values.mode(toolField) === 'name';
 	// An unversioned server's IDs have no known form.
-	if (!client.version.isDated) return { ...(await toolNamed(ref, values, client)), isName };
+	if (!client.version.isDated) return { space: await readToolSpace(values, client), ref, isName };
 	return locate(values, client, 'tool', ref, isName || !isIdOf('tool', ref));
-}
-
-/** The tool of this name in the form's Space. */
-export async function toolNamed(ref: string, values: Values, client: Client): Promise<Reference> {
-	return { space: await readToolSpace(values, client), ref, isName: true };
 }

@@ -8,7 +8,7 @@ import type { Changes } from './definition/compare';
 import type { ToolSettings } from './definition/settings';
 import { toolReader } from './reader';
 import { withoutToken } from './routes';
-import { decide, saveTool, type Decision, type Saved } from './writer';
+import { decide, saveTool, type Decision } from './writer';
 
 const TURN_NOT_KNOWN =
 	'BCTRL neither tells nor changes the turn. To use this Turn ID, delete the tool first.';
@@ -28,13 +28,6 @@ export const report = (
 	...(sourceTurnId && action !== 'created' && { warning: TURN_NOT_KNOWN }),
 });
 
-/** What was done comes first, as the editor has room for the first few keys only. */
-function savedTool(saved: Saved, settings: ToolSettings): IDataObject {
-	const { action, ...details } = report(saved, settings);
-	const { name, ...tool } = withoutToken(saved.tool);
-	return { action, name, ...details, ...tool };
-}
-
 /** One item of Update or Create or Update. What BCTRL cannot change is refused before any write. */
 export function saveWork(client: Client, tool: Reference, settings: ToolSettings): Work {
 	const wanted = { reference: tool, settings };
@@ -43,8 +36,12 @@ export function saveWork(client: Client, tool: Reference, settings: ToolSettings
 		changes: toolReader(client).orderKey(tool),
 		sends: wanted,
 		precheck: () => decide(client, wanted),
-		run: async (progress) => ({
-			json: savedTool(await saveTool(client, wanted, progress), settings),
-		}),
+		async run(progress) {
+			const saved = await saveTool(client, wanted, progress);
+			const { action, ...details } = report(saved, settings);
+			const { name, ...rest } = withoutToken(saved.tool);
+			// What was done comes first, as the editor has room for the first few keys only.
+			return { json: { action, name, ...details, ...rest } };
+		},
 	};
 }

@@ -36,7 +36,7 @@ export interface Decision {
 	changes: Changes;
 }
 
-export interface Saved extends Omit<Decision, 'existing'> {
+interface Saved extends Omit<Decision, 'existing'> {
 	tool: Tool;
 }
 

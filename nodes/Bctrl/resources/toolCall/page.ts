@@ -210,7 +210,12 @@ async function invokeOnPage(
 		isChecked && objectOf(await pages.call('get', { pageId })).active !== true;
 	return use.locked(async () => {
 		if (!mayBeMade(progress)) {
-			if (takesBrowser(definition) && !wait && (await pages.loaded()).length > 1) throw mustWait();
+			if (takesBrowser(definition) && !wait && (await pages.loaded()).length > 1) {
+				throw new Problem(
+					'This tool acts on the page in front, and the browser has several pages',
+					"Turn 'Wait for Result' on, so that the page stays in front until the call ends",
+				);
+			}
 			await pages.call('activate', { pageId });
 		} else if (!progress.resultId && (await isBehind())) {
 			throw new Problem(
@@ -229,9 +234,3 @@ async function invokeOnPage(
 		);
 	});
 }
-
-const mustWait = (): Problem =>
-	new Problem(
-		'This tool acts on the page in front, and the browser has several pages',
-		"Turn 'Wait for Result' on, so that the page stays in front until the call ends",
-	);

@@ -68,7 +68,11 @@ export class PageTools {
 			end: async (client) => {
 				if (use.deletesBrowser) return;
 				const pages = new PageTools({ ...caller, client }, use, { space: this.scope.space });
-				await use.locked(() => pages.closeOpened()).catch(unlessBrowserGone);
+				await use
+					.locked(() => pages.closeOpened())
+					.catch((error: unknown) => {
+						if (!isBrowserGone(error)) throw error;
+					});
 			},
 		});
 	}
@@ -101,8 +105,4 @@ export class PageTools {
 		await Promise.allSettled(closings);
 		await Promise.all(closings);
 	}
-}
-
-function unlessBrowserGone(error: unknown): void {
-	if (!isBrowserGone(error)) throw error;
 }

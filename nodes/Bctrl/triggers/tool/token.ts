@@ -8,7 +8,7 @@ import {
 import { triggerValues, type Field } from '../../form/values';
 import * as fields from '../../resources/tool/definition/fields';
 import { toolName } from '../../resources/tool/definition/settings';
-import { toolNamed } from '../../resources/tool/locator';
+import { readToolSpace } from '../../resources/tool/locator';
 import { toolReader } from '../../resources/tool/reader';
 import type { Tool } from '../../resources/tool/routes';
 import type { TriggerContext } from '../../run/internals';
@@ -24,8 +24,9 @@ export const tokenVersionField: Field = versionField(
 
 const tokens: Secrets = new Secrets(tokenVersionField, async (context, client) => {
 	const values = triggerValues(context);
-	const reference = await toolNamed(values.read(fields.name, toolName), values, client);
-	const tool = await toolReader(client).find(reference);
+	const ref = values.read(fields.name, toolName);
+	const space = await readToolSpace(values, client);
+	const tool = await toolReader(client).find({ space, ref, isName: true });
 	return tool && pointsHere(context, tool) ? ifCurrent(context, tokenOf(tool)) : undefined;
 });
 

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from 'n8n-workflow';
+import type { JsonValue } from 'n8n-workflow';
 
 import type { ApiVersion } from '../../../http/connection';
 import type { ApiRequest } from '../../../http/request';
@@ -54,7 +54,7 @@ function isSame(held: JsonValue, wanted: JsonValue): boolean {
 		return Array.isArray(held) && sameMembers(held as string[], wanted as string[]);
 	if (typeof wanted !== 'object' || wanted === null) return held === wanted;
 	// A server may drop a schema's "$schema", as BCTRL's SDK does.
-	const { $schema, ...rest } = wanted as JsonObject;
+	const { $schema, ...rest } = wanted;
 	return sameJson(held, wanted) || ($schema !== undefined && sameJson(held, rest));
 }
 
