@@ -3,7 +3,6 @@ import type { ICredentialDataDecryptedObject } from 'n8n-workflow';
 import { oncePerObject } from '../memo';
 import { assertNoFormulaError, isNone, NONE } from '../parse/cellText';
 import { labelled, Problem } from '../problem';
-import type { Reply } from './request';
 
 export interface ApiVersion {
 	name: string;
@@ -28,13 +27,6 @@ export function requireDated(version: ApiVersion, feature: string): void {
 
 /** The routes for managing tools, which are all that we know of the unversioned API. */
 export const UNVERSIONED_ROUTE = /^\/v1\/(auth\/|spaces|tools(\/[^/]+)?$)/;
-
-/** Only a server with dated versions names one in its replies. */
-export function mismatchHint(version: ApiVersion, { headers }: Reply): string {
-	const spoken = headers['bctrl-version'] ? current : unversioned;
-	if (spoken === version) return '';
-	return `The server seems to speak another API version: try "${spoken.name}" as the credential's 'API Version'`;
-}
 
 export const DEFAULT_BASE_URL = 'https://api.bctrl.ai';
 

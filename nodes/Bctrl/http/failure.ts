@@ -2,7 +2,6 @@ import type { JsonObject, NodeApiError } from 'n8n-workflow';
 
 import { isObject, parseOrUndefined } from '../json';
 import { hideToken, Problem } from '../problem';
-import { mismatchHint } from './connection';
 import type { ApiRequest, Reply } from './request';
 import type { Transport } from './transport';
 
@@ -108,10 +107,9 @@ function describe(reply: Reply, envelope: JsonObject, transport: Transport): Pro
 		return new Problem(`The server redirects to ${location}`, advice, facts);
 	}
 	if (message) {
-		return new Problem(message, hint, facts, { isBctrl: true })
-			.with(httpStatus === 401 && "Check the credential's 'API Key'")
-			.with(code === 'space.not_found' && "Pick one from the list in 'Space'")
-			.with(httpStatus < 500 && mismatchHint(transport.connection.version, reply));
+		return new Problem(message, hint, facts, { isBctrl: true }).with(
+			httpStatus === 401 && "Check the credential's 'API Key'",
+		);
 	}
 	const content = body.trimStart().startsWith('<') ? 'an HTML page' : 'unexpected content';
 	return new Problem(

@@ -10,8 +10,6 @@ import type { Started } from './started';
 const FINISH_THE_REST =
 	"To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
 
-const BROWSERS_END = 'The browsers that it has started end with the execution';
-
 interface Outcome extends Owner {
 	result: Output[] | Problem;
 }
@@ -151,8 +149,7 @@ export class Outcomes {
 	/** A failed run has no output, so only its error can say what it has done and left going. */
 	private firstProblem(): Problem {
 		const problem = inInputOrder(this.failures)[0].result as Problem;
-		const running = this.running();
-		const left = running
+		const left = this.running()
 			.filter(
 				([, each]) => each.endsByItself && !Object.values(problem.facts).includes(each.name()),
 			)
@@ -167,7 +164,6 @@ export class Outcomes {
 				// Pages and browsers are gone by the time of a retry.
 				.with(hasFinishedWork && !problem.facts.browserId && FINISH_THE_REST)
 				.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
-				.with(running.some(([, each]) => !each.endsByItself) && BROWSERS_END)
 				.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
 				.with([...this.notices().values()].join('').trim())
 		);

@@ -95,15 +95,9 @@ export const isBrowserGone = (error: unknown): boolean =>
 const explainRefusal =
 	(browserId?: string) =>
 	(error: unknown): never => {
-		const problem = Problem.from(error);
-		if (browserId && isBrowserGone(problem)) {
-			throw problem.reworded(
-				`The browser ${browserId} is not running in the Space`,
-				"Put Browser > Start first, and run the workflow from its start. If it ran out of time, raise 'Timeout' there, or a saved browser's limit in BCTRL",
-			);
-		}
-		const isMade = problem.facts.code === 'idempotency.mismatch';
-		throw problem.with(
-			isMade && 'Another retry of this execution has made this call. Look at that one',
+		if (!browserId || !isBrowserGone(error)) throw error;
+		throw Problem.from(error).reworded(
+			`The browser ${browserId} is not running in the Space`,
+			"Put Browser > Start first, and run the workflow from its start. If it ran out of time, raise 'Timeout' there, or a saved browser's limit in BCTRL",
 		);
 	};

@@ -154,13 +154,6 @@ describe('the two API versions', () => {
 			expect(api.requests).toEqual([]);
 		},
 	);
-
-	test('a refusal from a server of the other version points at the setting', async () => {
-		const { engine } = await setUp({ version: 'unversioned' });
-		const credential = { apiVersion: '2026-10-03' };
-		const failure = await engine.failure(create({ additionalFields: extras }), { credential });
-		expect(failure).toMatch(/try "unversioned" as the credential's 'API Version'/);
-	});
 });
 
 describe('schemas', () => {
