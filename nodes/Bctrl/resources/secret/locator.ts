@@ -1,5 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
 
+import { target } from '../../form/fields';
 import { locator, picker } from '../../form/picker';
 import type { Field } from '../../form/values';
 import { objectWith } from '../../http/request';
@@ -11,12 +12,21 @@ import { readSpace } from '../space/locator';
 
 export type Secret = { id: string; path: string; type: string; version?: number };
 
+/** Only these fields, whatever else a server repeats. */
+export const shown = ({ id, path, type, version }: Secret): Secret => ({ id, path, type, version });
+
 export const secretList = (query: IDataObject, space?: string): Catalog<Secret> => ({
 	path: '/v1/secrets',
 	space,
 	query,
 	key: 'path',
 	isEntry: objectWith('id', 'path', 'type'),
+});
+
+export const pathField = target('Path', 'path', {
+	required: true,
+	placeholder: 'e.g. webhooks/crm',
+	description: "What a tool's Signing Secret names it by. All Spaces of an account share it.",
 });
 
 export const secretField: Field = {
