@@ -1,6 +1,6 @@
 import { listOperation } from '../../run/listOperation';
 import { type Operation } from '../../run/operation';
-import { heldTools } from './change';
+import { heldTools } from './decision';
 import { agentField, chosenAgent, versionList, type AgentVersion } from './routes';
 
 const versions = listOperation<AgentVersion>({

@@ -2,8 +2,9 @@ import { target } from '../../form/fields';
 import { wholeNumber } from '../../parse/scalars';
 import { listed, Problem } from '../../problem';
 import { eachItem, type Operation } from '../../run/operation';
-import { changeAgent, heldTools, lacksApproval, needsApproval } from './change';
-import { approveField, readPromotionOptions } from './promotion';
+import { changeAgent } from './change';
+import { heldTools } from './decision';
+import { approveField, lacksApproval, needsApproval, readPromotionOptions } from './promotion';
 import { agentField, chosenAgent, readVersion } from './routes';
 
 const versionField = target('Version', 'version', {

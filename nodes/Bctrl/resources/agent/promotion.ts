@@ -1,8 +1,9 @@
 import { toggle } from '../../form/fields';
 import { isAgentVariant } from '../../form/values';
 import { flag } from '../../parse/scalars';
-import { Problem } from '../../problem';
+import { Problem, quote } from '../../problem';
 import type { Item } from '../../run/operation';
+import type { Agent } from './routes';
 
 export const approveField = toggle(
 	'Approve New Version',
@@ -63,3 +64,12 @@ export function readPromotionOptions({ values: { options }, context }: Item): Pr
 }
 
 export const TURN_ON_APPROVE = `add the option '${approveField.displayName}' and turn it on`;
+
+export const lacksApproval = ({ version }: Agent, { promote, approve }: Promotion): boolean =>
+	version.requireApprovalForPromotion && promote && !approve;
+
+export const needsApproval = ({ name }: Agent): Problem =>
+	new Problem(
+		`The Agent ${quote(name)} needs approval for a new version`,
+		`If this workflow may give it, ${TURN_ON_APPROVE}`,
+	);

@@ -13,15 +13,8 @@ import type { Reference } from '../../run/reference';
 import { removedSoFar } from '../../run/removals';
 import { someToolsField } from '../tool/locator';
 import { toolReader } from '../tool/reader';
-import {
-	changeAgent,
-	checkChange,
-	MAX_TOOLS,
-	TOOL_ACTIONS,
-	type Change,
-	type ToolChange,
-	type Wanted,
-} from './change';
+import { changeAgent, checkChange } from './change';
+import { MAX_TOOLS, TOOL_ACTIONS, type Change, type ToolChange, type Wanted } from './decision';
 import {
 	dryRunField,
 	promoteField,

@@ -6,15 +6,15 @@ import { oneOf } from '../../parse/scalars';
 import { adding, hasStatus, listed, Problem, quote } from '../../problem';
 import type { Item } from '../../run/operation';
 import { notFirstPlanned } from '../../run/removals';
+import { changeAgent, checkChange } from '../agent/change';
+import type { ToolChange, Wanted } from '../agent/decision';
 import {
-	changeAgent,
-	checkChange,
 	lacksApproval,
 	needsApproval,
-	type ToolChange,
-	type Wanted,
-} from '../agent/change';
-import { promotionOptions, readPromotionOptions, type PromotionOptions } from '../agent/promotion';
+	promotionOptions,
+	readPromotionOptions,
+	type PromotionOptions,
+} from '../agent/promotion';
 import { agentList, readDrafts, type Agent } from '../agent/routes';
 import { toolReader, ToolReader } from '../tool/reader';
 import type { Tool } from '../tool/routes';
