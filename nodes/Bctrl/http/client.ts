@@ -141,8 +141,8 @@ export class Client {
 			const { unconfirmed } = record;
 			// Set first, as Stop saves the execution without waiting for the reply.
 			record.unconfirmed = 'unanswered';
-			const key = hasKeys ? record.idempotencyKey : undefined;
-			const result = await this.attempt(request, expected, key);
+			const idempotencyKey = hasKeys ? record.idempotencyKey : undefined;
+			const result = await this.attempt({ ...request, idempotencyKey }, expected);
 			if ('body' in result) {
 				record.useUpKey();
 				record.resultId = (result.body as { id?: string }).id;
@@ -161,14 +161,10 @@ export class Client {
 		});
 	}
 
-	private async attempt<T>(
-		request: ApiRequest,
-		expected: Expected<T>,
-		idempotencyKey?: string,
-	): Promise<Attempt<T>> {
+	private async attempt<T>(request: ApiRequest, expected: Expected<T>): Promise<Attempt<T>> {
 		try {
 			const reply = await this.run.queue.send(this.state, request, async () => {
-				const sent = await this.transport.send(request, idempotencyKey);
+				const sent = await this.transport.send(request);
 				// Before this request's slot goes to another with the same wrong key.
 				if (sent.statusCode === 401) {
 					this.run.queue.refuse(this.state, failureOfReply(sent, this.transport, request).problem);

@@ -24,6 +24,7 @@ export interface ApiRequest {
 	/** Sent as JSON. */
 	body?: unknown;
 	content?: Content;
+	idempotencyKey?: string;
 	/** How long one attempt may take until the reply begins, if not the usual time. */
 	timeoutMs?: number;
 	/** The request is tried until this time, however many attempts that takes, and no longer. */

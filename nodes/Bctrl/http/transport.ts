@@ -41,10 +41,10 @@ export class Transport {
 	}
 
 	/** Throws only when no reply arrives. */
-	async send(request: ApiRequest, idempotencyKey?: string): Promise<Reply> {
+	async send(request: ApiRequest): Promise<Reply> {
 		const bytes = await request.content?.open();
 		try {
-			const reply = await this.exchange<string>(request, 'text', { idempotencyKey, bytes });
+			const reply = await this.exchange<string>(request, 'text', { bytes });
 			return { ...reply, body: this.mask(reply.body) };
 		} finally {
 			// A request that ends early would leave the file open.
@@ -69,11 +69,7 @@ export class Transport {
 	private async exchange<Body>(
 		request: ApiRequest,
 		encoding: 'text' | 'stream',
-		{
-			idempotencyKey,
-			bytes,
-			signal,
-		}: { idempotencyKey?: string; bytes?: Buffer | Stream; signal?: AbortSignal },
+		{ bytes, signal }: { bytes?: Buffer | Stream; signal?: AbortSignal },
 	): Promise<Reply<Body>> {
 		const { method, path, space, query, body, content, timeoutMs = this.replyMs } = request;
 		const pollMs = (query?.wait ?? 0) * 1000;
@@ -92,7 +88,7 @@ export class Transport {
 					...(body !== undefined && { 'Content-Type': 'application/json' }),
 					...(content && { 'Content-Type': content.type, 'Content-Length': content.length }),
 					...(space && version.isDated && { 'BCTRL-Space': space }),
-					...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
+					...(request.idempotencyKey && { 'Idempotency-Key': request.idempotencyKey }),
 				},
 				body: body === undefined ? (bytes as Buffer) : serialize(body),
 				timeout: Math.min(pollMs + timeoutMs, Math.max(pollMs, timeLeft(request)) + GRACE_MS),
