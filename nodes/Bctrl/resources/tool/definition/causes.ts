@@ -69,6 +69,9 @@ export function unknownKeys(unknown: Entry[], hasName: boolean): Problem {
 }
 
 function fixFor(keys: string[]): string {
+	if (keys.some((key) => /^auth(SecretName)?$/.test(key))) {
+		return 'Name the secret in "authSecret" instead';
+	}
 	for (const key of keys) {
 		const nearest = FIELDS_BY_KEY.get(nearlyNamed(plainKey(key), [...FIELDS_BY_KEY.keys()]) ?? '');
 		if (nearest) return `Did you mean "${nearest.displayName}"? Then rename ${quote(key)} to that`;
