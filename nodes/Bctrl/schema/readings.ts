@@ -1,9 +1,8 @@
-import { dedupe, type JsonValue } from 'n8n-workflow';
+import { type JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';
 import { exactJson, looksNested } from '../parse/jsonText';
-import { nearlyNamed } from '../parse/nearest';
 import { assertNotOneNumber, numberIn } from '../parse/numberText';
 import { ALL_SEPARATORS, empty, flag, isBlank, mainSeparators, splitList } from '../parse/scalars';
 import { labelled, listed, Problem, quote } from '../problem';
@@ -93,7 +92,8 @@ function problemWith({ value, rule, shape }: Mismatch): Problem {
 	}
 	const { types = [], choices } = shape;
 	if (types.length === 0) return new Problem('has no place in the schema', 'Leave it out');
-	if (choices) return new Problem(`cannot be ${quote(value)}`, offer(choices, value));
+	if (choices)
+		return new Problem(`cannot be ${quote(value)}`, `Use one of: ${listed(choices.map(offered))}`);
 	// A faulty reading, such as broken JSON, tells the cause best.
 	const others = { ...shape, types: types.filter((type) => type !== 'boolean') };
 	for (const reading of [...readingsOf(value, others), ...listReadingsOf(value, shape)]) reading();
@@ -101,10 +101,5 @@ function problemWith({ value, rule, shape }: Mismatch): Problem {
 	return new Problem(`cannot be ${quote(value)}`, `Enter ${expected}`);
 }
 
-/** Lists a few choices, and first any that is nearly what was given. */
-function offer(choices: Choice[], given: JsonValue): string {
-	const names = choices.map(
-		({ value, title }) => quote(value) + (title ? ` (${title.slice(0, 60)})` : ''),
-	);
-	return `Use one of: ${listed(dedupe([nearlyNamed(quote(given), names) ?? names[0], ...names]))}`;
-}
+const offered = ({ value, title }: Choice): string =>
+	quote(value) + (title ? ` (${title.slice(0, 60)})` : '');
