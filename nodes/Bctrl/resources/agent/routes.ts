@@ -13,7 +13,6 @@ import type { Reference } from '../../run/reference';
 import { locate, readSpace } from '../space/locator';
 
 export type AgentVersion = {
-	id: string;
 	version: number;
 	model: string;
 	instructions: string;

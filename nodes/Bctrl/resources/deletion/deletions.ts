@@ -66,11 +66,9 @@ interface Holder {
 
 type HoldersOf = (tool: Tool) => Holder[];
 
-export const hasAgents = ({ version }: Client): boolean => version.isDated;
-
 /** Reads the Agents of a Space, with their drafts. */
 export async function readHolders(client: Client, space: string | undefined): Promise<HoldersOf> {
-	const agents = hasAgents(client) ? await collect(client, agentList(space)) : [];
+	const agents = client.version.isDated ? await collect(client, agentList(space)) : [];
 	const drafts = await Promise.all(agents.map((agent) => readDrafts(client, agent)));
 	const byRef = new Map<string, Agent[]>();
 	for (const [at, agent] of agents.entries()) {

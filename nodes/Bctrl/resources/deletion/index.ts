@@ -13,7 +13,6 @@ import { isBuiltIn, type Tool } from '../tool/routes';
 import { deleteTool } from '../tool/writer';
 import {
 	Deletions,
-	hasAgents,
 	inUseOptions,
 	readHolders,
 	readInUse,
@@ -55,7 +54,8 @@ const remove: Operation = {
 			return { client, reference, settings };
 		});
 		const requests = await run.check(named, async (request): Promise<Request> => {
-			const isToLookAt = hasAgents(request.client) && !run.record.of(`${request.index}`).resultId;
+			const hasAgents = request.client.version.isDated;
+			const isToLookAt = hasAgents && !run.record.of(`${request.index}`).resultId;
 			return { ...request, tool: isToLookAt ? await findBesideAgents(request) : undefined };
 		});
 		const groups = groupBy(requests, ({ client, tool, settings }) =>

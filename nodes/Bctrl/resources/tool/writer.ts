@@ -36,10 +36,6 @@ export interface Decision {
 	changes: Changes;
 }
 
-interface Saved extends Omit<Decision, 'existing'> {
-	tool: Tool;
-}
-
 /** What a retry needs in order to send an unanswered write again, or to report a finished one. */
 type Notes = { action?: Decision['action']; fields?: Field[]; revision?: string };
 
@@ -80,7 +76,7 @@ export async function saveTool(
 	client: Client,
 	wanted: Wanted,
 	progress: Progress<Notes> = new Progress(),
-): Promise<Saved> {
+): Promise<Decision & { tool: Tool }> {
 	const { reference, settings } = wanted;
 	if (progress.resultId) {
 		const tool = await readWritten(client, reference, progress);
