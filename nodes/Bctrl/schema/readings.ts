@@ -1,4 +1,4 @@
-import { type JsonValue } from 'n8n-workflow';
+import type { JsonValue } from 'n8n-workflow';
 
 import { parseOrUndefined } from '../json';
 import { oncePerObject } from '../memo';

@@ -1,5 +1,5 @@
 import { listOperation } from '../../run/listOperation';
-import { type Operation } from '../../run/operation';
+import type { Operation } from '../../run/operation';
 import { heldTools } from './decision';
 import { agentField, chosenAgent, versionList, type AgentVersion } from './routes';
 

@@ -1,6 +1,6 @@
 import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
-import { type Resource } from '../../run/operation';
+import type { Resource } from '../../run/operation';
 import { readSpace } from '../space/locator';
 import { getVersions } from './getVersions';
 import { promote } from './promote';

@@ -2,7 +2,7 @@ import { prefixField } from '../../form/fields';
 import { trimmed } from '../../parse/scalars';
 import { deleteOperation } from '../../run/deleteOperation';
 import { listOperation } from '../../run/listOperation';
-import { type Resource } from '../../run/operation';
+import type { Resource } from '../../run/operation';
 import { pathField, searchSecrets, secretList, secretPath, shown, type Secret } from './locator';
 import { upsert } from './upsert';
 

@@ -3,7 +3,7 @@ import { flag, trimmed, upTo } from '../../parse/scalars';
 import { Problem, quote } from '../../problem';
 import { findOrCreate, idsDone, sharedByItems, upsertEntry } from '../../run/byName';
 import { eachItem, type Operation } from '../../run/operation';
-import { pathField, shown, secretList, secretPath } from './locator';
+import { pathField, secretList, secretPath, shown } from './locator';
 
 const valueField = setting('Value', 'value', {
 	typeOptions: { password: true },
