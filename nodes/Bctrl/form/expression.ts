@@ -122,10 +122,13 @@ export class Expressions {
 	}
 
 	private noValue(part: Part, index: number, forWhat = ''): Problem {
+		// The editor makes an expression of any text with braces that is pasted into an empty field.
+		const hint = part.written.includes('$')
+			? 'Check the spelling and letter case of the field that it names, and that the item has a value there'
+			: 'If the braces belong to the text, switch the field from Expression to Fixed';
 		return new Problem(
 			`has an expression that gives no value${forWhat}: ${shown(part)}`,
-			this.hintAtName(part, index, nearlyNamed) ??
-				'Check the spelling and letter case of the field that it names, and that the item has a value there',
+			this.hintAtName(part, index, nearlyNamed) ?? hint,
 		);
 	}
 
