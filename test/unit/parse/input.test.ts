@@ -41,7 +41,7 @@ describe('JSON', () => {
 		['{“a”: 1}', /straight double quotes/],
 		['{"a": 1 // one\n}', /position \d+.*comments/],
 		['{"a": {{ $json.a }} }', /Fixed to Expression/],
-		['{"a": [object Object]}', /turned into text/],
+		['{"a": [object Object]}', /is not valid JSON/],
 		['name: crm.lookup', /is not valid JSON/],
 		['{"a": 1e999}', /holds Infinity/],
 		['"{}"', /must be a JSON object, but is of type string/],

@@ -116,7 +116,7 @@ test.each([
 	[listOf(integer), '100,200,300', /may be one number/],
 	[listOf(integer), '1; 2,000', /is ambiguous/],
 	[{ anyOf: [number, listOf(number)] }, '1.234,50', /may be one number/],
-	[{ type: 'INTEGER', enum: [{ toString: 1 }, '2'] }, 3, /Use one of: 2, {"toString":1}/],
+	[{ type: 'INTEGER', enum: [{ toString: 1 }, '2'] }, 3, /Use one of: {"toString":1}, 2/],
 	[{ enum: [{ toString: 1 }] }, { valueOf: 1, toString: 2 }, /Use one of: {"toString":1}/],
 	[DATE, 46096, /^'a' must be a date and not a spreadsheet's serial number.*toDateTime\('excel'\)/],
 	[{ anyOf: [DATE, { type: 'null' }] }, '46096', /serial number/],
