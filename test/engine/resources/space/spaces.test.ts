@@ -1,4 +1,3 @@
-import { byId, byName } from '../../../../harness/parameters';
 import fc from 'fast-check';
 
 import { byId, byName, callWithJson, HOOK_URL } from '../../../../harness/parameters';
