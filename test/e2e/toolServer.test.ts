@@ -94,6 +94,13 @@ describe('real nodes, served to two customers', () => {
 			),
 			httpTool('Broken', 'broken'),
 			httpTool('File', 'file'),
+			// Its item keeps the caller's input beside the file.
+			httpTool('Photo', "file?of={{ $fromAI('input') }}"),
+			await subWorkflowTool(
+				n8n,
+				'Convert',
+				builtIn('File', 'convertToFile', 1.1, { operation: 'toJson' }),
+			),
 			httpTool('Slow', 'slow'),
 			builtIn('Find customers', 'dataTableTool', 1.1, {
 				...{ operation: 'get', dataTableId: byName('customers') },
@@ -130,7 +137,7 @@ describe('real nodes, served to two customers', () => {
 
 	test('the first publishing makes each tool in each Space, and shows no token', () => {
 		const names =
-			'broken depot_deny depot_get_stock double file find_customers get_order pause shout slow stop throw';
+			'broken convert depot_deny depot_get_stock double file find_customers get_order pause photo shout slow stop throw';
 		expect(actions(first).sort()).toEqual(
 			names.split(' ').flatMap((name) => Array(2).fill(`created shop.${name}`)),
 		);
@@ -185,7 +192,9 @@ describe('real nodes, served to two customers', () => {
 		['throw', /private.*in 'Throw'/],
 		['stop', /private.*in 'Stop'/],
 		['depot_deny', /private.*in 'Depot'/],
-		['file', /binary data/],
+		['file', /cannot give a file/],
+		['photo', /cannot give a file/],
+		['convert', /cannot give a file/],
 		['pause', /cannot pause/],
 	])('%s fails once, and its reason stays in n8n', async (name, reason) => {
 		asked.length = 0;

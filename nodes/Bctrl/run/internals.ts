@@ -57,10 +57,33 @@ export function webhookUrlOf(context: IExecuteFunctions): string {
 export const isRunByEditor = (context: IExecuteFunctions): boolean =>
 	[context.getMode(), (context as Internals).additionalData?.rootExecutionMode].includes('manual');
 
-/** What one attached node gives for this `$json`. The public call prepares them all. */
-export async function suppliedBy(context: IExecuteFunctions, name: string, json: IDataObject) {
-	const narrowed: IExecuteFunctions = Object.assign(Object.create(context), {
-		getConnectedNodes: () => [workflowOf(context).nodes[name]],
+const overriding = <T extends object>(object: T, parts: object): T =>
+	Object.assign(Object.create(object), parts);
+
+/**
+ * What one attached node gives for this `$json`. The public call prepares them all.
+ * @param outputs Gets what an app's node returns, before n8n takes the files out.
+ */
+export async function suppliedBy(
+	context: IExecuteFunctions,
+	name: string,
+	json: IDataObject,
+	outputs: unknown[] = [],
+) {
+	const workflow = workflowOf(context);
+	const node = workflow.nodes[name];
+	function getByNameAndVersion(type: string, version?: number) {
+		const real = workflow.nodeTypes.getByNameAndVersion(type, version);
+		async function execute(this: IExecuteFunctions) {
+			outputs.push(await real.execute?.call(this));
+			return outputs.at(-1);
+		}
+		return type === node.type ? overriding(real, { execute }) : real;
+	}
+	const nodeTypes = overriding(workflow.nodeTypes, { getByNameAndVersion });
+	const narrowed = overriding(context, {
+		workflow: overriding(workflow, { nodeTypes }),
+		getConnectedNodes: () => [node],
 		connectionInputData: [{ json }],
 	});
 	const supplied = await narrowed.getInputConnectionData('ai_tool', 0);
@@ -96,11 +119,8 @@ export function onRunEnd(
 }
 
 /** The HTTP helper aborts a request on the signal of the context that it is called on. */
-export const abortedBy = <Context extends object>(
-	context: Context,
-	signal?: AbortSignal,
-): Context =>
-	Object.assign(Object.create(context) as Context, { getExecutionCancelSignal: () => signal });
+export const abortedBy = <T extends object>(context: T, signal?: AbortSignal): T =>
+	overriding(context, { getExecutionCancelSignal: () => signal });
 
 /** A hook's context has the method, though its type does not say so. */
 export function evaluateInTrigger(context: TriggerContext, text: string): unknown {

@@ -25,7 +25,12 @@ export const attachedNodes = (context: IExecuteFunctions): string[] =>
 		.getParentNodes(context.getNode().name, { connectionType: 'ai_tool', depth: 1 })
 		.flatMap(({ name, disabled }) => (disabled ? [] : name));
 
-export async function toolsOf(context: IExecuteFunctions, node: string, customer: Customer) {
+export async function toolsOf(
+	context: IExecuteFunctions,
+	node: string,
+	customer: Customer,
+	outputs?: unknown[],
+) {
 	const { type, onError, parameters } = workflowOf(context).nodes[node];
 	// n8n would skip both the review and the tool, and give empty text.
 	if (isHitlToolType(type)) {
@@ -42,7 +47,7 @@ export async function toolsOf(context: IExecuteFunctions, node: string, customer
 			"Fill in 'Customer' here, and read {{ $json.customer }} there",
 		);
 	}
-	const given = (await suppliedBy(context, node, customer)) as
+	const given = (await suppliedBy(context, node, customer, outputs)) as
 		AttachedTool | { tools: AttachedTool[] };
 	return 'tools' in given ? given.tools : [given];
 }

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, IWebhookFunctions } from 'n8n-workflow';
 
-import { hashOf, isObject } from '../json';
+import { hashOf, isObject, objectOf } from '../json';
 import { parseKeepingDigits } from '../longNumbers';
 import { BoundedMap } from '../memo';
 import { listed, Problem } from '../problem';
@@ -21,8 +21,10 @@ export type Call = Target & { input: object };
 /** The caller is told this. */
 class Refusal extends Error {}
 
-/** What n8n neither throws nor logs: a sub-workflow's failure, and a file as result. */
-const ERROR_AS_TEXT = /^(There was an error: |"Error: The Tool attempted to return binary)/;
+/** A sub-workflow's failure, which n8n neither throws nor logs. */
+const ERROR_AS_TEXT = /^There was an error: /;
+
+const hasFile = (item: unknown) => Object.keys(objectOf(objectOf(item).binary)).length > 0;
 
 /** Reading the credential is slow, so it is kept for ten seconds. */
 const recent = new BoundedMap<string, (target: Target) => string>(100);
@@ -59,7 +61,8 @@ export async function answerCall(context: IExecuteFunctions, call: Call): Promis
 async function runTool(context: IExecuteFunctions, call: Call): Promise<object> {
 	const { node, input, customer, spaceId } = call;
 	const isAttached = attachedNodes(context).includes(node);
-	const tools = isAttached ? await toolsOf(context, node, { customer, spaceId }) : [];
+	const outputs: unknown[] = [];
+	const tools = isAttached ? await toolsOf(context, node, { customer, spaceId }, outputs) : [];
 	const tool = tools.find(({ name }) => name === call.tool);
 	if (!tool) throw new Refusal('The workflow no longer has this tool');
 
@@ -71,8 +74,11 @@ async function runTool(context: IExecuteFunctions, call: Call): Promise<object> 
 	if (cancelPause(context)) throw new Error('A tool cannot pause to wait');
 	const text = typeof result === 'string' ? result : JSON.stringify(result ?? []);
 	// Code and MCP Client Tool give their error as the result, and log it.
-	const logged = runStateOf(context).resultData.runData[node]?.at(-1)?.error;
-	if (logged || ERROR_AS_TEXT.test(text)) throw logged ?? new Error(text);
+	const logged = runStateOf(context).resultData.runData[node]?.at(-1);
+	if (logged?.error || ERROR_AS_TEXT.test(text)) throw logged?.error ?? new Error(text);
+	if ([...outputs, logged?.data?.ai_tool].flat(2).some(hasFile)) {
+		throw new Error('A tool cannot give a file');
+	}
 
 	const items = [parseKeepingDigits(text)].flat();
 	if (!items.every(isObject)) return { text };
