@@ -31,7 +31,7 @@ const sync: Operation = {
 			);
 		}
 		const settings = readSyncSettings(items);
-		// A real Sync applies a Sync's dry run, and no other.
+		// A real Sync may follow a dry run for tools, but not one for an Agent.
 		const isForSync = dryRunBefore(run.context)?.plan.some(({ planId }) => planId);
 		if (!settings.dryRun && !isForSync) assertNoDryRunBefore(run.context);
 		return syncSets(run, await readSets(run, items), settings);

@@ -1,5 +1,5 @@
 // Whether a plan may be applied. Only the plan is judged, and never where its rows came from.
-import type { JsonValue } from 'n8n-workflow';
+import { dedupe, type JsonValue } from 'n8n-workflow';
 
 import { canonicalJson, hashOf } from '../../json';
 import { listed, Problem, quote } from '../../problem';
@@ -105,37 +105,41 @@ function pastAllowance(
 	{ deleteMissing, maxDeletions }: SyncSettings,
 ): Map<SetPlan, Problem> {
 	const removed = removedSoFar(context);
-	const deleting = plans
-		.filter(({ set, withoutRow }) => deleteMissing && !set.serves && withoutRow.length > 0)
-		.map((plan) => {
-			const ids = new Set([...(removed[plan.key] ?? []), ...plan.withoutRow.map(({ id }) => id)]);
-			return { plan, ids: [...ids] };
-		});
-	const total = Object.values({
-		...removed,
-		...Object.fromEntries(deleting.map(({ plan, ids }) => [plan.key, ids])),
-	}).flat().length;
-
 	const refusals = new Map<SetPlan, Problem>();
-	for (const { plan, ids } of deleting) {
-		const { set, withoutRow, size } = plan;
-		const refuse = (tools: Tool[], cause: string, otherWay?: string): unknown => {
-			const message = `The input has no row for ${listed(tools.map(({ name }) => name))}. ${cause}`;
-			return refusals.set(plan, new Problem(message, SAFE_WAYS).with(otherWay));
-		};
+	function refuse(plan: SetPlan, tools: Tool[], cause: string, otherWay?: string): void {
+		const message = `The input has no row for ${listed(tools.map(({ name }) => name))}. ${cause}`;
+		refusals.set(plan, new Problem(message, SAFE_WAYS).with(otherWay));
+	}
+
+	// A set that is refused by itself uses up none of the others' allowance.
+	const wanted: typeof removed = {};
+	for (const plan of plans) {
+		const { set, key, withoutRow, size } = plan;
+		if (!deleteMissing || set.serves || withoutRow.length === 0) continue;
+		const ids = dedupe([...(removed[key] ?? []), ...withoutRow.map(({ id }) => id)]);
 		const forGood = withoutRow.filter((tool) => !canBeMadeAgain(tool, set.client.version));
 		const sizeAtFirst = size + ids.length - withoutRow.length;
 		if (forGood.length > 0) {
-			refuse(forGood, 'Such a tool could not be made again, so it is not deleted for that alone');
+			refuse(
+				plan,
+				forGood,
+				'Such a tool could not be made again, so it is not deleted for that alone',
+			);
 		} else if (2 * ids.length >= sizeAtFirst) {
 			refuse(
+				plan,
 				withoutRow,
 				`That would delete ${ids.length} of ${sizeAtFirst} tools, which is half or more`,
 			);
-		} else if (total > maxDeletions) {
-			const cause = `That makes ${total} to delete in this execution, and 'Max Deletions' allows ${maxDeletions}`;
-			refuse(withoutRow, cause, "To let tools go with neither, raise 'Max Deletions'");
-		} else removed[plan.key] = ids;
+		} else wanted[key] = ids;
+	}
+
+	const total = Object.values({ ...removed, ...wanted }).flat().length;
+	const cause = `That makes ${total} to delete in this execution, and 'Max Deletions' allows ${maxDeletions}`;
+	for (const plan of plans.filter(({ key }) => key in wanted)) {
+		if (total <= maxDeletions) removed[plan.key] = wanted[plan.key];
+		else
+			refuse(plan, plan.withoutRow, cause, "To let tools go with neither, raise 'Max Deletions'");
 	}
 	return refusals;
 }

@@ -23,16 +23,19 @@ export function summaryOf(
 ): string {
 	const { source, ...others } = changes as Changes;
 	const agents = listed((usedBy ?? []) as string[]);
+	const added = action === 'created' ? settings : undefined;
 	const details = [
 		...Object.entries(others).flatMap(([setting, { from, to }]) => differences(setting, from, to)),
-		action === 'created' && settings?.url && `url ${JSON.stringify(hideToken(settings.url))}`,
-		action === 'created' && settings?.authSecret && `signed with ${settings.authSecret}`,
+		added?.url && `url ${JSON.stringify(hideToken(added.url))}`,
+		added?.authSecret && `signed with ${added.authSecret}`,
+		added?.description && `description ${JSON.stringify(added.description)}`,
+		added?.inputSchema && `inputSchema ${JSON.stringify(added.inputSchema)}`,
 		action === 'deleted' && !settings && !renamedTo && 'it has no row',
 		row && !renamedTo && objectOf(row).type !== 'webhook' && 'it CANNOT be made again',
 		renamedTo && `${renamedTo} takes its place`,
 		agents && `used by ${agents}`,
 		refusal && `BLOCKED: ${refusal.fullText}`,
-		(source ?? action === 'created') && settings?.source && `its code becomes:\n${settings.source}`,
+		(source ?? added) && settings?.source && `its code becomes:\n${settings.source}`,
 	].filter(Boolean);
 	const verb =
 		VERBS[String(action)] ?? (settings && 'isDeleted' in settings ? 'Already gone:' : 'Keep');

@@ -64,6 +64,9 @@ async function addHints(
 		if (unknown.size > 0)
 			showHint(context, `BCTRL has no secret to sign with at ${listed([...unknown])}`, 'warning');
 	}
+	if (deleteMissing && plans.some(({ set }) => set.mayLackRow)) {
+		showHint(context, "No tool goes for lack of a row while a row's Space or Namespace is wrong");
+	}
 	const kept = namesIn(plans, ({ withoutRow }) => withoutRow.map(({ name }) => name));
 	if (!deleteMissing && kept.length > 0) {
 		showHint(context, `These tools have no row, and stay as they are: ${listed(kept)}`);

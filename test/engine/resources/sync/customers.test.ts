@@ -191,11 +191,12 @@ test.concurrent.each(['', 'stagin'])('a row with the Space %j keeps its tool', a
 		space: at ? 'main' : space,
 	}));
 	const settings = { space: byName('={{ $json.space }}'), deleteMissing: true, maxDeletions: 1 };
-	const output = await engine.output(sync({ ignoreFields: 'space' }, settings), {
+	const { output, hints } = await engine.run(sync({ ignoreFields: 'space' }, settings), {
 		items,
 		node: CONTINUE,
 	});
 	expect([output.length, api.writes]).toEqual([3, []]);
+	expect(hints).toEqual([expect.stringMatching(/^No tool goes for lack of a row/)]);
 });
 
 test.concurrent('a dry run hints at a Signing Secret that does not exist', async () => {

@@ -1,7 +1,6 @@
-import { byId } from '../../../../harness/parameters';
 import fc from 'fast-check';
 
-import { byName, fromItem, HOOK_URL, named, TURN_ID } from '../../../../harness/parameters';
+import { byId, byName, fromItem, HOOK_URL, named, TURN_ID } from '../../../../harness/parameters';
 import type { Json } from '../../../../harness/stand-in/state';
 import { CONTINUE, ERROR_OUTPUT, RETRY } from '../../../support/engine';
 import { first } from '../../../support/faults';
@@ -138,6 +137,20 @@ describe('a tool without a row', () => {
 		const canvas = { nodes, links: groups.flatMap((each) => [`Start>${each}`, `${each}>BCTRL`]) };
 		expect(await engine.failure(form, { canvas })).toMatch(refusal);
 		expect(namesIn(api)).toHaveLength(7);
+	});
+
+	test.concurrent('a set that is refused by itself uses up none of the allowance', async () => {
+		const all = ['a', 'b'].flatMap((group) => named(4, group).map(({ name }) => name));
+		const { api, engine } = await withTools(...all);
+		const table = (group, ...names) => rows(...names).map((row) => ({ ...row, group }));
+		const items = [...table('a', 'n0'), ...table('b', 'n0', 'n1', 'n2')];
+		const form = allowing(1, {
+			namespace: '={{ $json.group }}',
+			options: { ignoreFields: 'group' },
+		});
+		const output = await engine.output(form, { items, node: CONTINUE });
+		expect(output[0].error).toMatch(/half or more/);
+		expect(namesIn(api)).toEqual(all.slice(0, -1));
 	});
 
 	test.concurrent.each([{}, RETRY, CONTINUE])(
