@@ -133,6 +133,12 @@ export type Contract = ReturnType<typeof contract>;
 
 export const requestQuery = (schema: object) => queryAjv.compile(schema);
 
-/** Checks a value against a user's schema, in which unknown keywords are allowed. */
-export const conforms = (schema: object, value: unknown): boolean =>
-	new Ajv({ strict: false, validateFormats: false, validateSchema: false }).validate(schema, value);
+/** Checks a value against a user's schema, in which unknown keywords are allowed. Nothing fits a broken one. */
+export function conforms(schema: object, value: unknown): boolean {
+	const lenient = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
+	try {
+		return lenient.validate(schema, value);
+	} catch {
+		return false;
+	}
+}

@@ -86,7 +86,7 @@ export function refuse(mismatch: Mismatch): never {
 function problemWith({ value, rule, shape }: Mismatch): Problem {
 	if (value === undefined || isBlank(value)) return empty();
 	if (rule) {
-		const asDate = "Convert it, as in {{ $json.day.toDateTime('excel').toISODate() }}";
+		const asDate = "Convert it, as in {{ $json.day.toDateTime('excel').toUTC().toISODate() }}";
 		const hint = rule === NO_SERIAL_DATE ? asDate : 'Change it to fit the schema';
 		return new Problem(`${rule}, but is ${quote(value)}`, hint);
 	}

@@ -24,14 +24,22 @@ export function readInput(values: Values, item: IDataObject, tool: Tool): JsonOb
 	return labelled(mapper.displayName, () => toolInput(given, tool));
 }
 
-/** The item's fields that the tool has. One in other letter case or spacing counts, if it fits only one field. */
+/** The item's fields that the tool has. One in other letter case or spacing counts too. */
 function mapped(item: IDataObject, { inputSchema }: Tool): IDataObject {
 	const fields = fieldsOf(inputSchema);
 	const columns = Object.keys(item).filter((name) => !fields.has(name));
 	const fieldOf = new Map<string, string>();
-	for (const [field, column, ...others] of groupBy([...fields.keys(), ...columns], bare)) {
-		const isPair = fields.has(field) && !fields.has(column) && others.length === 0;
-		if (isPair && !Object.hasOwn(item, field)) fieldOf.set(column, field);
+	for (const alike of groupBy([...fields.keys(), ...columns], bare)) {
+		const field = alike.find((name) => !Object.hasOwn(item, name));
+		const column = alike.find((name) => !fields.has(name));
+		if (!field || !column) continue;
+		if (alike.length > 2) {
+			throw new Problem(
+				`It is not clear which of ${listed(alike.map(quote))} belong together`,
+				"Name the item's field exactly like the tool's",
+			);
+		}
+		fieldOf.set(column, field);
 	}
 	const named = Object.entries(item).map(
 		([name, value]) => [fieldOf.get(name) ?? name, value] as const,

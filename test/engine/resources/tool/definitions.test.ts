@@ -26,6 +26,13 @@ test.each([
 		{ type: 'custom', ...about, input_schema: schema, cache_control: { type: 'ephemeral' } },
 	],
 	['Gemini', { ...about, parametersJsonSchema: schema, behavior: 'BLOCKING' }],
+	[
+		'Gemini, with types in capitals',
+		{
+			...about,
+			parameters: { ...schema, type: 'OBJECT', properties: { key: { type: 'STRING' } } },
+		},
+	],
 	['Bedrock', { toolSpec: { ...about, inputSchema: { json: schema } } }],
 	['Bedrock, unwrapped', { ...about, inputSchema: { json: schema } }],
 	['a JSON file', { data: { $schema: './tool.schema.json', ...about, inputSchema: schema } }],

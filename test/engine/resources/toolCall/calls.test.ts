@@ -329,7 +329,7 @@ describe('input from the form', () => {
 			const properties = { amount: { type: 'number' }, dueDate: {}, ab: {}, a_b: {} };
 			const { engine } = await withTool(undefined, { type: 'object', properties });
 			const items = [
-				{ Amount: '5', 'Due Date': 'May', AB: 1 },
+				{ Amount: '5', 'Due Date': 'May' },
 				{ Amount: 1, amount: 2 },
 			];
 			const output = await engine.output(form({ mappingMode: 'autoMapInputData', value: {} }), {
@@ -339,6 +339,10 @@ describe('input from the form', () => {
 				{ amount: 5, dueDate: 'May' },
 				{ amount: 2 },
 			]);
+			for (const item of [{ AB: 1 }, { 'due date': 'May', DUEDATE: 'June' }]) {
+				const automatic = form({ mappingMode: 'autoMapInputData', value: {} });
+				expect(await engine.failure(automatic, { items: [item] })).toMatch(/not clear which of/);
+			}
 		},
 	);
 

@@ -50,7 +50,8 @@ export function definitionFromJson(json: JsonObject, options: JsonOptions): Defi
 }
 
 function definitionOf({ format, entries, isFromGet }: Given, options: JsonOptions): Definition {
-	const { cells, unknown } = sortIntoFields(entries, options.version);
+	const given = format === 'provider' ? withPlainTypes(entries) : entries;
+	const { cells, unknown } = sortIntoFields(given, options.version);
 	const values = new Values(cells);
 	if (values.optional(fields.isDeleted, flag)) {
 		return { name: fromCell(values.read(fields.name, typedName)), isDeleted: true };
@@ -88,6 +89,12 @@ function definitionOf({ format, entries, isFromGet }: Given, options: JsonOption
 	if (type) assertSuitsKind(definition, type);
 	return definition;
 }
+
+/** Gemini writes a type in capitals, which JSON Schema does not allow. */
+const withPlainTypes = (entries: Given['entries']): Given['entries'] =>
+	JSON.parse(JSON.stringify(entries).replace(CAPITAL_TYPE, (type) => type.toLowerCase()));
+
+const CAPITAL_TYPE = /"type":"(STRING|NUMBER|INTEGER|BOOLEAN|OBJECT|ARRAY|NULL)"/g;
 
 function oneName(cell: unknown): string {
 	const [name, other] = entriesOf(cell).map(typedName);
