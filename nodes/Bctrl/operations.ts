@@ -81,8 +81,8 @@ const operationDropdowns = entries.flatMap(({ value, defaultOperation, defaultFo
 
 const simplifyOption = { ...simplifyField, noDataExpression: true };
 
-/** Their outputs are short, or have a Simplify of their own. */
-const WITHOUT_SIMPLIFY = /^(secret|tool)\.(?!call)|\.(delete|archive)$/;
+/** Their outputs are short or rows, or have a Simplify of their own. */
+const WITHOUT_SIMPLIFY = /^(secret\.|tool\.(get|sync|export))|\.(delete|archive)$/;
 
 function form(operation: Operation): INodeProperties[] {
 	const { resource, entry, fields, options = [] } = operation;

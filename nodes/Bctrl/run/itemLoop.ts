@@ -12,7 +12,7 @@ import { assertNoDryRunBefore } from './dryRun';
 import { readConcurrency, type Item, type Job, type Operation, type Run } from './operation';
 import { inOrder, TimeSlices } from './order';
 import { Outcomes } from './outcomes';
-import { forModel, forWorkflow, simplified, simplifyField, type Output } from './output';
+import { forModel, forWorkflow, simplifyField, underSimplify, type Output } from './output';
 import { RetryRecord, type Owner, type Progress } from './progress';
 
 interface ReadyJob extends Job {
@@ -149,7 +149,7 @@ export class ItemLoop {
 	private async shown(outputs: Output[]): Promise<Output[]> {
 		if (this.isForModel) return Promise.all(outputs.map(forModel));
 		const whole = outputs.map((output) => forWorkflow(output, this.operation.showsQuestionLink));
-		return this.isSimple ? whole.map(simplified) : whole;
+		return this.isSimple ? whole.map(underSimplify) : whole;
 	}
 
 	private async mapValid<Entry, Result>(

@@ -56,13 +56,19 @@ export function forWorkflow({ json, binary }: Output, showsQuestionLink = false)
 	return { json: shown, ...(binary && { binary }) };
 }
 
-export function simplified(output: Output): Output {
+function simplified(output: Output): Output {
 	const json = { ...output.json };
 	for (const key of Object.keys(SIMPLE).filter((each) => json[each])) {
 		const fields = SIMPLE[key].map((path) => [path.split('.').at(-1), valueAt(json[key], path)]);
 		json[key] = Object.fromEntries(fields.filter(([, value]) => value !== null));
 	}
 	return { ...output, json };
+}
+
+/** A tool that was written is the item itself, and not under a key. */
+export function underSimplify(output: Output): Output {
+	const { action, name, changes, warning, id, spaceId } = output.json;
+	return spaceId ? { json: { action, name, changes, warning, id, spaceId } } : simplified(output);
 }
 
 /** The output as an AI agent's model gets it. */

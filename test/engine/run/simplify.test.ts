@@ -3,7 +3,9 @@ import { OPERATIONS, setUpFor } from '../../support/samples';
 
 const MOST_FIELDS = 10;
 
-const names = [...OPERATIONS.keys()].filter((name) => !/^tool\.(?!call)/.test(name));
+const names = [...OPERATIONS.keys()].filter(
+	(name) => !/^tool\.(get|sync|export|delete)/.test(name),
+);
 
 test.concurrent.each(names)('under Simplify, %s gives no object of many fields', async (name) => {
 	const { engine, forms, files } = await setUpFor(name);
