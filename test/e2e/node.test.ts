@@ -105,7 +105,7 @@ describe('the credential', () => {
 			currentNodeParameters: {},
 			credentials,
 		});
-		await expect(picked).rejects.toThrow(/the editor has no item for it/);
+		await expect(picked).rejects.toThrow(/has an expression, choose By Name/);
 	});
 });
 
@@ -113,7 +113,9 @@ describe('the examples', () => {
 	beforeAll(async () => void (await n8n.publish(example('serve-a-workflow'))));
 
 	test('are all run by a test', () => {
-		const files = readdirSync(__dirname).map((file) => path.join(__dirname, file));
+		const files = [__dirname, path.join(__dirname, '../support')].flatMap((folder) =>
+			readdirSync(folder).map((file) => path.join(folder, file)),
+		);
 		const source = files.map((file) => readFileSync(file, 'utf8')).join();
 		expect(exampleNames().filter((name) => !source.includes(`example('${name}')`))).toEqual([]);
 	});
@@ -143,16 +145,21 @@ describe('the examples', () => {
 	});
 
 	test('sync from a table, twice', async () => {
-		n8n.api.seed('csv-sample.retired');
+		n8n.api.seed('csv-sample.old-lookup');
 		const actionsOf = (output) => output.map(({ action, name }) => `${action} ${name}`);
 		for (const expected of [
 			[
 				'created csv-sample.lookup',
 				'created csv-sample.add-note',
 				'created csv-sample.today',
-				'deleted csv-sample.retired',
+				'deleted csv-sample.old-lookup',
 			],
-			['unchanged csv-sample.lookup', 'unchanged csv-sample.add-note', 'updated csv-sample.today'],
+			[
+				'unchanged csv-sample.lookup',
+				'unchanged csv-sample.add-note',
+				'updated csv-sample.today',
+				'unchanged csv-sample.old-lookup',
+			],
 		]) {
 			const { output } = await n8n.run(example('sync-from-a-table'));
 			expect([actionsOf(output('Plan')), actionsOf(output('Apply'))]).toEqual([expected, expected]);
@@ -175,6 +182,8 @@ describe('the examples', () => {
 
 	test('copy between Spaces', async () => {
 		const { implementation } = n8n.api.seed('to.copy');
+		const server = await n8n.publish(example('serve-attached-tools'));
+		await n8n.editor.finished(await n8n.editor.nthExecution(server, 1));
 		const run = await n8n.run(example('copy-between-spaces'));
 		expect(run.output('Copy')[0]).toMatchObject({
 			name: 'to.copy',
@@ -322,17 +331,18 @@ test('a manual retry repeats neither a call that succeeded nor one whose reply w
 	expect(callsOf('costly.tool').map(({ input }) => input)).toEqual(named(3));
 });
 
-test('each retry of one execution tries a failed call anew, and none repeats a success', async () => {
+test('a retry of the newest failure tries a failed call anew, and none repeats a success', async () => {
 	addTool('mended.tool', () => Promise.reject({ message: 'Broken', retryable: true }));
 	const failed = await n8n.runNode(callWithJson('mended.tool'));
-	const retry = async () =>
-		await n8n.editor.finished(
-			(await n8n.editor.request('POST', `/executions/${failed.id}/retry`, {})).id,
-		);
+	const retry = async ({ id }) =>
+		await n8n.editor.finished((await n8n.editor.request('POST', `/executions/${id}/retry`, {})).id);
 
-	expect((await retry()).status).toBe('error');
+	expect((await retry(failed)).status).toBe('error');
 	n8n.api.calls.behaviours.set('mended.tool', () => 'Done');
-	for (const { output } of [await retry(), await retry()]) {
+	// BCTRL gives back the first retry's call, and the advice leads on from there.
+	const replayed = await retry(failed);
+	expect(replayed.error.description).toContain('a retry of this execution');
+	for (const { output } of [await retry(replayed), await retry(replayed)]) {
 		expect(output('BCTRL')).toMatchObject([{ result: 'Done' }]);
 	}
 	expect(callsOf('mended.tool').map(({ call }) => call.status)).toEqual([

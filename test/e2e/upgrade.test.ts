@@ -78,7 +78,7 @@ describe.each([FIRST, ...LATER])('after an upgrade from %s', (commit) => {
 			const id = ids['copy-between-spaces'];
 			n8n.api.seed('to.copy');
 			const { error } = await n8n.editor.finished(await n8n.editor.start(id, 'Start'));
-			expect(error.message).toContain('served by BCTRL Tool Trigger');
+			expect(error.message).toContain('served by n8n');
 
 			await n8n.editor.editWorkflow(id, ({ nodes }) => {
 				nodes.find(({ name }) => name === 'Webhook tools').parameters.filters.nameContains =
@@ -116,8 +116,16 @@ describe.each([FIRST, ...LATER])('after an upgrade from %s', (commit) => {
 
 	if (commit === LATER[1]) {
 		test('the saved customers, export and approval run, and the allowance is now 0', async () => {
+			// The changelog's step for this example.
+			await n8n.editor.editWorkflow(ids['set-up-customers'], ({ nodes }) => {
+				const { options } = nodes.find(({ name }) => name === 'Sync').parameters;
+				options.ignoreFields = 'changes, tools, added, removed, dryRun';
+			});
 			expect(await outputOf('set-up-customers', 'Set Tools')).toMatchObject(
 				Array(2).fill({ action: 'promoted', added: ['orders.find-order', 'orders.track-parcel'] }),
+			);
+			expect(await outputOf('set-up-customers', 'Set Tools')).toMatchObject(
+				Array(2).fill({ action: 'unchanged' }),
 			);
 			expect((await outputOf('export-to-a-data-table', 'Add rows')).length).toBeGreaterThan(3);
 			expect(await outputOf('approve-each-change', 'Plan')).toHaveLength(2);

@@ -12,7 +12,7 @@ import { readFromBothEnds, type List } from '../http/pager';
 import { objectWith } from '../http/request';
 import { EDITOR_LIMITS } from '../http/retries';
 import { identifier } from '../parse/scalars';
-import { explained, Problem } from '../problem';
+import { adding, explained } from '../problem';
 import { editorValues, type Field, type Values } from './values';
 
 /** The editor asks for more only when its list scrolls, so one answer has to fill it. */
@@ -66,19 +66,13 @@ export async function forEditor<T>(
 	isOfOrganization = false,
 ): Promise<T> {
 	return explained(context.getNode(), async () => {
-		const client = await Client.open(context, EDITOR_LIMITS).catch((error: unknown) => {
-			throw Problem.from(error).origin.expressionError ? dependsOnItem() : error;
-		});
+		const client = await Client.open(context, EDITOR_LIMITS).catch(
+			adding('If the credential has an expression, choose By Name'),
+		);
 		const values = editorValues(context);
 		return answer(values, isOfOrganization ? client : inChosenSubaccount(client, values));
 	});
 }
-
-const dependsOnItem = (): Problem =>
-	new Problem(
-		'The credential has an expression, and the editor has no item for it',
-		"Choose By Name. Or leave the credential's 'Subaccount ID' empty, and use the option 'Subaccount'",
-	);
 
 interface Picker<T> {
 	/** BCTRL can search this list, by `q`. */

@@ -7,9 +7,6 @@ import type { Output } from './output';
 import type { Owner, RetryRecord } from './progress';
 import type { Started } from './started';
 
-const FINISH_THE_REST =
-	"To do only the rest, set 'On Error' to continue, and under Executions retry this one with the saved workflow";
-
 interface Outcome extends Owner {
 	result: Output[] | Problem;
 }
@@ -155,18 +152,11 @@ export class Outcomes {
 			)
 			.map(([key, each]) => `${each.name()} (item ${key})`);
 		const others = this.record.all().filter(([key, { isDone }]) => isDone && isNaN(Number(key)));
-		const hasFinishedWork = this.record
-			.all()
-			.some(([, { isDone, memory }]) => isDone && memory.started.some((each) => each.endsByItself));
-		return (
-			problem
-				.with(this.doneNote())
-				// Pages and browsers are gone by the time of a retry.
-				.with(hasFinishedWork && !problem.facts.browserId && FINISH_THE_REST)
-				.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
-				.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
-				.with([...this.notices().values()].join('').trim())
-		);
+		return problem
+			.with(this.doneNote())
+			.with(others.length > 0 && `Also done: ${listed(others.map(([key]) => key))}`)
+			.with(left.length > 0 && `Left running at BCTRL: ${listed(left)}`)
+			.with([...this.notices().values()].join('').trim());
 	}
 
 	private doneNote(): string {

@@ -66,7 +66,7 @@ test.concurrent.each(["={{ $('Customers').item.json.subaccount }}", '={{ $json.c
 		const { api } = await setUp();
 		const engine = new Engine(api, { subaccountId });
 		await expect(engine.load('searchTools', { operation: 'get' })).rejects.toThrow(
-			/^The credential has an expression, and the editor has no item for it. Choose By Name/,
+			/If the credential has an expression, choose By Name/,
 		);
 		expect(api.requests).toEqual([]);
 	},

@@ -65,7 +65,7 @@ describe("a served tool's token", () => {
 		const { api, engine } = await withServedTool();
 		const items = await engine.output({ operation: 'get', tool });
 		expect(await engine.failure(fromItem('upsert', { space: byId('staging') }), { items })).toMatch(
-			/served by BCTRL Tool Trigger, which a copy would run too/,
+			/served by n8n, whose workflow a copy would run too/,
 		);
 		expect(api.writes).toEqual([]);
 	});

@@ -95,16 +95,11 @@ export async function uploadFile(
 		timeoutMs: RUN_LIMITS.replyMs + Math.ceil(source.sizeBytes / SLOWEST_BYTES_PER_MS),
 	};
 	return client.write(request, isStoredFile, progress).catch((problem: Problem) => {
-		const { code, httpStatus } = problem.facts;
-		if (code === 'storage_file.path_exists') {
-			throw problem.reworded(
-				`BCTRL already has a file at ${quote(path)}`,
-				"It overwrites none. Choose another 'Path', or leave it out for one that is always free",
-			);
-		}
-		if (code !== 'storage_file.too_large' && httpStatus !== 413) throw problem;
-		const message = `The file ${quote(source.filename)} is too large, at ${source.sizeBytes} bytes`;
-		throw new Problem(message, 'Split or compress it', problem.facts);
+		if (problem.facts.code !== 'storage_file.path_exists') throw problem;
+		throw problem.reworded(
+			`BCTRL already has a file at ${quote(path)}`,
+			"It overwrites none. Choose another 'Path', or leave it out for one that is always free",
+		);
 	});
 }
 

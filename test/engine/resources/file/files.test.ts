@@ -217,11 +217,11 @@ describe('Upload', () => {
 		expect(filesIn(api)).toEqual([]);
 	});
 
-	test.concurrent('says which file is too large', async () => {
+	test.concurrent('passes on that a file is too large', async () => {
 		const { api, engine } = await setUp();
 		api.files.maxBytes = 2;
 		expect(await engine.failure(upload(), await oneFile('abc', 'a.txt'))).toMatch(
-			/^The file "a.txt" is too large, at 3 bytes/,
+			/^The file is too large/,
 		);
 	});
 

@@ -191,16 +191,12 @@ describe('Run', () => {
 		},
 	);
 
-	test.concurrent('the advice after one failed task finishes only the rest', async () => {
+	test.concurrent('after one failed task, a retry that continues on error does only the rest', async () => {
 		const { api, engine } = await withAgent(
 			({ parts: [{ text }] }) => text !== 'b' || Promise.reject({}),
 		);
 		const parameters = run({ concurrency: 1 }, fromItem);
-		const { saved, error } = await engine.run(parameters, texts(...'abcd'));
-		expect(error.description).toMatch(
-			/To do only the rest, set 'On Error' to continue.*retry this one/,
-		);
-
+		const { saved } = await engine.run(parameters, texts(...'abcd'));
 		const output = await engine.output(parameters, { retryOf: saved, node: CONTINUE });
 		expect(output.map(({ result }) => result)).toEqual([true, undefined, true, true]);
 		expect(api.tasks.all.map(({ input }) => input)).toEqual([...'abcd']);

@@ -41,6 +41,6 @@ test.concurrent.each([
 	expect(JSON.stringify(await engine.output(get))).toContain(shown);
 	for (const copied of [url, shown]) {
 		const items = [{ name: 'crm.copy', url: copied }];
-		expect(await engine.failure(sync, { items })).toContain('served by BCTRL Tool Trigger');
+		expect(await engine.failure(sync, { items })).toContain('served by n8n');
 	}
 });

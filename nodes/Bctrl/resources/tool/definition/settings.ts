@@ -154,8 +154,8 @@ export const webhookUrl: Parser<string> = (value) => {
 	const url = httpUrl(value);
 	if (!isServedUrl(url)) return url;
 	throw new Problem(
-		'is that of an n8n workflow served by BCTRL Tool Trigger, which a copy would run too',
-		'Leave such tools out. To serve one in another Space, duplicate the workflow and change the Space in its trigger',
+		'is that of a tool served by n8n, whose workflow a copy would run too',
+		'Leave such tools out. To serve one in another Space, duplicate its workflow and change the Space there',
 	);
 };
 
