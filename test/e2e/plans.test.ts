@@ -107,7 +107,7 @@ describe('the example in which a person approves', () => {
 		while (run.status === 'waiting') {
 			await editor.page.goto(run.runData.Ask.at(-1).metadata.resumeFormUrl);
 			await editor.page.getByText(decisions[forms.length], { exact: true }).click();
-			forms.push(await editor.page.locator('.form-header').first().innerText());
+			forms.push((await editor.page.locator('div.html').innerText()).replaceAll('\u00a0', ' '));
 			if (forms.length === 1) await meanwhile();
 			await editor.page.locator('#submit-btn').click();
 			run = await until('the rest of the run', async () => {
@@ -124,7 +124,7 @@ describe('the example in which a person approves', () => {
 		n8n.api.seed('nightly.find-order', { description: 'Uses <b> tags' });
 		expect((await night(['Reject'])).forms).toEqual([
 			expect.stringMatching(
-				/Update nightly.find-order.*description from "Uses <b> tags".*\nCreate nightly.track-parcel.*\nDelete nightly.old[^B]*$/,
+				/Update nightly.find-order.*description from "Uses <b> tags".*\n\nCreate nightly.track-parcel.*\n\nDelete nightly.old[^B]*$/,
 			),
 		]);
 		expect(namesUnder('nightly.')).toEqual(['nightly.find-order', 'nightly.old']);
@@ -165,6 +165,41 @@ describe('the example in which a person approves', () => {
 		});
 		await asked(3);
 		expect(namesUnder('nightly.')).toContain('nightly.late');
+	});
+
+	test('shows code as it will be applied, on the left, with its whitespace', async () => {
+		const { tools } = await sampleTables(n8n);
+		const source = [
+			'export default async function (a) {',
+			'  if (a.s == "&lt;b>" && a.n <b) {',
+			'',
+			'\t\treturn "two  spaces\\n" + \'$& $$\' + "{{ 1 + 1 }}";',
+			'  }',
+			'}',
+		].join('\n');
+		await tools.add({ name: 'code', description: 'Compares', source });
+		let look: unknown;
+		const { forms } = await night(['Apply'], async () => {
+			look = await editor.page.locator('div.html').evaluate((plan) => ({
+				align: plan.ownerDocument.defaultView?.getComputedStyle(plan).textAlign,
+				fits: plan.scrollWidth <= plan.clientWidth,
+			}));
+		});
+		expect(forms[0]).toContain(`its code becomes:\n${source.replaceAll('\t', '    ')}\n\nDelete `);
+		expect(look).toEqual({ align: 'left', fits: true });
+		expect(n8n.api.stored('nightly.code')[0].source).toBe(source);
+	});
+
+	test('fails if the table is empty, also if it was emptied while the form was open', async () => {
+		n8n.api.seed('nightly.stays');
+		const empty = builtIn('Empty', 'dataTable', 1.1, {
+			...{ operation: 'deleteRows', dataTableId: locate('name', 'customer_tools') },
+			filters: { conditions: [{ keyName: 'name', condition: 'isNotEmpty' }] },
+		});
+		const emptied = async () => void (await n8n.run(chain(manualTrigger(), empty)));
+		expect((await night(['Apply'], emptied)).status).toBe('error');
+		expect(await night([])).toEqual({ status: 'error', forms: [] });
+		expect(namesUnder('nightly.')).toContain('nightly.stays');
 	});
 });
 
