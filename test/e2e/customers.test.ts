@@ -1,6 +1,6 @@
 import { example } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
-import { byId, SOURCE } from '../../harness/parameters';
+import { byId, locate, SOURCE } from '../../harness/parameters';
 import type { Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node, post } from '../../harness/workflows';
@@ -99,6 +99,12 @@ async function night(...failing: string[]) {
 	return run;
 }
 
+async function deleteRows(table: string, condition: Json) {
+	const parameters = { dataTableId: locate('name', table), filters: { conditions: [condition] } };
+	const step = builtIn('Delete', 'dataTable', 1.1, { operation: 'deleteRows', ...parameters });
+	expect((await n8n.run(chain(manualTrigger(), step))).error).toBeUndefined();
+}
+
 async function quietNight() {
 	await night();
 	expect(n8n.api.writes).toEqual([]);
@@ -168,6 +174,19 @@ describe('the example, through a month', () => {
 		const { error } = await night('1001', '1002', '1003');
 		expect([error.message, n8n.api.writes]).toEqual([expect.stringMatching(/refund.*'URL'/), []]);
 		await tools.edit({ name: 'refund' }, { url: '/hooks/refund' });
+	});
+
+	test('all that fail at one step are named by their ID, and no key is shown', async () => {
+		await customers.edit({ customerId: '1001' }, { name: '' });
+		await customers.edit({ customerId: '1003' }, { name: '' });
+		const { error } = await night('1001', '1003');
+		expect(error.message.split('\n')).toEqual([
+			expect.stringMatching(/^Customer "1001": 'Name' /),
+			expect.stringMatching(/^Customer "1003": 'Name' /),
+		]);
+		expect(JSON.stringify(error)).not.toMatch(/replace-me|key-3/);
+		await customers.edit({ customerId: '1001' }, { name: 'Acme Holdings' });
+		await customers.edit({ customerId: '1003' }, { name: 'Initech' });
 	});
 
 	test('a closed subaccount holds up no other', async () => {
@@ -288,4 +307,23 @@ describe('the example that removes customers', () => {
 		expect((await customers.rows()).map(({ customerId }) => customerId)).not.toContain('1001');
 		await quietNight();
 	});
+});
+
+test('with an empty table of tools, a customer is still set up, and loses no tool later', async () => {
+	const everyRow = { keyName: 'id', condition: 'isNotEmpty' };
+	await deleteRows('customers', everyRow);
+	await deleteRows('customer_tools', everyRow);
+	await customers.add({
+		...{ customerId: '1004', name: 'Hooli', monthlyLimit: '5', signingKey: 'key-4' },
+		...{ site: 'https://hooli.example.com', instructions: 'Be kind.' },
+	});
+	await night();
+	expect(heldBy('1004')).toMatchObject({ name: 'Hooli', instructions: 'Be kind.', tools: [] });
+
+	await tools.add({ name: 'refund', description: 'Refunds', url: '/hooks/refund' });
+	await night();
+	await deleteRows('customer_tools', everyRow);
+	n8n.api.requests = [];
+	expect((await n8n.run(example('set-up-customers'))).error).toBeUndefined();
+	expect(n8n.api.writes).toEqual([]);
 });
