@@ -1,7 +1,7 @@
 import { example } from '../../harness/examples';
 import { until } from '../../harness/n8n/service';
 import { byId, locate, SOURCE } from '../../harness/parameters';
-import type { Json } from '../../harness/stand-in/state';
+import { newSpace, type Json } from '../../harness/stand-in/state';
 import { TestN8n } from '../../harness/testN8n';
 import { builtIn, chain, manualTrigger, node, post } from '../../harness/workflows';
 import { sampleTables, type DataTable } from '../support/dataTables';
@@ -242,15 +242,19 @@ describe('the example, through a month', () => {
 
 describe('the example that removes customers', () => {
 	/** Runs it, and types the next answer into each form that it shows. */
-	async function remove(answers: string[], meanwhile = async () => {}) {
+	async function remove(
+		answers: string[],
+		meanwhile = async () => {},
+		workflow = example('remove-customers'),
+	) {
 		n8n.api.requests = [];
-		const id = await n8n.editor.start(await n8n.add(example('remove-customers')), 'Start');
+		const id = await n8n.editor.start(await n8n.add(workflow), 'Start');
 		const forms: string[] = [];
 		let run = await n8n.editor.finished(id);
 		while (run.status === 'waiting') {
 			await editor.page.goto(run.runData.Ask.at(-1).metadata.resumeFormUrl);
 			await editor.page.getByPlaceholder('Type it to confirm').fill(answers[forms.length]);
-			forms.push(await editor.page.locator('.form-header').first().innerText());
+			forms.push(await editor.page.locator('#n8n-form').innerText());
 			await meanwhile();
 			await editor.page.locator('#submit-btn').click();
 			run = await until('the rest of the run', async () => {
@@ -269,25 +273,58 @@ describe('the example that removes customers', () => {
 		expect(await remove([])).toEqual({ forms: [] });
 		await mark('1001');
 		await mark('1002');
-		expect(await remove(['', '1001'])).toEqual({
-			forms: ['1001', '1002'].map((id) =>
-				expect.stringMatching(`ID ${id}. Its Space will be deleted`),
+		expect(await remove(['', '1001', ''])).toEqual({
+			forms: ['1001', '1002', '1002'].map((id) =>
+				expect.stringMatching(`ID ${id}.\\s+Its Space customer-${id} will be deleted`),
 			),
 		});
 		expect(n8n.api.writes).toEqual([]);
 	});
 
-	test('keeps a customer whose row was changed while the form was open', async () => {
-		const { error } = await remove(['', '1002'], async () => await mark('1002', false));
+	test('lists only the other Spaces, and shows names as they are', async () => {
+		const name = 'R&amp;D <b> $& \\north';
+		await customers.edit({ customerId: '1001' }, { name, remove: false });
+		await night();
+		await mark('1001');
+		n8n.api.state.spaces.push(newSpace('a&lt;b', false, subaccountOf('1001').id));
+		const [form] = (await remove(['', ''])).forms;
+		expect(form).toContain(`${name} has the ID 1001.`);
+		expect(/other Spaces: (.*)\./.exec(form)?.[1].split(', ').sort()).toEqual(['a&lt;b', 'main']);
+	});
+
+	test('asks again after a wrong ID, and says why in that form alone', async () => {
+		const { error, forms } = await remove(['101', '', '']);
 		expect([error, n8n.api.writes]).toEqual([undefined, []]);
+		expect(forms).toEqual([
+			expect.not.stringContaining('Nothing was removed'),
+			expect.stringMatching(/Nothing was removed: what you typed is not the ID.*ID 1001/s),
+			expect.not.stringContaining('Nothing was removed'),
+		]);
+	});
+
+	test('keeps a customer whose row was changed while the form was open', async () => {
+		const { error, forms } = await remove(['', '1002', ''], async () => await mark('1002', false));
+		expect([error, n8n.api.writes]).toEqual([undefined, []]);
+		expect(forms[2]).toContain('a row with this ID does not say remove');
 	});
 
 	test("keeps a customer whose ID is in another, marked row, and shows the customer's name", async () => {
-		await customers.add({ customerId: '1002', name: 'Other Co', remove: true });
-		const { error, forms } = await remove(['', '1002']);
+		await customers.add({ customerId: '1002 ', name: 'Other Co', remove: true });
+		const { error, forms } = await remove(['', '1002', '']);
 		expect([error, n8n.api.writes]).toEqual([undefined, []]);
-		expect(forms[1]).toMatch(/Globex has the ID 1002.*these Spaces: .*customer-1002/s);
+		expect(forms[2]).toMatch(/does not say remove.*Globex has the ID 1002/s);
+	});
+
+	test('fails for a marked row without a subaccount, once the others have had their form', async () => {
 		await customers.edit({ name: 'Other Co' }, { customerId: 'none' });
+		await customers.add({ name: 'No ID', remove: true });
+		expect(await remove([''])).toEqual({
+			error: expect.stringContaining('No active subaccount has the ID "none" or "".'),
+			forms: [expect.stringContaining('ID 1001')],
+		});
+		for (const keyValue of ['Other Co', 'No ID']) {
+			await deleteRows('customers', { keyName: 'name', keyValue });
+		}
 	});
 
 	test('finishes after a failure, and leaves nothing of that customer, and all of the others', async () => {
@@ -306,6 +343,25 @@ describe('the example that removes customers', () => {
 		]);
 		expect((await customers.rows()).map(({ customerId }) => customerId)).not.toContain('1001');
 		await quietNight();
+	});
+
+	test('removes a customer whose ID ends in a space, after a slip of the finger', async () => {
+		await customers.edit({ customerId: '1002' }, { customerId: '1002 ', remove: true });
+		expect((await remove(['1020', '1002'])).error).toBeUndefined();
+		expect([spaceOf('1002'), subaccountOf('1002').status]).toEqual([undefined, 'archived']);
+		expect((await customers.rows()).map(({ customerId }) => customerId)).toEqual(['1003']);
+	});
+
+	test('says what to do with a row that a failure left behind after Archive', async () => {
+		await mark('1003');
+		const broken = example('remove-customers');
+		broken.nodes.find(({ name }) => name === 'Delete row').parameters.dataTableId.value = 'gone';
+		expect((await remove(['1003'], undefined, broken)).error).toBeDefined();
+		expect(subaccountOf('1003').status).toBe('archived');
+		expect(await remove([])).toEqual({
+			error: expect.stringMatching(/the ID "1003".*archived already, delete the row/),
+			forms: [],
+		});
 	});
 });
 
