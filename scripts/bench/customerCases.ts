@@ -137,18 +137,21 @@ const withIds = (count: number, add: Add) => (api: StandIn) =>
 
 const id = byId('={{ $json.id }}');
 
-const REMOVALS: Array<[resource: string, form: Json, add: Add]> = [
+const addArchived: Add = (api, each) =>
+	Object.assign(addSubaccount(api, each), { status: 'archived' });
+
+const REMOVALS: Array<[resource: string, form: Json, add: Add, addGone?: Add]> = [
 	['agent', { agent: id }, addAgent],
 	['secret', { path: name }, addSecret],
 	['space', { space: id, withContents: true }, addSpace],
-	['subaccount', { operation: 'archive', subaccount: id }, addSubaccount],
+	['subaccount', { operation: 'archive', subaccount: id }, addSubaccount, addArchived],
 ];
 
 const removals = (count: number): Case[] =>
-	REMOVALS.flatMap(([resource, form, add]) =>
+	REMOVALS.flatMap(([resource, form, add, addGone = () => ({ id: newId('sp') })]) =>
 		[false, true].map((isGone) => ({
 			name: `Life: remove ${count} ${resource}s${isGone ? ' that are gone' : ''}`,
-			prepare: withIds(count, isGone ? () => ({ id: newId('sp') }) : add),
+			prepare: withIds(count, isGone ? addGone : add),
 			ours: { resource, operation: 'delete', ...form },
 			http: [
 				{

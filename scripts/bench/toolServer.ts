@@ -11,6 +11,9 @@ import { alternate, emptyStandIn, median, ratioOf } from './measure';
 
 const PAIRS = 5;
 const CALLS = 20;
+const PACES = ['with pauses', 'one after another', 'in a burst'] as const;
+/** Time for n8n to finish what the last call left, as between an agent's turns. */
+const PAUSE_MS = 100;
 const INPUT = { text: 'echoed' };
 
 /** Publishes the same tools both ways, and gives a function for each that calls the first. */
@@ -33,6 +36,20 @@ async function contenders(n8n: TestN8n, count: number): Promise<Array<() => Prom
 	];
 }
 
+/** Makes the calls at a pace, and gives the replies and the time spent waiting for them. */
+async function makeCalls(call: () => Promise<Json>, pace: (typeof PACES)[number]) {
+	const replies: Json[] = [];
+	let ms = 0;
+	while (replies.length < CALLS) {
+		if (pace === 'with pauses') await delay(PAUSE_MS);
+		const started = performance.now();
+		const length = pace === 'in a burst' ? CALLS : 1;
+		replies.push(...(await Promise.all(Array.from({ length }, call))));
+		ms += performance.now() - started;
+	}
+	return { replies, ms };
+}
+
 /** Times calls to one tool under BCTRL Tool Server, and under MCP Server Trigger in an open session. */
 async function timeCalls(n8n: TestN8n, mode: string): Promise<void> {
 	const filter = encodeURIComponent(JSON.stringify({ status: ['new', 'running'] }));
@@ -41,17 +58,15 @@ async function timeCalls(n8n: TestN8n, mode: string): Promise<void> {
 
 	for (const count of [5, 100]) {
 		const calls = await contenders(n8n, count);
-		for (const isBurst of [false, true]) {
+		for (const pace of PACES) {
 			const runs = calls.map((call) => async () => {
-				const started = performance.now();
-				const replies: Array<Promise<Json>> = [];
-				while (replies.push(call()) < CALLS) if (!isBurst) await replies.at(-1);
-				const text = JSON.stringify(await Promise.all(replies));
-				const replied = performance.now() - started;
+				const { replies, ms } = await makeCalls(call, pace);
+				const repliedAt = performance.now();
+				const text = JSON.stringify(replies);
 				if (text.match(/echoed/g)?.length !== CALLS) throw new Error(`The calls gave ${text}`);
 				// Both reply before n8n has saved the execution.
 				while (!(await isIdle())) await delay(10);
-				return { replied, saved: performance.now() - started };
+				return { replied: ms, saved: ms + performance.now() - repliedAt };
 			});
 			for (const run of runs) await run();
 			const sides = await alternate(runs, PAIRS);
@@ -60,8 +75,7 @@ async function timeCalls(n8n: TestN8n, mode: string): Promise<void> {
 				const medians = times.map((results) => Math.round(median(results.map(({ ms }) => ms))));
 				return [medians.join(' / '), ratioOf(times)];
 			});
-			const work = `${mode}, ${count} tools, ${isBurst ? 'in a burst' : 'one at a time'}`;
-			console.log(`| ${[work, ...cells].join(' | ')} |`);
+			console.log(`| ${[`${mode}, ${count} tools, ${pace}`, ...cells].join(' | ')} |`);
 		}
 	}
 }
