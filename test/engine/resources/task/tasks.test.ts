@@ -191,16 +191,19 @@ describe('Run', () => {
 		},
 	);
 
-	test.concurrent('after one failed task, a retry that continues on error does only the rest', async () => {
-		const { api, engine } = await withAgent(
-			({ parts: [{ text }] }) => text !== 'b' || Promise.reject({}),
-		);
-		const parameters = run({ concurrency: 1 }, fromItem);
-		const { saved } = await engine.run(parameters, texts(...'abcd'));
-		const output = await engine.output(parameters, { retryOf: saved, node: CONTINUE });
-		expect(output.map(({ result }) => result)).toEqual([true, undefined, true, true]);
-		expect(api.tasks.all.map(({ input }) => input)).toEqual([...'abcd']);
-	});
+	test.concurrent(
+		'after one failed task, a retry that continues on error does only the rest',
+		async () => {
+			const { api, engine } = await withAgent(
+				({ parts: [{ text }] }) => text !== 'b' || Promise.reject({}),
+			);
+			const parameters = run({ concurrency: 1 }, fromItem);
+			const { saved } = await engine.run(parameters, texts(...'abcd'));
+			const output = await engine.output(parameters, { retryOf: saved, node: CONTINUE });
+			expect(output.map(({ result }) => result)).toEqual([true, undefined, true, true]);
+			expect(api.tasks.all.map(({ input }) => input)).toEqual([...'abcd']);
+		},
+	);
 
 	test.concurrent("* sends all of an item's files", async () => {
 		const { engine } = await withAgent(({ parts }) => parts.length - 1);
